@@ -1,0 +1,5 @@
+//! The `snap` command.
+
+fn main() -> std::process::ExitCode {
+    snapctx::cli::main()
+}

@@ -1,0 +1,1 @@
+//! Turns in, the same turns without terminal escapes, blobs and secrets out.

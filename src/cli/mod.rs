@@ -1,0 +1,43 @@
+//! The command line: argument parsing, exit codes and printing. The work is the library's.
+
+mod commands;
+mod output;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use output::Output;
+
+/// Keep a coding agent's whole history as dense PNG frames, with a handoff that carries evidence.
+#[derive(Parser)]
+#[command(name = "snap", version)]
+struct Cli {
+    /// Print the result as one JSON value
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+/// Runs the command. The status is 0 when done, 1 when it failed and 2 for bad usage.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    match cli.command.run(Output { json: cli.json }) {
+        Ok(code) => code,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::note(&format!("error: {error:#}"));
+            match error.downcast_ref() {
+                Some(crate::Error::Options(_)) => ExitCode::from(2),
+                _ => ExitCode::FAILURE,
+            }
+        }
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let cause = error.downcast_ref::<io::Error>();
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}

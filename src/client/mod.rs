@@ -1,0 +1,1 @@
+//! Coding clients: finding their sessions, resuming and installing.

@@ -1,0 +1,1 @@
+//! Compaction of an API request in memory.

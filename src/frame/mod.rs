@@ -1,0 +1,1 @@
+//! A document in, PNG frames out.

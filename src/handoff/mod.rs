@@ -1,0 +1,1 @@
+//! A transcript in, the Markdown handoff out.

@@ -1,0 +1,1 @@
+//! The one user message that carries a bundle.

@@ -1,0 +1,1 @@
+//! What is known about each model: image rule, limits, prices, default profile.

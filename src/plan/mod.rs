@@ -1,0 +1,1 @@
+//! What is drawn and what is cut, within a budget.

@@ -1,0 +1,16 @@
+//! Tests through the public API and the real binary. They share one executable, which links once.
+
+mod bundle;
+mod campaign;
+mod clean;
+mod clients;
+mod compact;
+mod cost;
+mod eval;
+mod fold;
+mod frames;
+mod handoff;
+mod readers;
+mod render;
+mod report;
+mod support;

@@ -1,0 +1,71 @@
+//! What the tests share: the binary in a throwaway home, the fixtures and the corpus.
+
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+
+/// A temporary home and working directory, so that no test sees the user's sessions or settings.
+pub struct Sandbox(tempfile::TempDir);
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The real binary, with a cleared environment.
+    pub fn snap(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_snap"));
+        command.env_clear().env("HOME", self.0.path());
+        command.env("PATH", std::env::var_os("PATH").unwrap_or_default());
+        command.current_dir(self.0.path()).args(args);
+        command
+    }
+
+    /// What a command that must succeed prints.
+    pub fn stdout(&self, args: &[&str]) -> String {
+        let run = self.snap(args).assert().success();
+        String::from_utf8(run.get_output().stdout.clone()).unwrap()
+    }
+
+    /// What a command that must succeed prints under `--json`.
+    pub fn json(&self, args: &[&str]) -> serde_json::Value {
+        serde_json::from_str(&self.stdout(&[args, &["--json"]].concat())).unwrap()
+    }
+
+    /// The message of a command that must exit with status 1.
+    pub fn failure(&self, args: &[&str]) -> String {
+        let run = self.snap(args).assert().code(1);
+        String::from_utf8(run.get_output().stderr.clone()).unwrap()
+    }
+}
+
+pub fn fixture(name: &str) -> String {
+    format!("{}/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The folder of real transcripts named by `SNAP_CORPUS`. Without it the caller skips, and says so.
+pub fn corpus() -> Option<PathBuf> {
+    let folder = std::env::var_os("SNAP_CORPUS").map(|folder| Path::new(&folder).to_owned());
+    if folder.is_none() {
+        // Written past the test harness, which would capture `eprintln!`.
+        use std::io::Write;
+        let test = std::thread::current().name().unwrap_or("a test").to_owned();
+        writeln!(std::io::stderr(), "{test}: skipped, SNAP_CORPUS is not set").unwrap();
+    }
+    folder
+}
