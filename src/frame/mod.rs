@@ -1,1 +1,7 @@
 //! A document in, PNG frames out.
+
+mod profile;
+mod size;
+
+pub use profile::Profile;
+pub use size::Size;
