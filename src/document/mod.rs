@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::transcript::TurnNo;
+use crate::transcript::{Turn, TurnNo, numbered};
 
 /// How a span is drawn. Content is always [`Ink::Text`], so it cannot imitate a badge or a mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,4 +47,35 @@ pub enum Keep {
     Brief,
     /// Nothing; neighbouring dropped turns share one gap mark that names them.
     Dropped,
+}
+
+/// How badges and marks read, for the guide that goes with the frames.
+pub const LEGEND: &str = "Each turn opens with a badge: its number and who it is from.";
+
+/// Folds a history. `keep` has one entry a turn, and `root` is the project's folder.
+pub fn fold<'a>(turns: &'a [Turn], _root: Option<&str>, keep: &[Keep]) -> Document<'a> {
+    let mut document = Document::default();
+    for ((no, turn), keep) in numbered(turns).zip(keep) {
+        let text = match keep {
+            Keep::Whole => turn.text.as_str(),
+            Keep::Brief => turn.text.lines().next().unwrap_or(""),
+            Keep::Dropped => continue,
+        };
+        let badge = Span { ink: Ink::Badge, text: format!("{no} {}", turn.role.name()).into() };
+        let spans = vec![badge, Span { ink: Ink::Text, text: text.into() }];
+        document.passages.push(Passage { turns: [no, no], spans });
+    }
+    document
+}
+
+impl Passage<'_> {
+    /// What the frames hold, as text.
+    pub fn drawn(&self) -> String {
+        let spans = self.spans.iter().map(|span| match span.ink {
+            Ink::Text => span.text.to_string(),
+            Ink::Mark => format!("⟦{}⟧", span.text),
+            Ink::Badge => format!("【{}】", span.text),
+        });
+        spans.collect()
+    }
 }
