@@ -13,6 +13,7 @@ pub mod message;
 pub mod model;
 pub mod pipeline;
 pub mod plan;
+pub mod settings;
 pub mod transcript;
 
 #[cfg(feature = "cli")]

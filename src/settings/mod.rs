@@ -1,0 +1,102 @@
+//! The user's settings file: models of their own, limits of their routes, and choices by project.
+//!
+//! A file with an unknown key or a later version is refused.
+
+#[cfg(feature = "cli")]
+mod save;
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+use serde::Deserialize;
+
+#[cfg(feature = "cli")]
+pub use save::{save_profile, save_switch_at};
+
+use crate::error::IoContext;
+use crate::model::{Catalog, Entry, Model, RouteEntry};
+use crate::{Error, Result};
+
+const VERSION: i64 = 1;
+
+/// Everything that the user has set. The default is an empty file.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    version: Option<i64>,
+    default_model: Option<String>,
+    models: BTreeMap<String, Entry>,
+    routes: BTreeMap<String, RouteEntry>,
+    projects: BTreeMap<PathBuf, Project>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Project {
+    switch_at: Option<u64>,
+}
+
+impl Settings {
+    /// Reads the user's file, if there is one.
+    pub fn load() -> Result<Self> {
+        path().map_or_else(|| Ok(Self::default()), |path| Self::parse_at(&read(&path)?, &path))
+    }
+
+    /// Reads settings from the text of a settings file.
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::parse_at(text, Path::new("settings"))
+    }
+
+    fn parse_at(text: &str, path: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: i64,
+        }
+        let parsed = match toml::from_str(text) {
+            // A later version may have keys that this one lacks, so the version is read first.
+            Ok(Versioned { version }) if version != VERSION => Err(format!(
+                "these settings are version {version}, and this snap reads version {VERSION}"
+            )),
+            _ => toml::from_str::<Self>(text).map_err(|fault| fault.to_string()),
+        };
+        parsed
+            .and_then(|settings| settings.catalog().check().map(|()| settings))
+            .map_err(|fault| Error::Input(format!("{}: {}", path.display(), fault.trim_end())))
+    }
+
+    /// The model with this id in any gateway's spelling, or else the user's default model.
+    pub fn model(&self, id: Option<&str>) -> Model {
+        self.catalog().model(id.or(self.default_model.as_deref()))
+    }
+
+    /// Every model that is built in or that the user has described.
+    pub fn models(&self) -> Vec<Model> {
+        self.catalog().ids().iter().map(|id| self.model(Some(id))).collect()
+    }
+
+    /// The context size at which a client switches sessions in `folder` or a project that holds it.
+    pub fn switch_at(&self, folder: &Path) -> Option<u64> {
+        folder.ancestors().find_map(|folder| self.projects.get(folder)?.switch_at)
+    }
+
+    fn catalog(&self) -> Catalog<'_> {
+        Catalog { models: &self.models, routes: &self.routes }
+    }
+}
+
+/// Where the settings file is, whether or not it exists. Without a home folder there is none.
+pub fn path() -> Option<PathBuf> {
+    Some(etcetera::choose_base_strategy().ok()?.config_dir().join("snapctx/settings.toml"))
+}
+
+/// The file's text; a missing file is an empty one.
+fn read(path: &Path) -> Result<String> {
+    match std::fs::read_to_string(path) {
+        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(String::new())
+        }
+        read => read.cannot("read", path),
+    }
+}
