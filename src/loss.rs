@@ -68,7 +68,7 @@ pub struct Loss {
 pub struct Losses(Vec<Loss>);
 
 impl Losses {
-    const MAX_NAMES: usize = 8;
+    pub(crate) const MAX_NAMES: usize = 8;
 
     pub(crate) fn add(&mut self, kind: LossKind, count: u64) {
         if count > 0 {

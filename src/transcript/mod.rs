@@ -1,10 +1,30 @@
 //! Bytes in, a [`Transcript`] out. Every quirk of a client's format ends here.
+//!
+//! A reader in `formats` turns each record into `events`, and `history` joins those of the live
+//! branch into turns. What can be read is read, what is skipped is counted, and only input of which
+//! nothing is understood is an error.
 
+mod action;
+mod arguments;
+mod attachment;
+mod branch;
+mod content;
+mod events;
+mod file;
+mod formats;
+mod history;
+mod json;
+mod outcome;
+mod prompt;
+mod records;
 mod turn;
 
 use serde::{Deserialize, Serialize};
 
-use crate::loss::Losses;
+use crate::error::{Error, Result};
+use crate::loss::{LossKind, Losses};
+pub use action::Action;
+pub use file::{peek, read_file};
 pub use turn::{Role, Tool, Turn, TurnNo, numbered};
 
 /// How the message that carries a bundle begins. Readers make that message one [`Role::Summary`]
@@ -12,6 +32,11 @@ pub use turn::{Role, Tool, Turn, TurnNo, numbered};
 pub const BUNDLE_OPENING: &str = "[snap: record of an earlier session]";
 /// The last line of that message. Whatever follows it is the user's again.
 pub const BUNDLE_CLOSING: &str = "[snap: end of record]";
+
+/// The largest transcript that is read.
+pub const MAX_BYTES: u64 = 1 << 30;
+/// How deep a call's arguments or a result's content may be nested.
+const MAX_NESTING: usize = 64;
 
 /// The kinds of transcript that can be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,8 +46,60 @@ pub const BUNDLE_CLOSING: &str = "[snap: end of record]";
 pub enum Format {
     /// A Claude Code session file.
     ClaudeCode,
+    /// Claude Code's `stream-json` output.
+    ClaudeStream,
+    /// A Codex CLI rollout.
+    Codex,
+    /// A pi or oh-my-pi session.
+    Pi,
+    /// A Gemini CLI chat.
+    Gemini,
+    /// An OpenCode export.
+    Opencode,
+    /// Aider's chat history.
+    Aider,
+    /// An ATIF trajectory.
+    Atif,
+    /// A SWE-agent trajectory.
+    SweAgent,
+    /// A mini-swe-agent trajectory.
+    MiniSweAgent,
+    /// An OpenHands event list.
+    Openhands,
+    /// An Anthropic Messages request, or its messages.
+    Anthropic,
+    /// An OpenAI Chat request or stored completion, or its messages.
+    OpenaiChat,
+    /// An OpenAI Responses request, or its items.
+    OpenaiResponses,
+    /// A Gemini API request, or its contents.
+    GeminiApi,
     /// Plain text.
     Text,
+}
+
+impl Format {
+    /// The format as `--format` and the manifest spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude-code",
+            Self::ClaudeStream => "claude-stream",
+            Self::Codex => "codex",
+            Self::Pi => "pi",
+            Self::Gemini => "gemini",
+            Self::Opencode => "opencode",
+            Self::Aider => "aider",
+            Self::Atif => "atif",
+            Self::SweAgent => "swe-agent",
+            Self::MiniSweAgent => "mini-swe-agent",
+            Self::Openhands => "openhands",
+            Self::Anthropic => "anthropic",
+            Self::OpenaiChat => "openai-chat",
+            Self::OpenaiResponses => "openai-responses",
+            Self::GeminiApi => "gemini-api",
+            Self::Text => "text",
+        }
+    }
 }
 
 /// A conversation's live history, oldest turn first, back through its compactions.
@@ -42,6 +119,15 @@ pub struct Transcript {
     pub attachments: Vec<Attachment>,
     /// What was skipped or replaced so far.
     pub losses: Losses,
+}
+
+impl Transcript {
+    /// The files that successful edit calls named, as they spelled them, in order of first use.
+    pub fn files_changed(&self) -> Vec<&str> {
+        let mut seen = foldhash::HashSet::default();
+        let paths = self.turns.iter().flat_map(Turn::changed).map(String::as_str);
+        paths.filter(|&path| seen.insert(path)).collect()
+    }
 }
 
 /// What a transcript says about its session.
@@ -69,7 +155,7 @@ pub struct Usage {
     pub turns_before: usize,
     /// The whole prompt, cached parts included.
     pub prompt_tokens: u64,
-    /// The reply, reasoning included.
+    /// The reply, reasoning included; 0 where the file does not say.
     pub output_tokens: u64,
     /// Whether the reply held reasoning, which is billed but is not in the turns.
     pub reasoned: bool,
@@ -82,4 +168,59 @@ pub struct Attachment {
     pub file: String,
     /// The decoded image.
     pub bytes: Vec<u8>,
+}
+
+/// Reads a transcript in the given format, or in the one that its content shows.
+///
+/// The text is as the client wrote it: [`clean`](crate::clean) has yet to redact it.
+pub fn read(bytes: &[u8], format: Option<Format>) -> Result<Transcript> {
+    let transcript = parse(bytes, format)?;
+    if transcript.turns.is_empty() {
+        let skipped = transcript
+            .losses
+            .iter()
+            .map(|loss| format!("; {} {}", loss.count, loss.kind.describe()));
+        let (format, skipped) = (transcript.format.name(), skipped.collect::<String>());
+        return Err(Error::Input(format!("no messages found (read as {format}{skipped})")));
+    }
+    Ok(transcript)
+}
+
+/// As [`read`], but a session that has no turns yet is no error.
+fn parse(bytes: &[u8], format: Option<Format>) -> Result<Transcript> {
+    if bytes.len() as u64 > MAX_BYTES {
+        return Err(too_large());
+    }
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    if text.trim_start().is_empty() {
+        return Err(Error::Input("the transcript is empty".to_owned()));
+    }
+    if is_binary(&text) {
+        return Err(Error::Input("this is binary data, not a transcript in UTF-8".to_owned()));
+    }
+    let mut transcript = formats::read(&text, format)?;
+    if is_damaged {
+        let count = text.matches(char::REPLACEMENT_CHARACTER).count();
+        transcript.losses.add(LossKind::InvalidText, count as u64);
+    }
+    Ok(transcript)
+}
+
+/// Whether the opening has a zero in it, or a quarter of it is not text.
+fn is_binary(text: &str) -> bool {
+    let opening = &text[..text.floor_char_boundary(4096)];
+    let is_noise =
+        |c: char| matches!(c, '\0'..='\x06' | '\x0e'..='\x1a' | char::REPLACEMENT_CHARACTER);
+    let is_records = opening.starts_with("{\"");
+    !is_records
+        && (opening.contains('\0')
+            || opening.matches(is_noise).count() * 4 > opening.chars().count())
+}
+
+fn too_large() -> Error {
+    Error::Input(format!("the transcript is larger than the limit of {} GiB", MAX_BYTES >> 30))
+}
+
+fn too_deep() -> Error {
+    Error::Input(format!("the JSON is nested deeper than the limit of {MAX_NESTING} levels"))
 }

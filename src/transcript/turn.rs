@@ -111,6 +111,12 @@ impl Turn {
         Self { role: Role::Result, text: text.into(), tool: Some(Box::new(tool)) }
     }
 
+    /// This result, as having changed these files.
+    pub(super) fn with_changed(mut self, changed: Vec<String>) -> Self {
+        self.tool.get_or_insert_default().changed = changed;
+        self
+    }
+
     /// The tool's name, or the empty string.
     pub fn tool_name(&self) -> &str {
         self.tool.as_ref().map_or("", |tool| &tool.name)

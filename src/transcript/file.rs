@@ -1,0 +1,124 @@
+//! Transcripts on disk. This is the only part of the readers that touches files.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use super::json::Json;
+use super::{Action, Format, MAX_BYTES, Role, Session, Transcript, Turn, parse, read, too_large};
+use crate::error::{Error, IoContext, Result};
+
+/// How much of each end of a file [`peek`] reads.
+const PEEK_BYTES: u64 = 128 << 10;
+
+/// Reads a transcript file, as [`read`] does. The edits of Claude Code subagents whose files lie
+/// beside it count as its own.
+pub fn read_file(path: &Path, format: Option<Format>) -> Result<Transcript> {
+    let mut transcript = read(&load(path)?, format).map_err(|error| in_file(path, error))?;
+    if transcript.format == Format::ClaudeCode {
+        add_subagent_edits(path, &mut transcript);
+    }
+    Ok(transcript)
+}
+
+/// What a file says about its session, from its two ends alone where the format allows it.
+///
+/// A session with no title gets the first line that the user typed. Nothing is redacted yet.
+pub fn peek(path: &Path) -> Result<Session> {
+    let ends = ends(path).and_then(|bytes| parse(&bytes, None).ok());
+    let is_enough = |ends: &Transcript| ends.format != Format::Text && ends.session.id.is_some();
+    let Transcript { mut session, turns, .. } = match ends.filter(is_enough) {
+        Some(ends) => ends,
+        None => parse(&load(path)?, None).map_err(|error| in_file(path, error))?,
+    };
+    let first = |role| turns.iter().find(|turn| turn.role == role);
+    let prompt = first(Role::User).or_else(|| first(Role::Command));
+    let line = prompt.and_then(|turn| turn.text.trim_start().lines().next());
+    session.title = session.title.or(line.map(str::to_owned));
+    Ok(session)
+}
+
+fn in_file(path: &Path, error: Error) -> Error {
+    Error::Input(format!("{}: {error}", path.display()))
+}
+
+fn load(path: &Path) -> Result<Vec<u8>> {
+    let file = File::open(path).cannot("read", path)?;
+    let size = file.metadata().cannot("read", path)?.len();
+    if size > MAX_BYTES {
+        return Err(in_file(path, too_large()));
+    }
+    // A pipe or a device has no size to go by.
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(MAX_BYTES + 1).read_to_end(&mut bytes).cannot("read", path)?;
+    Ok(bytes)
+}
+
+/// The whole lines at both ends of a file that is much longer than those.
+fn ends(path: &Path) -> Option<Vec<u8>> {
+    let mut file = File::open(path).ok()?;
+    let size = file.metadata().ok().filter(|file| file.len() > 2 * PEEK_BYTES)?.len();
+    let (mut head, mut tail) = (Vec::new(), Vec::new());
+    file.by_ref().take(PEEK_BYTES).read_to_end(&mut head).ok()?;
+    file.seek(SeekFrom::Start(size - PEEK_BYTES)).ok()?;
+    file.take(PEEK_BYTES).read_to_end(&mut tail).ok()?;
+    head.truncate(memchr::memrchr(b'\n', &head)?);
+    head.extend(&tail[memchr::memchr(b'\n', &tail).unwrap_or(tail.len())..]);
+    Some(head)
+}
+
+/// Credits each subagent's edits to the result of the call that started it.
+fn add_subagent_edits(path: &Path, transcript: &mut Transcript) {
+    let turns = &transcript.turns;
+    let call = |result: &Turn| turns.get(result.call_turn()? as usize - 1);
+    let reports: Vec<(usize, &Turn)> = (turns.iter().enumerate())
+        .filter_map(|(at, turn)| Some((at, call(turn)?)))
+        .filter(|(_, call)| call.action() == Action::Delegate)
+        .collect();
+    let Some(&(last_report, _)) = reports.last() else { return };
+
+    let mut edits = Vec::new();
+    for file in subagent_files(path, transcript.session.id.as_deref().unwrap_or_default()) {
+        let Ok(subagent) = load(&file).and_then(|bytes| read(&bytes, None)) else { continue };
+        let task = subagent.turns.first().map(|turn| turn.text.trim());
+        let report = reports.iter().find(|(_, call)| call.arg(&["prompt"]).map(str::trim) == task);
+        let at = report.map_or(last_report, |&(at, _)| at);
+        edits.extend(subagent.files_changed().into_iter().map(|path| (at, path.to_owned())));
+    }
+    for (at, path) in edits {
+        if let Some(tool) = &mut transcript.turns[at].tool {
+            tool.changed.push(path);
+        }
+    }
+}
+
+/// Recent releases keep subagents in a folder of the session's; older ones, next to every session.
+fn subagent_files(session: &Path, id: &str) -> Vec<PathBuf> {
+    let agents_in = |folder: &Path| {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let files = entries.filter(|entry| {
+            entry
+                .file_name()
+                .to_str()
+                .is_some_and(|name| name.starts_with("agent-") && name.ends_with(".jsonl"))
+        });
+        files.map(|entry| entry.path()).filter(|path| path.is_file()).collect::<Vec<_>>()
+    };
+    let beside = session.with_file_name(".");
+    let mut files = agents_in(&session.with_extension("").join("subagents"));
+    if files.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') {
+        files = agents_in(&beside.join(id).join("subagents"));
+    }
+    let shared = [beside.join("subagents"), beside].map(|folder| agents_in(&folder));
+    files.extend(shared.into_iter().flatten().filter(|file| names_session(file, id)));
+    files.sort();
+    files
+}
+
+/// Whether the file's first record belongs to this session.
+fn names_session(path: &Path, id: &str) -> bool {
+    let mut line = String::new();
+    let read =
+        File::open(path).and_then(|file| BufReader::new(file.take(MAX_BYTES)).read_line(&mut line));
+    read.is_ok() && Json::parse(&line).is_ok_and(|record| record.get("sessionId").word() == id)
+}

@@ -1,0 +1,48 @@
+//! Codex CLI rollouts: items of the Responses API in envelopes, among copies made for the screen.
+
+use super::{messages, responses};
+use crate::transcript::events::{Event, Events};
+use crate::transcript::history::History;
+use crate::transcript::json::{Object, Record};
+use crate::transcript::records::Source;
+
+pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
+    history.read_all(source.read(record));
+    // A fork repeats its parent's header after its own.
+    history.facts.id.last = history.facts.id.first;
+}
+
+fn record<'a>(Record { top, body }: Record<'a>, out: &mut Events<'a>) {
+    out.facts.time.note(top.get("timestamp"));
+    match top.kind() {
+        "session_meta" => {
+            out.facts.id.note(body.get("id"));
+            out.facts.cwd.note(body.get("cwd"));
+        }
+        "turn_context" => {
+            out.facts.model.note(body.get("model"));
+            out.facts.cwd.note(body.get("cwd"));
+        }
+        "response_item" => responses::item(&body, out),
+        "event_msg" => event(&body, out),
+        "compacted" => {
+            // Its `replacement_history` only repeats earlier messages.
+            out.list.push(Event::Compaction);
+            let text = out.text(body.get("message"));
+            out.summary(text);
+        }
+        // Files from mid-2025 have a bare header, state records and items with no envelope.
+        "" if top.has("record_type") => {}
+        "" if top.has("id") && !top.has("role") => out.facts.id.note(top.get("id")),
+        _ => responses::item(&top, out),
+    }
+}
+
+fn event<'a>(event: &Object<'a>, out: &mut Events<'a>) {
+    match event.kind() {
+        "token_count" => messages::bill(event.get("info").get("last_token_usage"), out),
+        "thread_rolled_back" => out.list.push(Event::RollBack(event.get("num_turns").count())),
+        "thread_name_updated" => out.facts.name.note(event.get("thread_name")),
+        _ => {}
+    }
+}

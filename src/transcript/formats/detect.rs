@@ -1,0 +1,129 @@
+//! Tells a file's format from its content. JSON that is damaged or is no transcript is refused,
+//! never read as plain text.
+
+use super::{aider, messages};
+use crate::error::{Error, Result};
+use crate::transcript::json::{Json, Object, Record};
+use crate::transcript::records::Source;
+use crate::transcript::{Format, MAX_NESTING, too_deep};
+
+/// How many lines are looked at in a file that does not start as JSON.
+const LINES_SAMPLED: usize = 40;
+
+/// The items of a file that is one JSON list.
+pub(super) fn whole_list(input: &str) -> Option<Vec<Json<'_>>> {
+    let is_json_list = input.trim_start().starts_with('[') && starts_as_json(input);
+    is_json_list.then(|| serde_json::from_str(input).ok())?
+}
+
+pub(super) fn format(input: &str, source: Source) -> Result<Format> {
+    if input.trim_start().starts_with(aider::HEADING) {
+        return Ok(Format::Aider);
+    }
+    if !starts_as_json(input) {
+        return Ok(after_stray_lines(input).unwrap_or(Format::Text));
+    }
+    // In a damaged document, inner lines can look like whole records.
+    let is_document = matches!(input.trim_start().lines().next().map(str::trim), Some("[" | "{"))
+        || input.trim_start().starts_with('[');
+    let mut records = source.records().peekable();
+    let is_damaged = matches!((source, records.peek()), (Source::Text(_), Some(Err(_))));
+    if is_document && is_damaged {
+        return Err(refusal(input));
+    }
+    records.flatten().find_map(|record| of_record(&record, input)).ok_or_else(|| refusal(input))
+}
+
+fn starts_as_json(input: &str) -> bool {
+    let mut marks = input.bytes().filter(|byte| !byte.is_ascii_whitespace());
+    matches!(
+        (marks.next(), marks.next(), marks.next()),
+        (Some(b'{' | b'['), None, _)
+            | (Some(b'{'), Some(b'"' | b'}'), _)
+            | (Some(b'['), Some(b'{' | b'"'), _)
+            | (Some(b'['), Some(b']'), None)
+            | (Some(b'['), Some(b'['), Some(b'[' | b'{'))
+    )
+}
+
+/// A cut-off first record, or a client's warnings, can come before the records. Prose that only
+/// quotes a record or two stays prose.
+fn after_stray_lines(input: &str) -> Option<Format> {
+    let lines = input.lines().map(str::trim).filter(|line| !line.is_empty()).take(LINES_SAMPLED);
+    let records: Vec<_> = lines.map(|line| Source::Text(line).records().next()?.ok()).collect();
+    let is_mostly_json = records.iter().flatten().count() * 2 >= records.len();
+    let known = || records.iter().flatten().find_map(|record| of_record(record, input));
+    is_mostly_json.then(known)?
+}
+
+pub(super) fn is_request(record: &Object) -> bool {
+    let list = messages::list(record);
+    !record.has("role")
+        && !record.has("type")
+        && (list.is_list() || list.is_some() && record.has("model"))
+}
+
+fn of_record(Record { top, body }: &Record, input: &str) -> Option<Format> {
+    let has = |keys: &[&str]| keys.iter().all(|key| top.has(key));
+    let kind = top.kind();
+    Some(match kind {
+        _ if top.word("schema_version").starts_with("ATIF-v") => Format::Atif,
+        _ if has(&["sessionId", "projectHash"]) || has(&["$set"]) => Format::Gemini,
+        _ if has(&["history", "trajectory"]) => Format::SweAgent,
+        _ if has(&["trajectory_format", "messages"]) => Format::MiniSweAgent,
+        _ if has(&["info", "messages"]) && is_export(top) => Format::Opencode,
+        _ if is_request(top) => api(top, input),
+        "session_meta" | "response_item" | "event_msg" | "turn_context" => Format::Codex,
+        "" if has(&["record_type"]) || has(&["id", "timestamp", "instructions"]) => Format::Codex,
+        "session" => Format::Pi,
+        "message" if body.has("role") => Format::Pi,
+        _ if has(&["parentUuid"]) => Format::ClaudeCode,
+        "system" | "user" | "assistant" if has(&["session_id"]) => Format::ClaudeStream,
+        "user" | "assistant" if body.has("content") => Format::ClaudeCode,
+        "user" | "gemini" if has(&["id", "content"]) && !has(&["role"]) => Format::Gemini,
+        _ if has(&["source", "action"]) || has(&["source", "observation"]) => Format::Openhands,
+        _ if has(&["role"]) => api(top, input),
+        "function_call" | "function_call_output" => Format::OpenaiResponses,
+        _ => return None,
+    })
+}
+
+fn is_export(document: &Object) -> bool {
+    document.get("info").get("id").is_some()
+        || document.get("messages").first().get("info").is_some()
+}
+
+/// Which API a request, or a list that starts with this message, was written for.
+fn api(record: &Object, input: &str) -> Format {
+    // Inside a string the quotes would be escaped, so these match only keys and whole values.
+    let holds = |words: &[&str]| {
+        words.iter().any(|word| memchr::memmem::find(input.as_bytes(), word.as_bytes()).is_some())
+    };
+    if record.has("contents") || record.has("parts") {
+        Format::GeminiApi
+    } else if record.has("input") {
+        Format::OpenaiResponses
+    } else if record.has("system") || holds(&["\"tool_use\"", "\"tool_use_id\"", "\"media_type\""])
+    {
+        Format::Anthropic
+    } else if !record.has("messages")
+        && holds(&["\"call_id\"", "\"input_text\"", "\"output_text\""])
+    {
+        Format::OpenaiResponses
+    } else {
+        Format::OpenaiChat
+    }
+}
+
+fn refusal(input: &str) -> Error {
+    if input.trim_start().bytes().take_while(|&byte| byte == b'[').count() > MAX_NESTING {
+        return too_deep();
+    }
+    let values = serde_json::Deserializer::from_str(input).into_iter::<Json>();
+    let cause = match values.filter_map(Result::err).next() {
+        Some(error) if error.is_eof() => format!("the JSON is cut off ({error})"),
+        Some(error) => format!("the JSON is damaged ({error})"),
+        None => "this is JSON, but not a transcript in a known format".to_owned(),
+    };
+    Error::Input(format!("{cause}; `--format text` reads it as plain text"))
+}

@@ -1,0 +1,68 @@
+//! Text in, a [`Transcript`] out, by the reader that its content calls for. A reader turns records
+//! into events and knows nothing of the other readers' files.
+
+mod aider;
+mod atif;
+mod claude;
+mod codex;
+mod detect;
+mod gemini;
+mod messages;
+mod opencode;
+mod openhands;
+mod pi;
+mod responses;
+mod swe_agent;
+mod text;
+
+use super::history::History;
+use super::json::Object;
+use super::records::Source;
+use super::{Format, Transcript};
+use crate::error::Result;
+
+pub(super) fn read(input: &str, format: Option<Format>) -> Result<Transcript> {
+    let is_json = !matches!(format, Some(Format::Text | Format::Aider));
+    let items = if is_json { detect::whole_list(input) } else { None };
+    let source = items.as_deref().map_or(Source::Text(input), Source::List);
+    let format = format.map_or_else(|| detect::format(input, source), Ok)?;
+
+    let mut history = History::default();
+    let mut session = None;
+    match format {
+        Format::Text => text::read(input, &mut history),
+        Format::Aider => session = Some(aider::read(input, &mut history)),
+        Format::ClaudeCode | Format::ClaudeStream => claude::read(source, &mut history),
+        Format::Codex => codex::read(source, &mut history),
+        Format::Pi => pi::read(source, &mut history),
+        Format::Gemini => gemini::read(source, &mut history),
+        Format::Openhands => openhands::read(source, &mut history),
+        Format::Opencode => documents(source, &mut history, opencode::read),
+        Format::Atif => documents(source, &mut history, atif::read),
+        Format::SweAgent | Format::MiniSweAgent => documents(source, &mut history, swe_agent::read),
+        Format::Anthropic | Format::OpenaiChat | Format::OpenaiResponses | Format::GeminiApi => {
+            let first = source.records().flatten().next().unwrap_or_default().top;
+            match detect::is_request(&first) {
+                true => documents(source, &mut history, messages::read_request),
+                false => messages::read_list(source, &mut history),
+            }
+        }
+    }
+    let mut transcript = history.finish(format, input)?;
+    transcript.session = session.unwrap_or(transcript.session);
+    Ok(transcript)
+}
+
+/// Reads a format whose file is one document. Any that follow it carry the conversation on.
+fn documents<'a>(
+    source: Source<'_, 'a>,
+    history: &mut History<'a>,
+    read: fn(&Object<'a>, &mut History<'a>),
+) {
+    for record in source.records() {
+        match record {
+            Ok(document) => read(&document.top, history),
+            Err(place) => history.read(|out| out.damaged.push(place)),
+        }
+    }
+}

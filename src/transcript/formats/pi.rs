@@ -1,0 +1,116 @@
+//! pi and oh-my-pi sessions: a plain list in version 1, a tree of entries since.
+
+use crate::transcript::Role;
+use crate::transcript::Turn;
+use crate::transcript::branch::{self, Link, Parent};
+use crate::transcript::events::Event;
+use crate::transcript::events::Events;
+use crate::transcript::history::History;
+use crate::transcript::json::{Json, Object, Record};
+use crate::transcript::records::Source;
+
+const BOOKKEEPING: [&str; 8] = [
+    "model_change",
+    "thinking_level_change",
+    "custom",
+    "label",
+    "session_init",
+    "mode_change",
+    "service_tier_change",
+    "ttsr_injection",
+];
+
+struct Entry<'a> {
+    link: Link<'a>,
+    /// On a compaction: the id or the index of the first entry that it kept.
+    first_kept: Option<Json<'a>>,
+}
+
+pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
+    let pieces: Vec<_> = source.read(entry).collect();
+    let entries = || pieces.iter().flat_map(|piece| &piece.records).map(|(entry, _)| entry);
+    let is_entry: Vec<_> = entries().map(|entry| entry.link.is_message).collect();
+    let live = branch::live(&branch::parents(entries().map(|entry| entry.link)), |at| is_entry[at]);
+
+    let compactions = entries().enumerate().filter(|&(at, _)| live[at]);
+    let last = compactions.filter_map(|(at, entry)| Some((at, entry.first_kept?))).last();
+    let context = last.map(|(at, kept)| {
+        let by_id = || entries().position(|entry| kept.is_string() && entry.link.id == kept.word());
+        let by_index = kept.integer().and_then(|index| usize::try_from(index).ok());
+        by_index.or_else(by_id).map_or(at, |kept| kept.min(at))
+    });
+    let mut context_start = 0;
+    history.read_some(pieces, |at, history| {
+        if Some(at) == context {
+            context_start = history.turns.len();
+        }
+        live[at]
+    });
+    history.context_start = context_start;
+}
+
+fn entry<'a>(Record { top, body }: Record<'a>, out: &mut Events<'a>) -> Entry<'a> {
+    out.facts.time.note(top.get("timestamp"));
+    let mut first_kept = None;
+    match top.kind() {
+        "session" => {
+            out.facts.id.note(top.get("id"));
+            out.facts.cwd.note(top.get("cwd"));
+            out.facts.title.note(top.get("title"));
+        }
+        "message" => message(&body, out),
+        "compaction" | "branch_summary" => {
+            let kept = top.get("firstKeptEntryId").or(top.get("firstKeptEntryIndex"));
+            first_kept = (top.kind() == "compaction").then_some(kept);
+            let text = out.text(top.get("summary"));
+            out.summary(text);
+        }
+        "custom_message" => out.injected(top.get("content")),
+        "session_info" => out.facts.name.note(top.get("name")),
+        "title" | "title_change" => out.facts.title.note(top.get("title")),
+        kind if BOOKKEEPING.contains(&kind) => {}
+        kind => out.unknown(kind),
+    }
+    let parent = match top.get("parentId") {
+        id if id.is_string() => Parent::Id(id.word()),
+        id if id.is_null() => Parent::None,
+        _ => Parent::Previous,
+    };
+    let is_message = top.has("parentId") || top.kind() == "message" || top.has("summary");
+    Entry { link: Link { id: top.word("id"), parent, is_message }, first_kept }
+}
+
+fn message<'a>(message: &Object<'a>, out: &mut Events<'a>) {
+    let content = message.get("content");
+    match message.word("role") {
+        "user" if message.get("synthetic").is_true() => out.injected(content),
+        "user" => out.prompt(content),
+        "assistant" => reply(message, out),
+        "toolResult" => {
+            let text = out.output(content);
+            out.result(message.word("toolCallId"), text, Some(message.get("isError").is_true()));
+        }
+        "bashExecution" => {
+            out.say(Role::Command, format!("!{}", message.get("command").str()));
+            let failed = message.get("exitCode").integer().is_some_and(|code| code != 0)
+                || message.get("cancelled").is_true();
+            let output = out.text(message.get("output"));
+            out.list.push(Event::Turn(Turn::result("bash", None, failed, output)));
+        }
+        "custom" | "hookMessage" | "developer" | "system" => out.injected(content),
+        "compactionSummary" | "branchSummary" => {
+            let text = out.text(message.get("summary"));
+            out.summary(text);
+        }
+        role => out.unknown(role),
+    }
+}
+
+fn reply<'a>(message: &Object<'a>, out: &mut Events<'a>) {
+    out.facts.model.note(message.get("model"));
+    out.message(Role::Assistant, message.get("content"));
+    let usage = message.get("usage").object();
+    let prompt = ["input", "cacheRead", "cacheWrite"].iter().map(|key| usage.get(key).count());
+    out.usage("", prompt.sum(), usage.get("output").count());
+    out.say(Role::Context, message.get("errorMessage").str());
+}

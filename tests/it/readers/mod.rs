@@ -1,0 +1,3 @@
+//! Transcripts in, turns out.
+
+mod corpus;
