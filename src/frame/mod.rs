@@ -1,7 +1,39 @@
 //! A document in, PNG frames out.
+//!
+//! `galley` turns spans into glyphs, `layout` breaks them into pages, `raster` draws a page and
+//! `encode` makes its PNG. Pages are independent, so callers may draw them in parallel.
 
+mod emoji;
+mod encode;
+mod font;
+mod galley;
+mod layout;
+mod page;
 mod profile;
+mod raster;
 mod size;
 
+pub use layout::{Layout, layout};
+pub use page::{Page, Rect};
 pub use profile::Profile;
+pub use raster::Bitmap;
 pub use size::Size;
+
+/// How a reader tells our signs from the transcript's own characters, for the guide.
+pub fn legend(profile: Profile) -> &'static str {
+    macro_rules! legend {
+        ($marked:literal) => {
+            concat!(
+                "Rows run on: only a solid bar ▮ ends a line. Badges are white on black. Marks are ",
+                $marked,
+                " and are not part of the text: 4· is four spaces (an indent, after a bar), \
+                 → a tab, 2→ two tabs, U+200B or :name: a character that is not drawn (*3: three \
+                 of it), and cont. follows the badge of a turn that began in the frame before."
+            )
+        };
+    }
+    match profile {
+        Profile::Classic => legend!("underlined"),
+        _ => legend!("on grey"),
+    }
+}

@@ -1,0 +1,61 @@
+//! Draws ASCII in every face, so that English text needs no font at run time.
+
+use std::fmt::Write;
+use std::hash::{DefaultHasher, Hasher};
+use std::path::Path;
+use std::{env, fs, io};
+
+#[path = "src/frame/font/draw.rs"]
+mod draw;
+#[path = "src/frame/font/face.rs"]
+#[expect(dead_code, reason = "only layout needs the space between rows")]
+mod face;
+
+use draw::Source;
+use face::{BUILT_IN, FACES, Face, PHASES};
+
+fn main() -> io::Result<()> {
+    let out = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
+    let out = Path::new(&out);
+    let mut tables = String::from("[");
+    for (index, face) in FACES.iter().enumerate() {
+        let (mut advances, mut starts, mut coverage) = (Vec::new(), vec![0], Vec::new());
+        for code in 0..BUILT_IN {
+            let (advance, bitmaps) = built_in(face, code);
+            advances.push(advance);
+            coverage.extend(bitmaps.iter().cycle().take(PHASES).flatten());
+            starts.push(coverage.len());
+        }
+        fs::write::<_, Vec<u8>>(out.join(format!("{index}.bin")), coverage)?;
+        let coverage = format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/{index}.bin"))"#);
+        let fields = format!("advances: {advances:?}, starts: {starts:?}, coverage: {coverage}");
+        write!(tables, "BuiltIn {{ {fields} }},").expect("a string takes any text");
+    }
+    fs::write(out.join("built_in.rs"), tables + "]")?;
+
+    let mut version = DefaultHasher::new();
+    for folder in ["fonts", "src/frame"] {
+        println!("cargo::rerun-if-changed={folder}");
+        hash_files(Path::new(folder), &mut version)?;
+    }
+    println!("cargo::rustc-env=SNAP_DRAWING_VERSION={:016x}", version.finish());
+    Ok(())
+}
+
+/// The advance and the bitmaps of one built-in glyph.
+fn built_in(face: &'static Face, code: usize) -> (u8, Vec<Vec<u8>>) {
+    let source = Source::find(face, char::from((code % 128) as u8), code >= 128);
+    source.map_or_else(Default::default, |it| (it.metrics(face).advance, it.bitmaps(face)))
+}
+
+/// Hashes all that decides a frame's pixels, so that a stored frame is never reused wrongly.
+fn hash_files(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
+    if path.is_file() {
+        hasher.write(&fs::read(path)?);
+        return Ok(());
+    }
+    let entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path()));
+    let mut paths = entries.collect::<io::Result<Vec<_>>>()?;
+    paths.sort();
+    paths.iter().try_for_each(|path| hash_files(path, hasher))
+}

@@ -1,0 +1,73 @@
+//! A bitmap in, a palette PNG out, never over [`MAX_BYTES`].
+
+use libdeflater::{CompressionLvl, Compressor};
+use png::{BitDepth, ColorType, chunk};
+
+use super::Size;
+use super::raster::Bitmap;
+
+/// Some clients recompress or shrink an image that is larger.
+const MAX_BYTES: usize = 500_000;
+
+/// More than the signature, the header, the palette and the frame of each chunk take.
+const OVERHEAD_BYTES: usize = 100;
+
+const GREYS: [u8; 4] = [255, 176, 88, 0];
+const BLACK_AND_WHITE: [u8; 2] = [255, 0];
+
+pub(super) fn png(mut bitmap: Bitmap) -> Vec<u8> {
+    if !bitmap.one_bit {
+        let fits = |data: &Vec<u8>| data.len() + OVERHEAD_BYTES <= MAX_BYTES;
+        let within_limit = |bitmap: &Bitmap| {
+            [1, 7].into_iter().map(|level| deflate(&bitmap.scanlines, level)).find(fits)
+        };
+        let data = within_limit(&bitmap).or_else(|| {
+            merge_dark_greys(&mut bitmap);
+            within_limit(&bitmap)
+        });
+        if let Some(data) = data {
+            return wrap(bitmap.size, BitDepth::Two, &GREYS, &data);
+        }
+    }
+    // At one bit a pixel, the largest frame is under the limit even when nothing compresses.
+    wrap(bitmap.size, BitDepth::One, &BLACK_AND_WHITE, &deflate(&one_bit_scanlines(&bitmap), 1))
+}
+
+fn deflate(bytes: &[u8], level: i32) -> Vec<u8> {
+    let mut compressor = Compressor::new(CompressionLvl::new(level).expect("a level up to 12"));
+    let mut data = vec![0; compressor.zlib_compress_bound(bytes.len())];
+    let len = compressor.zlib_compress(bytes, &mut data).expect("the bound is enough");
+    data.truncate(len);
+    data
+}
+
+/// Makes dark grey black, which leaves three greys.
+fn merge_dark_greys(bitmap: &mut Bitmap) {
+    bitmap.scanlines.iter_mut().for_each(|byte| *byte |= (*byte & 0xAA) >> 1);
+}
+
+/// The scanlines with the two darker greys as black, eight pixels a byte.
+fn one_bit_scanlines(bitmap: &Bitmap) -> Vec<u8> {
+    let high_bits = |b: u8| (b >> 4 & 8) | (b >> 3 & 4) | (b >> 2 & 2) | (b >> 1 & 1);
+    let mut scanlines = Vec::with_capacity(bitmap.scanlines.len());
+    for line in bitmap.scanlines.chunks_exact(bitmap.stride()) {
+        let (pairs, odd) = line[1..].as_chunks();
+        scanlines.push(0);
+        scanlines
+            .extend(pairs.iter().map(|&[left, right]| high_bits(left) << 4 | high_bits(right)));
+        scanlines.extend(odd.iter().map(|&left| high_bits(left) << 4));
+    }
+    scanlines
+}
+
+/// The PNG file around compressed scanlines.
+fn wrap(size: Size, depth: BitDepth, greys: &[u8], data: &[u8]) -> Vec<u8> {
+    let mut file = Vec::with_capacity(data.len() + OVERHEAD_BYTES);
+    let mut encoder = png::Encoder::new(&mut file, size.width, size.height);
+    encoder.set_color(ColorType::Indexed);
+    encoder.set_depth(depth);
+    encoder.set_palette(greys.iter().flat_map(|&grey| [grey; 3]).collect::<Vec<_>>());
+    let written = encoder.write_header().and_then(|mut png| png.write_chunk(chunk::IDAT, data));
+    written.expect("a frame has a valid size, and memory takes any bytes");
+    file
+}

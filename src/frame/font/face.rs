@@ -1,0 +1,113 @@
+//! The measures of each profile's type. Shared with the build script.
+
+/// Horizontal positions are counted in this many steps a pixel, with a bitmap for each step.
+pub const PHASES: usize = 4;
+
+/// Pixels in one column of a glyph or a row: one vector, and the tallest that a row can be.
+pub const COLUMN_PX: usize = 16;
+
+/// How many pixels of a column lie above the baseline.
+pub const BASELINE_PX: usize = 13;
+
+/// Bytes in the eight columns that are blended at once. Most glyphs are one such block.
+pub const BLOCK: usize = 8 * COLUMN_PX;
+
+/// A fully inked pixel. Three steps of 64, so that the top two bits of a sum are its grey.
+pub const FULL_INK: u8 = 192;
+
+/// How many glyphs are drawn at build time: ASCII, then ASCII again in its wide form.
+pub const BUILT_IN: usize = 256;
+
+/// Our own signs. They take the places of control characters, which are never drawn.
+pub mod sign {
+    /// A solid bar that ends a line.
+    pub const LINE_BREAK: u8 = 0;
+    /// An arrow that stands for a tab.
+    pub const TAB: u8 = 1;
+    /// A dot that follows a count of spaces.
+    pub const SPACES: u8 = 2;
+    /// One blank pixel.
+    pub const PAD: u8 = 3;
+    /// The blank before a badge, where a row may end.
+    pub const GAP: u8 = 4;
+}
+
+/// The size and spacing of one profile's type, in pixels.
+#[derive(Debug)]
+pub struct Face {
+    /// How far an ordinary row reaches above its baseline.
+    pub rise_px: u8,
+    /// How far every row reaches below its baseline.
+    pub drop_px: u8,
+    /// Blank space after each row, in thirds of a pixel, so that three rows can fill a patch.
+    pub leading_thirds: u8,
+    /// The side of a Chinese, Japanese or Korean character.
+    pub cjk_px: u8,
+    /// How outlines are scaled; without it the type is the 6x10 bitmap font.
+    pub scale: Option<Scale>,
+}
+
+/// Heights are set one by one, so that the flat edges of letters fall on whole pixels.
+#[derive(Debug)]
+pub struct Scale {
+    pub x_height_px: f32,
+    pub cap_height_px: f32,
+    pub descender_px: f32,
+    pub space_px: f32,
+    /// The width of an em in words, which a reader can guess from context.
+    pub em_px: f32,
+    /// The width of an em in numbers, ids and other scripts, which a reader cannot.
+    pub wide_em_px: f32,
+    /// Coverage is raised to this power, which darkens strokes thinner than a pixel.
+    pub gamma: f32,
+}
+
+/// The faces in the order of `Profile::ALL`. `docs/legibility.md` has the readings that chose them.
+pub const FACES: [Face; 4] = [
+    Face {
+        rise_px: 13,
+        drop_px: 3,
+        leading_thirds: 0,
+        cjk_px: 15,
+        scale: Some(Scale {
+            x_height_px: 8.0,
+            cap_height_px: 11.0,
+            descender_px: 3.0,
+            space_px: 4.0,
+            em_px: 12.0,
+            wide_em_px: 13.5,
+            gamma: 0.9,
+        }),
+    },
+    Face {
+        rise_px: 7,
+        drop_px: 2,
+        leading_thirds: 1,
+        cjk_px: 12,
+        scale: Some(Scale {
+            x_height_px: 5.0,
+            cap_height_px: 6.6,
+            descender_px: 1.7,
+            space_px: 2.25,
+            em_px: 6.1,
+            wide_em_px: 8.4,
+            gamma: 0.75,
+        }),
+    },
+    Face {
+        rise_px: 6,
+        drop_px: 1,
+        leading_thirds: 0,
+        cjk_px: 10,
+        scale: Some(Scale {
+            x_height_px: 4.0,
+            cap_height_px: 5.3,
+            descender_px: 1.0,
+            space_px: 1.75,
+            em_px: 4.5,
+            wide_em_px: 7.0,
+            gamma: 0.7,
+        }),
+    },
+    Face { rise_px: 8, drop_px: 2, leading_thirds: 0, cjk_px: 12, scale: None },
+];

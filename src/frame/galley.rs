@@ -1,0 +1,228 @@
+//! Spans in, one long line of glyphs out, not yet broken into rows.
+//!
+//! Every character becomes a glyph, a sign or an escape. Signs and escapes take the ink of marks,
+//! or a glyph that no character has, so content cannot imitate them.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use super::emoji;
+use super::font::{Font, Glyph, sign};
+use crate::document::Ink;
+use crate::transcript::TurnNo;
+use crate::{LossKind, Losses};
+
+/// A run of letters and digits this long that holds a digit is an id, and is drawn wide.
+const MIN_ID_CHARS: usize = 4;
+
+/// Asks for the character before it to be shown as an emoji.
+const EMOJI_SELECTOR: char = '\u{FE0F}';
+
+/// Glyphs of one ink and one passage, from `start` to the start of the next run.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Run {
+    pub start: usize,
+    pub ink: Ink,
+    pub turns: [TurnNo; 2],
+}
+
+/// All the glyphs of a document, in order.
+#[derive(Debug, Default)]
+pub(super) struct Galley {
+    pub glyphs: Vec<Glyph>,
+    runs: Vec<Run>,
+}
+
+impl Galley {
+    /// The glyphs in `range`, cut where a run ends.
+    pub fn pieces(&self, range: Range<usize>) -> impl Iterator<Item = (Run, &[Glyph])> {
+        let first = self.runs.partition_point(|run| run.start <= range.start).saturating_sub(1);
+        let runs = &self.runs[first..];
+        let ends = runs.iter().skip(1).map(|next| next.start).chain([self.glyphs.len()]);
+        let inside = runs.iter().zip(ends).take_while(move |(run, _)| run.start < range.end);
+        inside.map(move |(run, end)| {
+            (*run, &self.glyphs[run.start.max(range.start)..end.min(range.end)])
+        })
+    }
+
+    /// The badge of the passage that the glyph `at` is part of, if that badge ends before it.
+    pub fn badge_before(&self, at: usize) -> Option<Range<usize>> {
+        let current = self.runs.partition_point(|run| run.start <= at).checked_sub(1)?;
+        let turns = self.runs[current].turns;
+        let passage = self.runs[..current].iter().rev().take_while(|run| run.turns == turns);
+        let badge = current - 1 - passage.into_iter().position(|run| run.ink == Ink::Badge)?;
+        Some(self.runs[badge].start..self.runs[badge + 1].start)
+    }
+}
+
+/// Appends text to a galley.
+pub(super) struct Typesetter {
+    font: Font,
+    pub galley: Galley,
+    pub losses: Losses,
+    turns: [TurnNo; 2],
+    /// No content is on this line yet, so even a single space is an indent.
+    at_line_start: bool,
+}
+
+impl Typesetter {
+    pub fn new(font: Font, expected_glyphs: usize) -> Self {
+        let galley = Galley { glyphs: Vec::with_capacity(expected_glyphs), runs: Vec::new() };
+        Self { font, galley, losses: Losses::default(), turns: [0; 2], at_line_start: true }
+    }
+
+    pub fn start_passage(&mut self, turns: [TurnNo; 2]) {
+        if !self.galley.glyphs.is_empty() {
+            self.sign(Ink::Text, sign::GAP);
+        }
+        self.turns = turns;
+        self.at_line_start = true;
+    }
+
+    /// Sets a badge or a mark, apart from any other that it follows.
+    pub fn label(&mut self, ink: Ink, text: &str) {
+        self.separate();
+        self.sign(ink, sign::PAD);
+        self.set(ink, text);
+        self.sign(ink, sign::PAD);
+        self.separate();
+    }
+
+    /// Sets text in which nothing that follows can compose with its end, such as a whole line.
+    pub fn set(&mut self, ink: Ink, text: &str) {
+        let composed =
+            if text.is_ascii() || is_nfc(text) { Cow::from(text) } else { text.nfc().collect() };
+        let mut rest = &*composed;
+        while !rest.is_empty() {
+            let indent = ink == Ink::Text && self.at_line_start && rest.starts_with(' ');
+            let plain = if indent { 0 } else { plain_len(rest.as_bytes()) };
+            let taken = match plain {
+                0 => self.special(ink, rest),
+                _ => self.words(ink, &rest.as_bytes()[..plain]),
+            };
+            if ink == Ink::Text {
+                self.at_line_start = rest.starts_with('\n');
+            }
+            rest = &rest[taken..];
+        }
+    }
+
+    /// Sets printable ASCII, with digits and ids wide, and returns its length.
+    fn words(&mut self, ink: Ink, bytes: &[u8]) -> usize {
+        self.switch(ink);
+        let start = self.galley.glyphs.len();
+        if ink == Ink::Badge {
+            // White on black is harder to read, and no row ends at a wide space.
+            self.galley.glyphs.extend(bytes.iter().copied().map(Glyph::wide));
+        } else {
+            self.galley.glyphs.extend(bytes.iter().copied().map(Glyph::narrow));
+            widen_ids(bytes, &mut self.galley.glyphs[start..]);
+        }
+        bytes.len()
+    }
+
+    /// Sets the white space or the character that `text` starts with, and returns its length.
+    fn special(&mut self, ink: Ink, text: &str) -> usize {
+        match text.as_bytes()[0] {
+            b'\n' => {
+                self.sign(ink, sign::LINE_BREAK);
+                1
+            }
+            blank @ (b' ' | b'\t') => {
+                let count = text.bytes().take_while(|&byte| byte == blank).count();
+                self.separate();
+                if blank == b' ' || count > 1 {
+                    self.count(count);
+                }
+                self.sign(Ink::Mark, if blank == b' ' { sign::SPACES } else { sign::TAB });
+                count
+            }
+            _ => self.beyond_ascii(ink, text),
+        }
+    }
+
+    /// Sets characters for as long as the fonts have them, or else one escape.
+    fn beyond_ascii(&mut self, ink: Ink, text: &str) -> usize {
+        let mut taken = 0;
+        for ch in text.chars() {
+            let end = taken + ch.len_utf8();
+            let glyph = self.font.glyph(ch).filter(|_| !text[end..].starts_with(EMOJI_SELECTOR));
+            let Some(glyph) = glyph else { break };
+            self.switch(ink);
+            self.galley.glyphs.push(glyph);
+            taken = end;
+        }
+        if taken > 0 { taken } else { self.escape(text) }
+    }
+
+    /// Names the emoji or the character that `text` starts with, once however often it repeats.
+    fn escape(&mut self, text: &str) -> usize {
+        let (unit, mut name) = match emoji::at_start(text) {
+            Some((emoji, name)) => (emoji, format!(":{name}:")),
+            None => {
+                let ch = text.chars().next().unwrap_or_default();
+                (&text[..ch.len_utf8()], format!("U+{:04X}", u32::from(ch)))
+            }
+        };
+        let count = (text.len() - text.trim_start_matches(unit).len()) / unit.len();
+        if count > 1 {
+            name += &format!("*{count}");
+        }
+        self.losses.add(LossKind::EscapedCharacter, count as u64);
+        self.label(Ink::Mark, &name);
+        count * unit.len()
+    }
+
+    fn count(&mut self, count: usize) {
+        self.switch(Ink::Mark);
+        let digit = |place| Glyph::wide(b'0' + (count / 10_usize.pow(place) % 10) as u8);
+        self.galley.glyphs.extend((0..=count.ilog10()).rev().map(digit));
+    }
+
+    /// Leaves a blank pixel after a badge or a mark.
+    fn separate(&mut self) {
+        if self.galley.runs.last().is_some_and(|run| run.ink != Ink::Text) {
+            self.sign(Ink::Text, sign::PAD);
+        }
+    }
+
+    fn sign(&mut self, ink: Ink, sign: u8) {
+        self.switch(ink);
+        self.galley.glyphs.push(Glyph::narrow(sign));
+    }
+
+    fn switch(&mut self, ink: Ink) {
+        let Galley { glyphs, runs } = &mut self.galley;
+        if runs.last().is_none_or(|run| run.ink != ink || run.turns != self.turns) {
+            runs.push(Run { start: glyphs.len(), ink, turns: self.turns });
+        }
+    }
+}
+
+/// How much of the start is printable ASCII whose spaces stand alone between other characters.
+fn plain_len(bytes: &[u8]) -> usize {
+    let ends =
+        |byte: u8, next: u8| !(b' '..=b'~').contains(&byte) | ((byte == b' ') & (next <= b' '));
+    let last = bytes.len() - 1;
+    let found = bytes.windows(2).position(|pair| ends(pair[0], pair[1]));
+    found.unwrap_or(if ends(bytes[last], b'.') { last } else { bytes.len() })
+}
+
+/// Widens every digit, and the letters of every id.
+fn widen_ids(bytes: &[u8], glyphs: &mut [Glyph]) {
+    let in_word = |byte: &&u8| byte.is_ascii_alphanumeric();
+    let mut end = 0;
+    while let Some(offset) = bytes[end..].iter().position(u8::is_ascii_digit) {
+        let digit = end + offset;
+        let start = digit - bytes[..digit].iter().rev().take_while(in_word).count();
+        end = digit + bytes[digit..].iter().take_while(in_word).count();
+        let is_id = end - start >= MIN_ID_CHARS;
+        for (glyph, &byte) in glyphs[start..end].iter_mut().zip(&bytes[start..end]) {
+            if is_id || byte.is_ascii_digit() {
+                *glyph = Glyph::wide(byte);
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! One laid-out page: what it holds, where each turn lies on it, and its PNG.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::font::{Font, Glyph, sign};
+use super::galley::{Galley, Run};
+use super::raster::{self, Bitmap};
+use super::{Profile, Size, encode};
+use crate::transcript::TurnNo;
+
+/// One row of a page, as ranges of the galley.
+#[derive(Clone, Debug)]
+pub(super) struct Row {
+    /// What is repeated before the text, to say whose turn it continues.
+    pub heading: Vec<Range<usize>>,
+    pub text: Range<usize>,
+    pub top_px: u32,
+    pub height_px: u32,
+}
+
+impl Row {
+    pub fn bottom_px(&self) -> u32 {
+        self.top_px + self.height_px
+    }
+}
+
+/// A part of a page, in pixels from its top left corner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rect {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
+}
+
+/// A frame before it is drawn.
+#[derive(Clone)]
+pub struct Page {
+    /// The last page is only as tall as its text.
+    pub size: Size,
+    /// How many characters and signs it draws. An indent counts as its mark, not as its spaces.
+    pub chars: usize,
+    /// The first and the last turn on it.
+    pub turns: [TurnNo; 2],
+    profile: Profile,
+    galley: Arc<Galley>,
+    pub(super) rows: Vec<Row>,
+}
+
+impl Page {
+    /// A page of at least one row.
+    pub(super) fn new(profile: Profile, size: Size, galley: Arc<Galley>, rows: Vec<Row>) -> Self {
+        let text = rows[0].text.start..rows[rows.len() - 1].text.end;
+        let turns_at = |at| galley.pieces(at..at + 1).next().map_or([0; 2], |(run, _)| run.turns);
+        let turns = [turns_at(text.start)[0], turns_at(text.end - 1)[1]];
+        let padding = [sign::PAD, sign::GAP].map(Glyph::narrow);
+        let drawn = |&glyph: &Glyph| u32::from((glyph != padding[0]) & (glyph != padding[1]));
+        let chars = galley.glyphs[text].iter().map(drawn).sum::<u32>() as usize;
+        Self { size, chars, turns, profile, galley, rows }
+    }
+
+    /// The frame: a palette PNG of at most 500,000 bytes.
+    pub fn png(&self) -> Vec<u8> {
+        encode::png(self.bitmap())
+    }
+
+    /// The frame's pixels.
+    pub fn bitmap(&self) -> Bitmap {
+        raster::draw(self)
+    }
+
+    /// A name for the pixels, found without drawing them: equal digests mean equal frames.
+    pub fn digest(&self) -> String {
+        let version = env!("SNAP_DRAWING_VERSION");
+        let mut bytes = format!("{version} {} {}", self.profile, self.size).into_bytes();
+        bytes.reserve(3 * self.chars);
+        for row in &self.rows {
+            bytes.extend([row.top_px, row.height_px].map(u32::to_le_bytes).as_flattened());
+            for (run, glyphs) in self.pieces(row) {
+                bytes.extend((glyphs.len() as u16).to_le_bytes());
+                bytes.push(run.ink as u8);
+                bytes.extend(glyphs.iter().flat_map(|glyph| glyph.to_le_bytes()));
+            }
+            bytes.extend([0, 0]);
+        }
+        blake3::hash(&bytes).to_hex()[..32].to_owned()
+    }
+
+    /// Where the turn is drawn: one rectangle for each row that holds part of it.
+    pub fn outline(&self, turn: TurnNo) -> Vec<Rect> {
+        let holds_turn = |run: &Run| (run.turns[0]..=run.turns[1]).contains(&turn);
+        let in_row = |row: &Row| {
+            if !self.pieces(row).any(|(run, _)| holds_turn(&run)) {
+                return None;
+            }
+            let (mut pen, mut left, mut right) = (0, usize::MAX, 0);
+            for (run, glyphs) in self.pieces(row) {
+                let end = pen + self.font().width(glyphs);
+                if holds_turn(&run) {
+                    (left, right) = (left.min(pen), end);
+                }
+                pen = end;
+            }
+            let Range { start, end } = raster::columns(left..right);
+            let (x, width) = (start as u32, (end - start) as u32);
+            Some(Rect { x, y: row.top_px, width, height: row.height_px })
+        };
+        self.rows.iter().filter_map(in_row).collect()
+    }
+
+    pub(super) fn font(&self) -> Font {
+        Font::of(self.profile)
+    }
+
+    /// The row's glyphs from left to right, cut where the ink or the turn changes.
+    pub(super) fn pieces(&self, row: &Row) -> impl Iterator<Item = (Run, &[Glyph])> {
+        let ranges = row.heading.iter().chain([&row.text]);
+        ranges.flat_map(|range| self.galley.pieces(range.clone()))
+    }
+}
+
+impl fmt::Debug for Page {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { size, chars, turns: [first, last], profile, .. } = self;
+        write!(f, "Page({size} {profile}, {chars} characters, turns {first}-{last})")
+    }
+}

@@ -1,0 +1,129 @@
+//! A page in, its pixels out.
+//!
+//! A row is built as a strip of 16-byte columns, as glyphs are stored. Blending a glyph is then a
+//! few whole-vector additions wherever the pen stands, and so is packing four columns into one.
+
+use std::ops::Range;
+
+use super::Size;
+use super::font::{BASELINE_PX, BLOCK, COLUMN_PX, FULL_INK, Font, Glyph, PHASES};
+use super::page::{Page, Row};
+use crate::document::Ink;
+
+/// Half a step of grey. A strip starts at this, so that dropping the low six bits rounds.
+pub(super) const PAPER: u8 = 32;
+
+/// Room past the right edge for the blocks of the widest glyph.
+const OVERHANG_PX: usize = 80;
+
+type Column = [u8; COLUMN_PX];
+
+/// Pixels of four greys, 0 for white and 3 for black, as the scanlines of a PNG.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bitmap {
+    pub(super) size: Size,
+    /// Whether only black and white are wanted.
+    pub(super) one_bit: bool,
+    /// Each line is a zero, which means unfiltered, and then four pixels a byte.
+    pub(super) scanlines: Vec<u8>,
+}
+
+impl Bitmap {
+    pub(super) fn blank(page: &Page) -> Self {
+        let Size { width, height } = page.size;
+        let scanlines = vec![0; (1 + width.div_ceil(4) as usize) * height as usize];
+        Self { size: page.size, one_bit: page.font().is_one_bit(), scanlines }
+    }
+
+    pub(super) fn stride(&self) -> usize {
+        1 + self.size.width.div_ceil(4) as usize
+    }
+}
+
+/// The pixel columns that the pen passes between two positions.
+pub(super) fn columns(pen: Range<usize>) -> Range<usize> {
+    let nearest = |pen: usize| 1 + (pen + PHASES / 2) / PHASES;
+    nearest(pen.start)..nearest(pen.end)
+}
+
+/// The first pixel of a column that a row shows.
+pub(super) fn first_line(font: Font, row: &Row) -> usize {
+    BASELINE_PX + usize::from(font.face.drop_px) - row.height_px as usize
+}
+
+/// What a pixel at line `y` of a column becomes in this ink.
+#[inline]
+pub(super) fn inked(font: Font, ink: Ink, y: usize, pixel: u8) -> u8 {
+    let underline = BASELINE_PX + usize::from(font.face.drop_px) - 1;
+    match ink {
+        Ink::Text => pixel,
+        Ink::Badge => !pixel,
+        Ink::Mark if font.is_one_bit() => pixel.max(if y == underline { FULL_INK } else { 0 }),
+        // The lightest grey becomes the ground, and the type keeps the two darker ones.
+        Ink::Mark => (pixel - pixel / 4).saturating_add(64),
+    }
+}
+
+pub(super) fn draw(page: &Page) -> Bitmap {
+    let font = page.font();
+    let mut bitmap = Bitmap::blank(page);
+    let stride = bitmap.stride();
+    let mut strip = vec![[PAPER; COLUMN_PX]; 4 * stride + OVERHANG_PX];
+    let mut packed = vec![[0; COLUMN_PX]; stride - 1];
+    let mut labels = Vec::new();
+    for row in &page.rows {
+        strip.fill([PAPER; COLUMN_PX]);
+        let mut pen = 0;
+        for (run, glyphs) in page.pieces(row) {
+            let start = pen;
+            pen = blit(font, glyphs, pen, strip.as_flattened_mut());
+            if run.ink != Ink::Text {
+                labels.push((run.ink, columns(start..pen)));
+            }
+        }
+        for (ink, columns) in labels.drain(..) {
+            for column in &mut strip[columns] {
+                *column = std::array::from_fn(|y| inked(font, ink, y, column[y]));
+            }
+        }
+        pack(&strip, &mut packed);
+        let lines = bitmap.scanlines.chunks_exact_mut(stride).skip(row.top_px as usize);
+        for (line, y) in lines.take(row.height_px as usize).zip(first_line(font, row)..COLUMN_PX) {
+            line[1..].iter_mut().zip(&packed).for_each(|(byte, column)| *byte = column[y]);
+        }
+    }
+    bitmap
+}
+
+/// Adds the glyphs' coverage to the strip, and returns where the pen ends.
+#[inline(never)]
+fn blit(font: Font, glyphs: &[Glyph], mut pen: usize, strip: &mut [u8]) -> usize {
+    for &glyph in glyphs {
+        let (blocks, _) = font.bitmap(glyph, pen).as_chunks::<BLOCK>();
+        let (under, _) = strip[pen / PHASES * COLUMN_PX..].as_chunks_mut::<BLOCK>();
+        for (under, block) in under.iter_mut().zip(blocks) {
+            blend(under, block);
+        }
+        pen += font.advance(glyph);
+    }
+    pen
+}
+
+#[inline]
+fn blend(under: &mut [u8; BLOCK], block: &[u8; BLOCK]) {
+    for (pixel, coverage) in under.iter_mut().zip(block) {
+        *pixel = pixel.saturating_add(*coverage);
+    }
+}
+
+/// Keeps the top two bits of each pixel, and joins every four columns into one.
+#[inline(never)]
+fn pack(strip: &[Column], packed: &mut [Column]) {
+    for (packed, four) in packed.iter_mut().zip(strip.as_chunks::<4>().0) {
+        // As one wide integer: a shift of single bytes has no vector instruction.
+        let [a, b, c, d] = four.map(|column| u128::from_le_bytes(column) & TOP_BITS);
+        *packed = (a | b >> 2 | c >> 4 | d >> 6).to_le_bytes();
+    }
+}
+
+const TOP_BITS: u128 = u128::from_le_bytes([0xC0; COLUMN_PX]);
