@@ -1,0 +1,220 @@
+//! Finds the sessions that clients have saved. Files are only read, and a client that is not
+//! installed simply has none.
+
+use std::cmp::Reverse;
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use rayon::prelude::*;
+use serde::{Serialize, Serializer};
+
+use super::{Client, claude, codex, pi, user_home};
+use crate::transcript::{self, Format, Role, Transcript};
+use crate::{Error, Losses, Result, clean};
+
+/// A session written to this recently may still have someone at work in it.
+const LIVE: Duration = Duration::from_secs(5 * 60);
+const TITLE_CHARS: usize = 60;
+
+/// A saved session that holds a conversation.
+#[derive(Clone, Debug, Serialize)]
+pub struct Found {
+    /// The client's id for it.
+    pub id: String,
+    /// Its title, or else how the user began. One line, with secrets redacted.
+    pub title: String,
+    /// What wrote it.
+    pub format: Format,
+    /// The model of its last reply.
+    pub model: Option<String>,
+    /// The length of its history.
+    pub turns: usize,
+    /// When its file was last written.
+    #[serde(serialize_with = "rfc_3339")]
+    pub modified: SystemTime,
+    /// Its file.
+    pub path: PathBuf,
+}
+
+impl Found {
+    /// `None` for a file that is unreadable, or in which nothing has been said yet.
+    fn read(path: PathBuf) -> Option<Self> {
+        let transcript = transcript::read_file(&path, None).ok()?;
+        let spoken =
+            |role| matches!(role, Role::User | Role::Assistant | Role::Call | Role::Summary);
+        if transcript.format == Format::Text
+            || !transcript.turns.iter().any(|turn| spoken(turn.role))
+        {
+            return None;
+        }
+        let title = title(&transcript);
+        let Transcript { format, session, turns, .. } = transcript;
+        let id = session.id.or_else(|| Some(path.file_stem()?.to_str()?.to_owned()))?;
+        let modified = modified(&path)?;
+        Some(Self { id, title, format, model: session.model, turns: turns.len(), modified, path })
+    }
+}
+
+/// The sessions of the project at `cwd` in every client, newest first.
+pub fn sessions(cwd: &Path) -> Result<Vec<Found>> {
+    Ok(project_files(cwd)?.into_par_iter().filter_map(Found::read).collect())
+}
+
+/// The session whose id the surrounding client exports, or else the newest of the project at `cwd`.
+/// Where several are live, the error lists them.
+pub fn current_session(cwd: &Path) -> Result<Found> {
+    if let Some(found) = exported_session()? {
+        return Ok(found);
+    }
+    let is_recent =
+        |path: &PathBuf| modified(path).is_some_and(|time| time + LIVE > SystemTime::now());
+    let (recent, older): (Vec<_>, Vec<_>) = project_files(cwd)?.into_iter().partition(is_recent);
+    let mut live: Vec<Found> = recent.into_iter().filter_map(Found::read).collect();
+    if live.len() > 1 {
+        let line = |found: &Found| format!("\n  {}  {}", found.path.display(), found.title);
+        let list: String = live.iter().map(line).collect();
+        return Err(Error::Client(format!(
+            "{} sessions are live here; name one:{list}",
+            live.len()
+        )));
+    }
+    live.pop().or_else(|| older.into_iter().find_map(Found::read)).ok_or_else(|| {
+        Error::Client(format!("no session was found for {}; name a transcript file", cwd.display()))
+    })
+}
+
+/// The session with this id, in any client and project.
+pub fn session_by_id(id: &str) -> Result<Option<Found>> {
+    Client::ALL.iter().find_map(|client| client.session(id).transpose()).transpose()
+}
+
+/// One client may run inside another. The innermost is the one that wrote last.
+fn exported_session() -> Result<Option<Found>> {
+    let mut exported = Vec::new();
+    let mut missing = None;
+    for client in Client::ALL {
+        let variable = match client {
+            Client::Claude => "CLAUDE_CODE_SESSION_ID",
+            Client::Codex => "CODEX_THREAD_ID",
+            Client::Pi => "PI_SESSION_FILE",
+        };
+        let Some(value) = env::var(variable).ok().filter(|value| !value.is_empty()) else {
+            continue;
+        };
+        exported.extend(match client {
+            Client::Pi => Found::read(PathBuf::from(&value)),
+            _ => client.session(&value)?,
+        });
+        missing = Some(format!(
+            "{variable} is {value}, but no such session is saved; name a transcript file"
+        ));
+    }
+    match (exported.into_iter().max_by_key(|found| found.modified), missing) {
+        (None, Some(message)) => Err(Error::Client(message)),
+        (found, _) => Ok(found),
+    }
+}
+
+impl Client {
+    /// The client's session files in all projects.
+    pub(super) fn session_files(self) -> Result<Vec<PathBuf>> {
+        Ok(match self {
+            Self::Claude => files(&claude::projects()?, 1),
+            Self::Codex => codex::rollouts()?,
+            Self::Pi => files(&pi::sessions()?, 1),
+        })
+    }
+
+    /// Every client ends a session's file name with its id.
+    fn session(self, id: &str) -> Result<Option<Found>> {
+        let ending = format!("{id}.jsonl");
+        let mut files = self.session_files()?;
+        files.retain(|path| path.to_string_lossy().ends_with(&ending));
+        Ok(newest_first(files).into_iter().filter_map(Found::read).find(|found| found.id == id))
+    }
+}
+
+/// The session files of `cwd`, newest first. Where it has none, those of the nearest folder above
+/// it in the same repository, since a shell is often deeper in the project than the client was.
+fn project_files(cwd: &Path) -> Result<Vec<PathBuf>> {
+    let levels = cwd.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
+    // These clients keep projects together, and say in a session's first record which it belongs to.
+    let mixed = [files(&codex::sessions()?, 3), files(&pi::sessions()?, 0)].concat();
+    let mixed: Vec<_> =
+        mixed.into_par_iter().filter_map(|path| Some((header_cwd(&path)?, path))).collect();
+    for folder in cwd.ancestors().take(levels + 1) {
+        let mut found = claude::project_files(folder)?;
+        found.extend(files(&pi::project_folder(folder)?, 0));
+        found.extend(mixed.iter().filter(|(cwd, _)| cwd == folder).map(|(_, path)| path.clone()));
+        found.extend(gemini_chats(folder).map(|chats| files(&chats, 0)).unwrap_or_default());
+        found.extend(Some(folder.join(".aider.chat.history.md")).filter(|path| path.is_file()));
+        if !found.is_empty() {
+            return Ok(newest_first(found));
+        }
+    }
+    Ok(Vec::new())
+}
+
+/// The working directory in the first record of a Codex or pi session. A subagent's has none for us.
+fn header_cwd(path: &Path) -> Option<PathBuf> {
+    let file = std::io::BufReader::new(fs::File::open(path).ok()?);
+    let record: serde_json::Value =
+        serde_json::Deserializer::from_reader(file).into_iter().next()?.ok()?;
+    let header = record.get("payload").unwrap_or(&record);
+    header["source"]["subagent"].is_null().then_some(header["cwd"].as_str()?.into())
+}
+
+fn gemini_chats(project: &Path) -> Option<PathBuf> {
+    let home = user_home().ok()?.join(".gemini");
+    let index: serde_json::Value =
+        serde_json::from_slice(&fs::read(home.join("projects.json")).ok()?).ok()?;
+    Some(home.join("tmp").join(index["projects"][project.to_str()?].as_str()?).join("chats"))
+}
+
+/// What a folder holds, or nothing if it cannot be listed.
+pub(super) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// The JSON and JSON Lines files in a folder, and up to `depth` levels below it.
+pub(super) fn files(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for path in entries(folder) {
+        if path.extension().is_some_and(|ending| ending == "jsonl" || ending == "json") {
+            found.push(path);
+        } else if depth > 0 {
+            found.extend(files(&path, depth - 1));
+        }
+    }
+    found
+}
+
+fn newest_first(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
+    files.sort_by_cached_key(|path| (Reverse(modified(path)), path.clone()));
+    files.dedup();
+    files
+}
+
+pub(super) fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
+}
+
+/// A session's title, or else the user's first words, as one short line without secrets.
+pub(super) fn title(transcript: &Transcript) -> String {
+    let first =
+        |role| transcript.turns.iter().find(|turn| turn.role == role).map(|turn| &turn.text);
+    let text = transcript.session.title.as_ref().or(first(Role::User)).or(first(Role::Command));
+    let text = clean::text(text.map_or("untitled", String::as_str), &mut Losses::default());
+    let line = text.split_whitespace().take(TITLE_CHARS).collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(TITLE_CHARS) {
+        Some((end, _)) => format!("{}…", line[..end].trim_end()),
+        None => line,
+    }
+}
+
+pub(super) fn rfc_3339<S: Serializer>(time: &SystemTime, serializer: S) -> Result<S::Ok, S::Error> {
+    let time = jiff::Timestamp::try_from(*time).map_err(serde::ser::Error::custom)?;
+    serializer.collect_str(&format_args!("{time:.0}"))
+}
