@@ -1,1 +1,83 @@
-//! What is drawn and what is cut, within a budget.
+//! A cleaned transcript and a budget in; the laid-out pages, and what was cut to fit, out.
+//!
+//! Tokens, the number of images and their bytes are planned together. A history that fits is folded
+//! and laid out once. Cuts depend on the transcript and the budget alone, and come in large, rare
+//! steps, between which full frames do not change.
+
+mod fit;
+mod order;
+mod room;
+
+use serde::{Deserialize, Serialize};
+
+pub use room::FRAME_OVERHEAD_TOKENS;
+
+use crate::document::Keep;
+use crate::frame::{Page, Profile, Size};
+use crate::model::Model;
+use crate::transcript::{Transcript, TurnNo};
+use crate::{Error, Losses, Result};
+
+/// The tokens that a message may take, and how many of them are spoken for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Budget {
+    /// For the whole message.
+    pub total: u64,
+    /// For its text, which is never cut. Frames stay steadiest if this never falls between turns.
+    pub text: u64,
+}
+
+/// What the frames hold.
+pub struct Plan {
+    /// How much of each turn.
+    pub keep: Vec<Keep>,
+    /// Lines that cannot be drawn and go as text. The budget allows for them.
+    pub as_text: Vec<(TurnNo, String)>,
+    /// The frames, laid out but not yet drawn.
+    pub pages: Vec<Page>,
+    /// What was cut, or drawn as an escape.
+    pub losses: Losses,
+    /// The turns that are not whole, in order.
+    pub cuts: Vec<Cut>,
+}
+
+/// Neighbouring turns that were cut in the same way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cut {
+    /// The first and the last of them.
+    pub turns: [TurnNo; 2],
+    /// Whether they are missing from the frames, and not just shortened.
+    pub dropped: bool,
+}
+
+/// Plans the frames of a transcript, cutting as much as the budget and the route's limits demand.
+pub fn frames(
+    transcript: &Transcript,
+    model: &Model,
+    profile: Profile,
+    size: Size,
+    budget: Budget,
+) -> Result<Plan> {
+    model.check_frame(size)?;
+    let room = room::Room::new(model, profile, size, budget)?;
+    let enough = budget.text + room.frame_tokens;
+    let fitter = fit::Fitter { transcript, model, profile, size, room };
+    fitter.whole().or_else(|| fitter.cut()).ok_or_else(|| {
+        Error::Budget(format!(
+            "a budget of {} tokens is too small: the handoff, the user's words and the last turns \
+             take about {}, and are never cut. With one frame, --budget {enough} would do",
+            budget.total, budget.text
+        ))
+    })
+}
+
+fn cuts(keep: &[Keep]) -> Vec<Cut> {
+    let mut last = 0;
+    let cut = |run: &[Keep]| {
+        let first = last + 1;
+        last += run.len() as TurnNo;
+        let dropped = run[0] == Keep::Dropped;
+        (run[0] != Keep::Whole).then_some(Cut { turns: [first, last], dropped })
+    };
+    keep.chunk_by(PartialEq::eq).filter_map(cut).collect()
+}

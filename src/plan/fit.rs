@@ -1,0 +1,185 @@
+//! The search for what to keep: folds and lays out drafts until one fits.
+//!
+//! A history that overflows is split at a boundary. The turns after it stay whole; those before it
+//! are cut until they fit a fixed share of the room. Boundaries lie on a coarse grid counted from
+//! the first turn, and each side is fitted without regard to the other, so a new turn changes
+//! nothing before it until the recent side overflows and the boundary jumps. Drafts hold about as
+//! much as the room does, so the work is linear in the history.
+
+use super::order::{Order, weight};
+use super::room::{FRAME_OVERHEAD_TOKENS, Room};
+use super::{Plan, cuts};
+use crate::document::{self, Keep};
+use crate::frame::{self, Profile, Size};
+use crate::loss::LossKind;
+use crate::model::Model;
+use crate::transcript::{Transcript, Turn};
+
+/// The shares of the room for the turns before and after the boundary, and the grid's step.
+const OLDER: f64 = 0.6;
+const RECENT: f64 = 0.4;
+const STEP: f64 = 0.3;
+
+/// How many drafts of the older turns are tried in order to fill their share.
+const REFINEMENTS: usize = 5;
+
+/// How many steps back the boundary can lie, where the recent turns fold very well.
+const MOST_STEPS: usize = 16;
+
+pub struct Fitter<'a> {
+    pub transcript: &'a Transcript,
+    pub model: &'a Model,
+    pub profile: Profile,
+    pub size: Size,
+    pub room: Room,
+}
+
+impl Fitter<'_> {
+    /// The plan that cuts nothing, if it fits.
+    pub fn whole(&self) -> Option<Plan> {
+        // If the first turns overflow then all do, so a huge history is never folded in full.
+        let mut probe = self.weight_of(self.room.most_frames() as f64).saturating_mul(3);
+        let mut passed = 0;
+        for (count, turn) in self.turns().iter().enumerate() {
+            if passed > probe {
+                self.fitting(vec![Keep::Whole; count])?;
+                probe = passed.saturating_mul(4);
+            }
+            passed += weight(turn);
+        }
+        self.fitting(vec![Keep::Whole; self.turns().len()])
+    }
+
+    /// The plan with cuts; there is none only if not even one frame fits.
+    pub fn cut(&self) -> Option<Plan> {
+        let mut frames = self.room.steady_frames() as f64;
+        while frames > 0.1 {
+            let boundary = self.boundary(frames);
+            let mut keep = self.older(boundary, frames * OLDER);
+            keep.resize(self.turns().len(), Keep::Whole);
+            if let Some(plan) = self.fitting(keep) {
+                return Some(plan);
+            }
+            // Two sides that fit apart can overflow together, by a row or by a frame's rounding.
+            frames *= 0.8;
+        }
+        None
+    }
+
+    /// The earliest point of the grid after which the turns fit their share whole.
+    fn boundary(&self, frames: f64) -> usize {
+        let count = self.turns().len();
+        let fits = |&boundary: &usize| {
+            let mut keep = vec![Keep::Dropped; boundary];
+            keep.resize(count, Keep::Whole);
+            self.load(keep, frames * RECENT).is_some_and(|load| load <= frames * RECENT)
+        };
+        let mut step = self.weight_of(frames * STEP);
+        while step > 0 {
+            let grid = self.grid(step);
+            let tested = grid.partition_point(|boundary| !fits(boundary));
+            match grid.get(tested) {
+                Some(&boundary) => return boundary,
+                // Text that is drawn as escapes takes far more room than its weight says.
+                None => step /= 4,
+            }
+        }
+        count
+    }
+
+    /// The last few turn counts at which the weight so far passes a multiple of `step`.
+    fn grid(&self, step: u64) -> Vec<usize> {
+        let mut passed = 0;
+        let mut points = Vec::new();
+        for (count, turn) in (1..).zip(self.turns()) {
+            let before = passed / step;
+            passed += weight(turn);
+            if passed / step > before {
+                points.push((count, passed / step));
+            }
+        }
+        let near = |(_, steps): &(usize, u64)| passed / step - steps < MOST_STEPS as u64;
+        points.into_iter().filter(near).map(|(count, _)| count).collect()
+    }
+
+    /// What to keep of the first `count` turns so that they nearly fill `share` frames.
+    fn older(&self, count: usize, share: f64) -> Vec<Keep> {
+        let order = Order::new(&self.turns()[..count]);
+        let (mut best, mut fits, mut overflows) = (None, 0, u64::MAX);
+        let mut target = self.weight_of(share);
+        for tried in 1.. {
+            let keep = order.cut_to(target);
+            let uncut = keep.iter().all(|&keep| keep == Keep::Whole);
+            let fill = self.load(keep.clone(), 2.0 * share).map_or(3.0, |load| load / share);
+            if target == 0 || (fill <= 1.0 && (fill > 0.85 || uncut)) {
+                return keep;
+            }
+            match fill <= 1.0 {
+                true => (best, fits) = (Some(keep), target),
+                false => overflows = target,
+            }
+            if tried >= REFINEMENTS && best.is_some() {
+                break;
+            }
+            let aim = if tried < REFINEMENTS { 0.93 } else { 0.5 };
+            target = match (target as f64 * (aim / fill).min(8.0)) as u64 {
+                next if best.is_none() || (fits < next && next < overflows) => next,
+                _ => fits.midpoint(overflows),
+            };
+        }
+        best.unwrap_or_default()
+    }
+
+    /// The room that a draft takes, in frames, unless that is well over `most`.
+    fn load(&self, keep: Vec<Keep>, most: f64) -> Option<f64> {
+        let plan = self.draft(keep, most.ceil() as usize)?;
+        let rows_px: f64 = plan.pages.iter().map(|page| f64::from(page.size.height)).sum();
+        let as_text = self.text_tokens(&plan) as f64 / self.room.frame_tokens as f64;
+        Some(rows_px / f64::from(self.size.height) + as_text)
+    }
+
+    /// The finished plan, if it is within the budget and the route's limits.
+    fn fitting(&self, keep: Vec<Keep>) -> Option<Plan> {
+        let mut plan = self.draft(keep, self.room.most_frames())?;
+        let mut tokens = self.text_tokens(&plan);
+        for page in &mut plan.pages {
+            page.size = self.model.pad(page.size, self.size);
+            tokens += self.model.frame_tokens(page.size) + FRAME_OVERHEAD_TOKENS;
+        }
+        plan.cuts = cuts(&plan.keep);
+        let cut_turns = plan.keep.iter().filter(|&&keep| keep != Keep::Whole).count();
+        plan.losses.add(LossKind::CutTurn, cut_turns as u64);
+        (tokens <= self.room.tokens).then_some(plan)
+    }
+
+    /// Folds and lays out as many turns as `keep` has entries.
+    fn draft(&self, keep: Vec<Keep>, max_pages: usize) -> Option<Plan> {
+        let root = self.transcript.session.cwd.as_deref();
+        let document = document::fold(&self.turns()[..keep.len()], root, &keep);
+        let frame::Layout { pages, losses } =
+            frame::layout(&document, self.profile, self.size, max_pages)?;
+        let as_text = document.as_text.iter().map(|&(no, line)| (no, line.to_owned())).collect();
+        Some(Plan { keep, as_text, pages, losses, cuts: Vec::new() })
+    }
+
+    /// The tokens of the lines that go as text, each with its turn's number.
+    fn text_tokens(&self, plan: &Plan) -> u64 {
+        plan.as_text.iter().map(|(_, line)| self.model.estimate_tokens(line) + 8).sum()
+    }
+
+    /// The weight that usually fills so many frames. It only steers the search.
+    fn weight_of(&self, frames: f64) -> u64 {
+        // Square pixels for a character of English transcript, before folding.
+        let px_per_byte = match self.profile {
+            Profile::Large => 110.0,
+            Profile::Balanced => 36.0,
+            Profile::Dense => 20.0,
+            Profile::Classic => 60.0,
+        };
+        (frames * f64::from(self.size.width) * f64::from(self.size.height) / px_per_byte) as u64
+    }
+
+    fn turns(&self) -> &[Turn] {
+        &self.transcript.turns
+    }
+}

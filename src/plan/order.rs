@@ -1,0 +1,133 @@
+//! Turns and a size to reach in, what to keep of each turn out.
+//!
+//! What can be fetched again goes first, errors and the user's words last, and within one kind the
+//! oldest first. Sizes are weights, a cheap stand-in for the room that a turn takes in a frame.
+
+use crate::document::Keep;
+use crate::transcript::{Action, Role, Turn};
+
+/// The weight of a badge.
+const BADGE: u64 = 10;
+
+/// The usual weight of a turn that is kept in brief. A lighter turn gains nothing by that.
+const BRIEF: u64 = 200;
+
+/// A whole turn's weight: its bytes and its badge.
+pub fn weight(turn: &Turn) -> u64 {
+    turn.text.len() as u64 + BADGE
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// A file's text or a search's hits, which the reader can fetch again, or injected text.
+    Fetchable,
+    Output,
+    Call,
+    Reply,
+    /// A failed call, or its result.
+    Failure,
+    Users,
+}
+
+/// The order of cuts.
+const CUTS: [(&[Kind], Keep); 10] = [
+    (&[Kind::Fetchable], Keep::Brief),
+    (&[Kind::Output], Keep::Brief),
+    (&[Kind::Call], Keep::Brief),
+    (&[Kind::Fetchable], Keep::Dropped),
+    (&[Kind::Reply], Keep::Brief),
+    (&[Kind::Call, Kind::Output, Kind::Reply], Keep::Dropped),
+    (&[Kind::Failure], Keep::Brief),
+    (&[Kind::Users], Keep::Brief),
+    (&[Kind::Failure], Keep::Dropped),
+    (&[Kind::Users], Keep::Dropped),
+];
+
+/// The kind and weight of each turn of a history.
+pub struct Order(Vec<(Kind, u64)>);
+
+impl Order {
+    pub fn new(turns: &[Turn]) -> Self {
+        let mut order = Vec::with_capacity(turns.len());
+        for turn in turns {
+            let call = turn.call_turn().and_then(|no| (no as usize).checked_sub(1));
+            let kind = kind(turn, call.and_then(|index| turns.get(index)));
+            if let (Kind::Failure, Some((of_call, _))) = (kind, call.and_then(|i| order.get_mut(i)))
+            {
+                *of_call = Kind::Failure;
+            }
+            order.push((kind, weight(turn)));
+        }
+        Self(order)
+    }
+
+    /// Cuts no more than it takes to bring the weight down to `target`.
+    pub fn cut_to(&self, target: u64) -> Vec<Keep> {
+        // One outsize turn must not push out all the others, whatever its kind.
+        let outsize = (target / 3).max(BRIEF);
+        let first = |&(_, whole): &(Kind, u64)| match whole {
+            whole if whole > outsize => (Keep::Brief, BRIEF),
+            whole => (Keep::Whole, whole),
+        };
+        let mut kept: Vec<(Keep, u64)> = self.0.iter().map(first).collect();
+        let mut total: u64 = kept.iter().map(|(_, weight)| weight).sum();
+        for (kinds, keep) in CUTS {
+            let lighter = if keep == Keep::Brief { BRIEF } else { 0 };
+            for ((kind, _), turn) in self.0.iter().zip(&mut kept) {
+                if total <= target {
+                    break;
+                }
+                if kinds.contains(kind) && turn.1 > lighter {
+                    total -= turn.1 - lighter;
+                    *turn = (keep, lighter);
+                }
+            }
+        }
+        kept.into_iter().map(|(keep, _)| keep).collect()
+    }
+}
+
+fn kind(turn: &Turn, call: Option<&Turn>) -> Kind {
+    match turn.role {
+        Role::User | Role::Command | Role::Answer => Kind::Users,
+        Role::Assistant | Role::Summary => Kind::Reply,
+        Role::Context => Kind::Fetchable,
+        Role::Call => Kind::Call,
+        Role::Result if turn.failed() => Kind::Failure,
+        Role::Result => match call.map(Turn::action) {
+            Some(Action::Read(_) | Action::Search) => Kind::Fetchable,
+            // A subagent's report took a session of its own to write.
+            Some(Action::Delegate) => Kind::Reply,
+            _ => Kind::Output,
+        },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_go_first_and_the_users_words_last() {
+        let long = "x".repeat(990);
+        let turns = [
+            Turn::new(Role::User, &long),
+            Turn::call("Bash", [("command", "make")]),
+            Turn::result("Bash", Some(2), true, &long),
+            Turn::new(Role::Assistant, &long),
+            Turn::call("Bash", [("command", "ls")]),
+            Turn::result("Bash", Some(5), false, &long),
+            Turn::call("Read", [("file_path", "a.rs")]),
+            Turn::result("Read", Some(7), false, &long),
+        ];
+        let order = Order::new(&turns);
+        let cut = |target, to: Keep| -> Vec<usize> {
+            (1..).zip(order.cut_to(target)).filter(|cut| cut.1 == to).map(|cut| cut.0).collect()
+        };
+        assert_eq!(cut(6000, Keep::Whole).len(), turns.len());
+        assert_eq!(cut(5000, Keep::Brief), [8]);
+        assert_eq!(cut(4000, Keep::Brief), [6, 8]);
+        assert_eq!(cut(430, Keep::Dropped), [4, 5, 6, 7, 8]);
+        assert_eq!(cut(200, Keep::Dropped), [2, 3, 4, 5, 6, 7, 8]);
+    }
+}

@@ -1,0 +1,70 @@
+//! A budget and a route's limits in, the number of frames that meets them all out.
+
+use super::Budget;
+use crate::frame::{Profile, Size};
+use crate::model::Model;
+use crate::{Error, Result};
+
+/// Tokens that a frame costs beyond its pixels: its image block and its label.
+pub const FRAME_OVERHEAD_TOKENS: u64 = 20;
+
+/// What is left for frames.
+pub struct Room {
+    /// The tokens of the budget that the message's text does not take.
+    pub tokens: u64,
+    /// The tokens of one full frame, with its overhead.
+    pub frame_tokens: u64,
+    /// The most frames that the route takes.
+    pub images: usize,
+}
+
+impl Room {
+    pub fn new(model: &Model, profile: Profile, size: Size, budget: Budget) -> Result<Self> {
+        let limits = model.limits;
+        let bytes = heaviest_png_bytes(profile, size).div_ceil(3) * 4;
+        // A tenth is left for the message's text and for the images that the user will add.
+        let spare = |limit: u64| limit - limit.div_ceil(10);
+        let images = spare(limits.images).max(1).min(spare(limits.request_bytes) / bytes);
+        if images.min(limits.images) == 0 || bytes > limits.image_bytes {
+            return Err(Error::Budget(format!(
+                "the limits of the route `{}` leave no room for one {size} frame of up to {bytes} \
+                 bytes; choose a smaller --frame, or --images never",
+                model.route
+            )));
+        }
+        Ok(Self {
+            tokens: budget.total.saturating_sub(budget.text),
+            frame_tokens: model.frame_tokens(size) + FRAME_OVERHEAD_TOKENS,
+            images: usize::try_from(images).unwrap_or(usize::MAX),
+        })
+    }
+
+    /// The most full frames that fit.
+    pub fn full_frames(&self) -> usize {
+        usize::try_from(self.tokens / self.frame_tokens).unwrap_or(usize::MAX).min(self.images)
+    }
+
+    /// The most frames that fit if the last is short.
+    pub fn most_frames(&self) -> usize {
+        self.full_frames().saturating_add(1).min(self.images)
+    }
+
+    /// The frames to cut a history down to. It keeps four significant bits, so that it seldom
+    /// changes while the message's text grows.
+    pub fn steady_frames(&self) -> usize {
+        let frames = self.full_frames();
+        let spare_bits = frames.checked_ilog2().unwrap_or(0).saturating_sub(3);
+        frames >> spare_bits << spare_bits
+    }
+}
+
+/// A bound on a frame's PNG, so that bytes can be planned without drawing. The figures are a little
+/// above those of frames full of random characters, which a test draws.
+pub(super) fn heaviest_png_bytes(profile: Profile, size: Size) -> u64 {
+    let bytes_per_1000_px = match profile {
+        Profile::Large => 150,
+        Profile::Balanced | Profile::Dense => 204,
+        Profile::Classic => 100,
+    };
+    1000 + u64::from(size.width) * u64::from(size.height) * bytes_per_1000_px / 1000
+}
