@@ -17,6 +17,8 @@ pub enum LossKind {
     Reasoning,
     /// An attachment is present as a placeholder only.
     Attachment,
+    /// The user took a prompt back, so it and what followed it are not in the history.
+    Rewound,
     /// A record could not be parsed.
     DamagedRecord,
     /// A record or block is of a kind that the reader does not know.
@@ -40,6 +42,7 @@ impl LossKind {
             Self::TerminalEscape => "terminal escapes removed",
             Self::Reasoning => "reasoning blocks left out",
             Self::Attachment => "attachments left as placeholders",
+            Self::Rewound => "rewound prompts left out, with their replies",
             Self::DamagedRecord => "damaged records skipped",
             Self::UnknownRecord => "unknown records skipped",
             Self::InvalidText => "invalid characters replaced",

@@ -6,6 +6,20 @@ use super::events::{Event, Events};
 use super::json::{Json, Object};
 use super::{MAX_NESTING, Role};
 
+/// The kinds of block that hold or name a file.
+const MEDIA: [&str; 10] = [
+    "image",
+    "image_url",
+    "input_image",
+    "document",
+    "file",
+    "input_file",
+    "audio",
+    "input_audio",
+    "computer_screenshot",
+    "container_upload",
+];
+
 /// One block of content.
 pub(super) enum Part<'a> {
     Text(String),
@@ -31,7 +45,7 @@ impl<'a> Events<'a> {
         items.into_iter().filter_map(part).collect()
     }
 
-    pub fn block(&mut self, block: &Object<'a>) -> Option<Part<'a>> {
+    fn block(&mut self, block: &Object<'a>) -> Option<Part<'a>> {
         let kind = block.kind();
         Some(match kind {
             "" => return self.gemini_part(block),
@@ -52,27 +66,14 @@ impl<'a> Events<'a> {
             "document" if block.get("source").get("type").word() == "text" => {
                 Part::Text(self.text(block.get("source").get("data")))
             }
-            "image"
-            | "image_url"
-            | "input_image"
-            | "document"
-            | "file"
-            | "input_file"
-            | "audio"
-            | "input_audio"
-            | "computer_screenshot"
-            | "container_upload" => Part::Media(Media::new(block)),
+            _ if MEDIA.contains(&kind) => Part::Media(Media::new(block)),
+            "tool_reference" => Part::Text(self.text(block.get("tool_name"))),
+            "web_search_result" => {
+                Part::Text(format!("{} {}", block.get("title").str(), block.get("url").str()))
+            }
             _ => {
-                // What a provider's own tools return: a few readable fields beside sealed ones.
-                let keys = ["tool_name", "title", "url", "text", "stdout", "stderr", "error_code"];
-                let fields = keys.iter().map(|key| block.get(key)).filter(|field| field.is_some());
-                let lines: Vec<_> = fields.map(|field| self.text(field)).collect();
-                if !matches!(kind, "tool_reference" | "web_search_result") {
-                    self.unknown(kind);
-                }
-                let is_output =
-                    !lines.is_empty() && !kind.contains("think") && !kind.contains("reason");
-                return is_output.then(|| Part::Text(lines.join("\n")));
+                self.unknown(kind);
+                return None;
             }
         })
     }
@@ -139,12 +140,15 @@ impl<'a> Events<'a> {
     }
 
     fn nested_output(&mut self, content: Json<'a>, depth: usize) -> String {
-        let mut text = String::new();
         self.too_deep |= depth > MAX_NESTING;
-        if content.is_string() || self.too_deep {
+        let blocks = content.objects().unwrap_or_else(|| vec![content.object()]);
+        // Anything but blocks is a string, or data that the tool returned as JSON.
+        if self.too_deep || !(blocks.is_empty() || blocks.iter().any(is_output_block)) {
             return self.text(content);
         }
-        for part in self.parts(content) {
+        let mut text = String::new();
+        for block in &blocks {
+            let Some(part) = self.block(block) else { continue };
             match part {
                 Part::Text(more) => append(&mut text, more),
                 Part::Media(media) => append(&mut text, self.placeholder(media)),
@@ -158,7 +162,18 @@ impl<'a> Events<'a> {
     }
 }
 
-/// Whether an object is a block of content rather than data that a tool returned.
+/// Whether an object in a result is a block. Data can have a `type` or a `text` of its own.
+fn is_output_block(block: &Object) -> bool {
+    const FILE_KEYS: [&str; 5] = ["source", "data", "image_url", "file_data", "file_id"];
+    match block.kind() {
+        "" => is_block(block) && block.fields().len() == 1,
+        "text" | "input_text" | "output_text" => block.has("text"),
+        "tool_reference" | "web_search_result" => true,
+        kind => MEDIA.contains(&kind) && FILE_KEYS.iter().any(|key| block.has(key)),
+    }
+}
+
+/// Whether an object in a message is a block.
 fn is_block(object: &Object) -> bool {
     const GEMINI_KEYS: [&str; 13] = [
         "text",
@@ -186,7 +201,7 @@ fn is_failure(result: &Object) -> bool {
 }
 
 /// The text of a Gemini function response, and whether it is an error.
-pub(super) fn gemini_response(response: Json) -> (Json, Option<bool>) {
+fn gemini_response(response: Json) -> (Json, Option<bool>) {
     let object = response.object();
     let failed = object.get("error").is_some() && object.get("error").raw() != "false";
     let content = match object.fields() {

@@ -56,7 +56,13 @@ impl<'a> History<'a> {
             let mut events = self.take_notes(piece.events).into_iter();
             for (_, count) in piece.records {
                 let kept = keep(index, self);
-                events.by_ref().take(count).filter(|_| kept).for_each(|event| self.add(event));
+                for event in events.by_ref().take(count) {
+                    match event {
+                        _ if kept => self.add(event),
+                        Event::Turn(Turn { role: Role::User, .. }) => self.rewound(1),
+                        _ => {}
+                    }
+                }
                 index += 1;
             }
         }
@@ -145,11 +151,19 @@ impl<'a> History<'a> {
         self.billed_reply = id;
     }
 
+    /// Counts prompts that the user took back.
+    pub fn rewound(&mut self, prompts: usize) {
+        self.losses.add(LossKind::Rewound, prompts as u64);
+    }
+
     fn roll_back(&mut self, mut prompts: u64) {
         while prompts > 0
             && let Some(turn) = self.turns.pop()
         {
-            prompts -= u64::from(turn.role == Role::User);
+            if turn.role == Role::User {
+                prompts -= 1;
+                self.rewound(1);
+            }
         }
         let kept = self.turns.len();
         self.usage.truncate(self.usage.partition_point(|usage| usage.turns_before < kept));

@@ -16,19 +16,16 @@ pub(super) fn read<'a>(trajectory: &Object<'a>, history: &mut History<'a>) {
     history.facts.model.note(agent.get("model_name"));
     history.facts.cwd.note(agent.get("extra").get("cwds").first());
     let is_converted = agent.word("name") == "claude-code";
-    let steps = trajectory.get("steps").items();
-    let pieces = Source::List(&steps).read(|record, out| {
-        if !record.top.get("extra").get("is_sidechain").is_true() {
-            step(&record.top, is_converted, out);
-        }
-        record.top.get("is_copied_context").is_true()
-    });
-    let pieces: Vec<_> = pieces.collect();
+    let mut steps = trajectory.get("steps").items();
     // Copied steps repeat earlier ones, unless they open the file and are all that is left of those.
-    let copied: Vec<_> =
-        pieces.iter().flat_map(|piece| &piece.records).map(|step| step.0).collect();
-    let opening = copied.iter().take_while(|&&copied| copied).count();
-    history.read_some(pieces, |at, _| at < opening || !copied[at]);
+    let mut is_opening = true;
+    steps.retain(|step| {
+        let step = step.object();
+        let is_copy = step.get("is_copied_context").is_true();
+        is_opening &= is_copy;
+        (is_opening || !is_copy) && !step.get("extra").get("is_sidechain").is_true()
+    });
+    history.read_all(Source::List(&steps).read(|record, out| step(&record.top, is_converted, out)));
     if trajectory.get("continued_trajectory_ref").is_some() {
         history.read(|out| out.unknown("continued_trajectory_ref"));
     }

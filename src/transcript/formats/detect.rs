@@ -10,10 +10,27 @@ use crate::transcript::{Format, MAX_NESTING, too_deep};
 /// How many lines are looked at in a file that does not start as JSON.
 const LINES_SAMPLED: usize = 40;
 
-/// The items of a file that is one JSON list.
-pub(super) fn whole_list(input: &str) -> Option<Vec<Json<'_>>> {
-    let is_json_list = input.trim_start().starts_with('[') && starts_as_json(input);
-    is_json_list.then(|| serde_json::from_str(input).ok())?
+/// The items of a file that is one JSON list. A damaged list or indented document is refused
+/// whole, since its inner lines could pass for records.
+pub(super) fn open_document(input: &str) -> Result<Option<Vec<Json<'_>>>> {
+    let start = input.trim_start();
+    if start.starts_with('[') {
+        return serde_json::from_str(input).map(Some).map_err(|_| refusal(input));
+    }
+    let is_indented = start.lines().next().is_some_and(|line| line.trim_end() == "{");
+    match is_indented && first_error(input, 1).is_some() {
+        true => Err(refusal(input)),
+        false => Ok(None),
+    }
+}
+
+pub(super) fn is_cut_off(input: &str) -> bool {
+    first_error(input.trim_end(), 1).is_some_and(|error| error.is_eof())
+}
+
+/// What is wrong with the first few values of the input.
+fn first_error(input: &str, values: usize) -> Option<serde_json::Error> {
+    serde_json::Deserializer::from_str(input).into_iter::<Json>().take(values).find_map(Result::err)
 }
 
 pub(super) fn format(input: &str, source: Source) -> Result<Format> {
@@ -23,18 +40,14 @@ pub(super) fn format(input: &str, source: Source) -> Result<Format> {
     if !starts_as_json(input) {
         return Ok(after_stray_lines(input).unwrap_or(Format::Text));
     }
-    // In a damaged document, inner lines can look like whole records.
-    let is_document = matches!(input.trim_start().lines().next().map(str::trim), Some("[" | "{"))
-        || input.trim_start().starts_with('[');
-    let mut records = source.records().peekable();
-    let is_damaged = matches!((source, records.peek()), (Source::Text(_), Some(Err(_))));
-    if is_document && is_damaged {
-        return Err(refusal(input));
-    }
-    records.flatten().find_map(|record| of_record(&record, input)).ok_or_else(|| refusal(input))
+    source
+        .records()
+        .flatten()
+        .find_map(|record| of_record(&record, input))
+        .ok_or_else(|| refusal(input))
 }
 
-fn starts_as_json(input: &str) -> bool {
+pub(super) fn starts_as_json(input: &str) -> bool {
     let mut marks = input.bytes().filter(|byte| !byte.is_ascii_whitespace());
     matches!(
         (marks.next(), marks.next(), marks.next()),
@@ -71,6 +84,9 @@ fn of_record(Record { top, body }: &Record, input: &str) -> Option<Format> {
         _ if has(&["sessionId", "projectHash"]) || has(&["$set"]) => Format::Gemini,
         _ if has(&["history", "trajectory"]) => Format::SweAgent,
         _ if has(&["trajectory_format", "messages"]) => Format::MiniSweAgent,
+        _ if has(&["messages"]) && top.get("info").get("mini_version").is_some() => {
+            Format::MiniSweAgent
+        }
         _ if has(&["info", "messages"]) && is_export(top) => Format::Opencode,
         _ if is_request(top) => api(top, input),
         "session_meta" | "response_item" | "event_msg" | "turn_context" => Format::Codex,
@@ -119,8 +135,7 @@ fn refusal(input: &str) -> Error {
     if input.trim_start().bytes().take_while(|&byte| byte == b'[').count() > MAX_NESTING {
         return too_deep();
     }
-    let values = serde_json::Deserializer::from_str(input).into_iter::<Json>();
-    let cause = match values.filter_map(Result::err).next() {
+    let cause = match first_error(input, usize::MAX) {
         Some(error) if error.is_eof() => format!("the JSON is cut off ({error})"),
         Some(error) => format!("the JSON is damaged ({error})"),
         None => "this is JSON, but not a transcript in a known format".to_owned(),

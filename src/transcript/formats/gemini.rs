@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use crate::loss::LossKind;
 use crate::transcript::Role;
 use crate::transcript::events::Events;
 use crate::transcript::history::History;
@@ -33,7 +34,10 @@ impl<'a> Chat<'a> {
 
     fn apply(&mut self, line: Object<'a>, out: &mut Events<'a>) {
         if line.has("$rewindTo") {
-            self.truncate(self.places.get(line.word("$rewindTo")).copied().unwrap_or(0));
+            let kept = self.places.get(line.word("$rewindTo")).copied().unwrap_or(0);
+            let prompts = self.messages[kept..].iter().filter(|message| message.kind() == "user");
+            out.losses.add(LossKind::Rewound, prompts.count() as u64);
+            self.truncate(kept);
         } else if line.has("$set") {
             self.set(&line.get("$set").object(), out);
         } else if line.has("sessionId") && !line.has("type") {

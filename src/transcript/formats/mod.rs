@@ -14,16 +14,28 @@ mod pi;
 mod responses;
 mod swe_agent;
 mod text;
+mod torn;
 
 use super::history::History;
 use super::json::Object;
 use super::records::Source;
 use super::{Format, Transcript};
 use crate::error::Result;
+use crate::loss::LossKind;
 
 pub(super) fn read(input: &str, format: Option<Format>) -> Result<Transcript> {
-    let is_json = !matches!(format, Some(Format::Text | Format::Aider));
-    let items = if is_json { detect::whole_list(input) } else { None };
+    read_whole(input, format).or_else(|error| {
+        let mended = torn::mend(input).filter(|_| detect::is_cut_off(input));
+        let mut transcript = mended.and_then(|text| read_whole(&text, format).ok()).ok_or(error)?;
+        transcript.losses.add_named(LossKind::DamagedRecord, "the end of the file");
+        Ok(transcript)
+    })
+}
+
+fn read_whole(input: &str, format: Option<Format>) -> Result<Transcript> {
+    let is_json =
+        !matches!(format, Some(Format::Text | Format::Aider)) && detect::starts_as_json(input);
+    let items = if is_json { detect::open_document(input)? } else { None };
     let source = items.as_deref().map_or(Source::Text(input), Source::List);
     let format = format.map_or_else(|| detect::format(input, source), Ok)?;
 

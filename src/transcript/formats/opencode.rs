@@ -19,7 +19,10 @@ pub(super) fn read<'a>(export: &Object<'a>, history: &mut History<'a>) {
     let undone = info.get("revert").get("messageID");
     if undone.is_some() {
         let first = messages.iter().position(|message| message.get("info").get("id") == undone);
-        messages.truncate(first.unwrap_or(messages.len()));
+        let undone = messages.drain(first.unwrap_or(messages.len())..);
+        history.rewound(
+            undone.filter(|message| message.get("info").get("role").word() == "user").count(),
+        );
     }
     history.read_all(Source::List(&messages).read(|record, out| message(&record.top, out)));
 }

@@ -6,6 +6,9 @@ use snapctx::transcript::{self, Role, Transcript};
 
 use crate::support::corpus;
 
+/// The facts take this string from a `<thinking-content>` block of Aider's, which must not be kept.
+const IN_REASONING: &str = "- The user says: \"Мы";
+
 fn disagreements(transcript: &Transcript, facts: &Value) -> Vec<String> {
     let of = |role| transcript.turns.iter().filter(move |turn| turn.role == role);
     let first_prompt = of(Role::User).next().map(|turn| turn.text.trim().chars().take(200));
@@ -26,8 +29,9 @@ fn disagreements(transcript: &Transcript, facts: &Value) -> Vec<String> {
             "assistant" => Role::Assistant,
             _ => Role::Result,
         };
-        if !of(role).any(|turn| turn.text.contains(string["text"].as_str().unwrap())) {
-            wrong.push(format!("lacks {string}"));
+        let text = string["text"].as_str().unwrap();
+        if of(role).any(|turn| turn.text.contains(text)) == text.starts_with(IN_REASONING) {
+            wrong.push(format!("is wrong about {string}"));
         }
     }
     for prompt in facts["abandoned_prompts"].as_array().into_iter().flatten() {

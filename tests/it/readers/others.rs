@@ -1,0 +1,193 @@
+//! What is particular to each of the other clients.
+
+use serde_json::{Value, json};
+use snapctx::transcript::{Action, Format};
+
+use super::{lines, outline, read};
+use crate::support::fixture;
+
+fn said(role: &str, words: &str) -> Value {
+    json!({"type": "message", "role": role, "content": words})
+}
+
+fn rollout(kind: &str, payload: Value) -> Value {
+    json!({"type": kind, "payload": payload})
+}
+
+#[test]
+fn codex_rolls_back_and_does_not_repeat_compacted_messages() {
+    let item = |role, words| rollout("response_item", said(role, words));
+    let transcript = read(lines(&[
+        item("user", "one"),
+        rollout(
+            "compacted",
+            json!({"message": "recap", "replacement_history": [said("user", "one")]}),
+        ),
+        item("user", "two"),
+        item("assistant", "undone"),
+        rollout("event_msg", json!({"type": "thread_rolled_back", "num_turns": 1})),
+        item("user", "three"),
+    ]));
+    assert_eq!(outline(&transcript), ["user: one", "summary: recap", "user: three"]);
+    assert_eq!(transcript.context_start, 1);
+}
+
+#[test]
+fn codex_failures_are_read_from_the_header_alone() {
+    for (output, failed) in [
+        ("Command: sh -c 'a\nb'\nChunk ID: 1\nProcess exited with code 2\nOutput:\n", true),
+        ("Exit code: 1\nWall time: 1 seconds\nOutput:\n", true),
+        (r#"{"output":"no","metadata":{"exit_code":1}}"#, true),
+        ("apply_patch verification failed: no such lines", true),
+        ("Chunk ID: 1\nProcess exited with code 0\nOutput:\nExit code: 1", false),
+        (
+            "Chunk ID: 1\nProcess running with session ID 4\nOutput:\nProcess exited with code 1",
+            false,
+        ),
+    ] {
+        let item = json!({"type": "function_call_output", "call_id": "1", "output": output});
+        assert_eq!(
+            read(lines(&[rollout("response_item", item)])).turns[0].failed(),
+            failed,
+            "{output}"
+        );
+    }
+}
+
+#[test]
+fn early_codex_files_have_bare_items_and_patch_through_the_shell() {
+    let patch =
+        "*** Begin Patch\n*** Update File: a\n*** Move to: b\n*** Delete File: c\n*** End Patch";
+    let arguments = json!({"command": ["apply_patch", patch]}).to_string();
+    let transcript = read(lines(&[
+        json!({"id": "s1", "timestamp": "2025-06-01T09:00:00Z", "instructions": null}),
+        json!({"record_type": "state"}),
+        json!({"type": "function_call", "name": "shell", "call_id": "1", "arguments": arguments}),
+        json!({"type": "function_call_output", "call_id": "1", "output": "Done"}),
+    ]));
+    assert_eq!(
+        (transcript.format, transcript.files_changed()),
+        (Format::Codex, vec!["a", "b", "c"])
+    );
+}
+
+#[test]
+fn pi_follows_the_last_entry_and_its_context_starts_at_the_first_kept() {
+    let entry = |id: &str, parent: Option<&str>| json!({"type": "message", "id": id, "parentId": parent, "message": said("user", id)});
+    let shell = json!({"role": "bashExecution", "command": "make", "output": "no", "exitCode": 2});
+    let transcript = read(lines(&[
+        json!({"type": "title", "title": "Cart"}),
+        json!({"type": "session", "version": 3, "id": "s1"}),
+        entry("a", None),
+        entry("left", Some("a")),
+        entry("b", Some("a")),
+        json!({"type": "compaction", "id": "c", "parentId": "b", "summary": "recap", "firstKeptEntryId": "b"}),
+        json!({"type": "message", "id": "d", "parentId": "c", "message": shell}),
+    ]));
+    assert_eq!(
+        outline(&transcript),
+        ["user: a", "user: b", "summary: recap", "command: !make", "result failed: no"]
+    );
+    assert_eq!((transcript.context_start, transcript.session.title.as_deref()), (1, Some("Cart")));
+}
+
+#[test]
+fn pi_version_1_counts_kept_entries_from_the_header() {
+    let entry = |words| json!({"type": "message", "message": said("user", words)});
+    let compaction = json!({"type": "compaction", "summary": "recap", "firstKeptEntryIndex": 2});
+    let transcript = read(lines(&[json!({"type": "session"}), entry("a"), entry("b"), compaction]));
+    assert_eq!((transcript.turns.len(), transcript.context_start), (3, 1));
+}
+
+#[test]
+fn gemini_lines_replace_rewind_and_reset() {
+    let user = |id, words| json!({"id": id, "type": "user", "content": words});
+    let start = [json!({"sessionId": "s", "projectHash": "h"}), user("1", "a"), user("2", "b")];
+    let after = |more: &[Value]| outline(&read(lines(&[&start, more].concat())));
+    assert_eq!(after(&[user("1", "new")]), ["user: new", "user: b"]);
+    assert_eq!(after(&[json!({"$rewindTo": "2"}), user("3", "c")]), ["user: a", "user: c"]);
+    assert_eq!(after(&[json!({"$rewindTo": "?"}), user("3", "c")]), ["user: c"]);
+    assert_eq!(after(&[json!({"$set": {"messages": [user("4", "d")]}})]), ["user: d"]);
+}
+
+#[test]
+fn opencode_tells_injected_parts_summaries_and_undone_messages() {
+    let message = |info: Value, part: Value| json!({"info": info, "parts": [part]});
+    let words = |words| json!({"type": "text", "text": words});
+    let running = json!({"type": "tool", "tool": "write", "state": {"status": "running", "input": {"filePath": "a"}}});
+    let messages = [
+        message(json!({"role": "assistant"}), running),
+        message(json!({"role": "user"}), json!({"type": "compaction"})),
+        message(json!({"role": "assistant", "summary": true}), words("recap")),
+        message(
+            json!({"role": "user"}),
+            json!({"type": "text", "text": "Continue", "synthetic": true}),
+        ),
+        message(json!({"role": "user", "id": "m"}), words("undone")),
+    ];
+    let transcript = read(
+        json!({"info": {"id": "s", "revert": {"messageID": "m"}}, "messages": messages})
+            .to_string(),
+    );
+    assert_eq!(outline(&transcript), ["call: filePath: a", "summary: recap", "context: Continue"]);
+    assert_eq!((transcript.context_start, transcript.files_changed().len()), (1, 0));
+}
+
+#[test]
+fn atif_skips_what_is_repeated() {
+    let result = |content| json!({"results": [{"content": content}]});
+    let steps = json!([
+        {"source": "user", "message": "go"},
+        {"source": "agent", "message": "aside", "extra": {"is_sidechain": true}},
+        {"source": "agent", "observation": result("out\n\n[stdout]\nout\n[metadata] {}")},
+        {"source": "system", "extra": {"context_management": {}}, "observation": result("recap")},
+        {"source": "user", "message": "go", "is_copied_context": true},
+    ]);
+    let trajectory =
+        json!({"schema_version": "ATIF-v1.8", "agent": {"name": "claude-code"}, "steps": steps});
+    assert_eq!(
+        outline(&read(trajectory.to_string())),
+        ["user: go", "result: out", "summary: recap"]
+    );
+}
+
+#[test]
+fn without_tool_calling_only_the_first_user_message_is_the_users() {
+    let history = json!([
+        {"role": "user", "content": "a demonstration", "is_demo": true},
+        said("user", "fix it"),
+        {"role": "assistant", "content": "Editing.", "action": "edit 1:1\nx = 1\nend_of_edit"},
+        said("user", "Your proposed edit has introduced new syntax error(s).\n[File: /bad.py (9 lines total)]"),
+        {"role": "assistant", "content": "Again.", "action": "edit 1:1\nx = 2\nend_of_edit"},
+        said("user", "[File: /a.py (9 lines total)]"),
+    ]);
+    let transcript = read(json!({"trajectory": [], "history": history}).to_string());
+    assert_eq!(transcript.turns.iter().filter(|turn| turn.role.is_users()).count(), 1);
+    assert_eq!(transcript.files_changed(), ["/a.py"]);
+
+    let messages = [
+        said("user", "fix it"),
+        said("assistant", "```bash\nmake\n```"),
+        said("user", "<returncode>2</returncode>"),
+    ];
+    let transcript =
+        read(json!({"trajectory_format": "mini-swe-agent-1", "messages": messages}).to_string());
+    assert_eq!(transcript.turns[2].action(), Action::Shell("make"));
+    assert_eq!(outline(&transcript)[3], "result of 3 failed: <returncode>2</returncode>");
+}
+
+#[test]
+fn a_stored_completion_ends_with_its_answer() {
+    let stored = json!({"messages": [said("user", "hi")], "choices": [{"message": said("assistant", "hello")}],
+        "usage": {"prompt_tokens": 9, "completion_tokens": 2}});
+    let transcript = read(stored.to_string());
+    assert_eq!(outline(&transcript), ["user: hi", "assistant: hello"]);
+    assert_eq!((transcript.usage[0].turns_before, transcript.usage[0].prompt_tokens), (1, 9));
+}
+
+#[test]
+fn a_heading_or_quotation_in_an_aider_reply_stays_the_models() {
+    let transcript = read(std::fs::read(fixture("formats/aider.md")).unwrap());
+    assert!(outline(&transcript)[5].starts_with("assistant: #### The fix\n\n> Round once"));
+    assert_eq!(outline(&transcript)[2], "command: /run pytest -q");
+}
