@@ -8,9 +8,11 @@ pub mod document;
 mod error;
 pub mod frame;
 pub mod handoff;
+pub mod lookup;
 mod loss;
 pub mod message;
 pub mod model;
+mod options;
 pub mod pipeline;
 pub mod plan;
 pub mod settings;
@@ -31,3 +33,4 @@ pub mod report;
 
 pub use error::{Error, Result};
 pub use loss::{Loss, LossKind, Losses};
+pub use options::{Images, Options};

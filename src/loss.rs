@@ -94,6 +94,10 @@ impl Losses {
         }
     }
 
+    pub(crate) fn retain(&mut self, keep: impl Fn(LossKind) -> bool) {
+        self.0.retain(|loss| keep(loss.kind));
+    }
+
     /// How many losses of this kind there were.
     pub fn count(&self, kind: LossKind) -> u64 {
         self.iter().find(|l| l.kind == kind).map_or(0, |l| l.count)

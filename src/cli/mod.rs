@@ -1,7 +1,10 @@
 //! The command line: argument parsing, exit codes and printing. The work is the library's.
 
+mod batch;
 mod commands;
+mod options;
 mod output;
+mod summary;
 
 use std::io;
 use std::process::ExitCode;

@@ -81,3 +81,14 @@ fn cuts(keep: &[Keep]) -> Vec<Cut> {
     };
     keep.chunk_by(PartialEq::eq).filter_map(cut).collect()
 }
+
+/// How much of each of `turns` turns the frames hold, given their cuts.
+pub fn keep(cuts: &[Cut], turns: usize) -> Vec<Keep> {
+    let mut keep = vec![Keep::Whole; turns];
+    for &Cut { turns: [first, last], dropped } in cuts {
+        if let Some(run) = keep.get_mut((first as usize).saturating_sub(1)..last as usize) {
+            run.fill(if dropped { Keep::Dropped } else { Keep::Brief });
+        }
+    }
+    keep
+}

@@ -2,6 +2,7 @@
 
 mod bundle;
 mod campaign;
+mod chat;
 mod clean;
 mod clients;
 mod compact;
@@ -10,6 +11,7 @@ mod eval;
 mod fold;
 mod frames;
 mod handoff;
+mod message;
 mod readers;
 mod render;
 mod report;

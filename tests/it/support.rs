@@ -1,6 +1,8 @@
 //! What the tests share: the binary in a throwaway home, the fixtures and the corpus.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::process;
 
 use assert_cmd::Command;
 
@@ -27,13 +29,39 @@ impl Sandbox {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// The real binary, with a cleared environment.
-    pub fn snap(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_snap"));
-        command.env_clear().env("HOME", self.0.path());
+    /// Every file below a folder, by its path from there.
+    pub fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
+        let root = self.path(folder);
+        let (mut files, mut pending) = (BTreeMap::new(), vec![root.clone()]);
+        while let Some(path) = pending.pop() {
+            if path.is_dir() {
+                pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+            } else {
+                let name = path.strip_prefix(&root).unwrap().display().to_string();
+                files.insert(name, std::fs::read(path).unwrap());
+            }
+        }
+        files
+    }
+
+    /// A program that runs here, with a cleared environment.
+    pub fn isolated(&self, program: &str) -> process::Command {
+        let mut command = process::Command::new(program);
+        command.env_clear().env("HOME", self.0.path()).current_dir(self.0.path());
         command.env("PATH", std::env::var_os("PATH").unwrap_or_default());
-        command.current_dir(self.0.path()).args(args);
         command
+    }
+
+    /// The real binary, to be started and stopped by the test.
+    pub fn process(&self, args: &[&str]) -> process::Command {
+        let mut command = self.isolated(env!("CARGO_BIN_EXE_snap"));
+        command.args(args);
+        command
+    }
+
+    /// The real binary, to be run to its end.
+    pub fn snap(&self, args: &[&str]) -> Command {
+        self.process(args).into()
     }
 
     /// What a command that must succeed prints.

@@ -1,7 +1,11 @@
 //! One file for each command, with its `Args` and its `run`.
 
 mod completions;
+mod grep;
+mod prompt;
+mod render;
 mod sessions;
+mod show;
 
 use std::process::ExitCode;
 
@@ -9,6 +13,10 @@ use super::Output;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Render(render::Args),
+    Show(show::Args),
+    Grep(grep::Args),
+    Prompt(prompt::Args),
     Completions(completions::Args),
     Sessions(sessions::Args),
 }
@@ -16,6 +24,10 @@ pub enum Command {
 impl Command {
     pub fn run(self, out: Output) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Render(args) => render::run(args, out),
+            Self::Show(args) => show::run(args, out),
+            Self::Grep(args) => grep::run(args, out),
+            Self::Prompt(args) => prompt::run(args, out),
             Self::Completions(args) => completions::run(args, out),
             Self::Sessions(args) => sessions::run(args, out),
         }

@@ -1,0 +1,188 @@
+//! Reading a bundle on disk, one part at a time, under a lock that keeps renders out meanwhile.
+//!
+//! Only plain files with fixed names are read, so neither a manifest nor a link can point a
+//! command at anything outside the bundle.
+
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::manifest::VERSION;
+use super::{Bundle, Frame, Manifest, commit, names, source};
+use crate::error::{Error, IoContext, Result};
+use crate::handoff::Handoff;
+use crate::lookup::TurnRange;
+use crate::transcript::{Attachment, Turn};
+
+/// An open bundle on disk. A render into it waits until this is dropped.
+#[derive(Debug)]
+pub struct Folder {
+    path: PathBuf,
+    /// What it holds.
+    pub manifest: Manifest,
+    _lock: Option<File>,
+}
+
+impl Folder {
+    /// Opens the bundle at `path`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        if !fs::metadata(path).cannot("open", path)?.is_dir() {
+            let path = path.display();
+            return Err(Error::Bundle(format!(
+                "{path} is a file, not a bundle; `snap render` makes one"
+            )));
+        }
+        Self::locked(path, commit::lock_for_reading(path)?)
+    }
+
+    /// Opens a bundle whose lock the caller has taken.
+    pub(super) fn locked(path: &Path, lock: Option<File>) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+
+        let shown = path.display();
+        let Some(text) = read_text(&path.join(names::MANIFEST))? else {
+            return Err(Error::Bundle(format!(
+                "{shown} is not a bundle: it has no {}",
+                names::MANIFEST
+            )));
+        };
+        let Versioned { version } = parse(path, names::MANIFEST, &text)?;
+        if version > VERSION {
+            return Err(Error::Bundle(format!(
+                "{shown} is a version {version} bundle, and this snap reads up to version {VERSION}; upgrade snap"
+            )));
+        }
+        let manifest: Manifest = parse(path, names::MANIFEST, &text)?;
+        let mut frames = manifest.frames.iter().enumerate();
+        if let Some((_, frame)) =
+            frames.find(|(index, frame)| frame.file != Frame::file_name(*index))
+        {
+            return Err(damaged(
+                path,
+                names::MANIFEST,
+                format!("{:?} is not a frame of this bundle", frame.file),
+            ));
+        }
+        Ok(Self { path: path.to_owned(), manifest, _lock: lock })
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The whole history.
+    pub fn turns(&self) -> Result<Vec<Turn>> {
+        self.turns_in(TurnRange::ALL)
+    }
+
+    /// These turns alone, without parsing the others.
+    pub fn turns_in(&self, range: TurnRange) -> Result<Vec<Turn>> {
+        let indices = range.indices(self.manifest.source.turns)?;
+        let text = self.text(names::SOURCE)?;
+        source::read(&text, indices).map_err(|why| damaged(&self.path, names::SOURCE, why))
+    }
+
+    /// The handoff as it stands, with a person's edits.
+    pub fn handoff(&self) -> Result<Handoff> {
+        self.handoff_if_kept()?.ok_or_else(|| self.missing(names::HANDOFF))
+    }
+
+    /// The handoff, unless a person deleted it to get a fresh one.
+    pub(crate) fn handoff_if_kept(&self) -> Result<Option<Handoff>> {
+        let Some(markdown) = read_text(&self.path.join(names::HANDOFF))? else { return Ok(None) };
+        Ok(Some(Handoff {
+            markdown: markdown.replace("\r\n", "\n"),
+            state: self.json(names::STATE)?,
+        }))
+    }
+
+    /// The images that the user attached, by name.
+    pub fn attachments(&self) -> Result<Vec<Attachment>> {
+        let folder = self.path.join(names::ATTACHMENTS);
+        if !commit::is_real_folder(&folder) {
+            return Ok(Vec::new());
+        }
+        let mut attachments = Vec::new();
+        for file in commit::entries(&folder)? {
+            let bytes = read(&folder.join(&file))?.unwrap_or_default();
+            attachments.push(Attachment { file, bytes });
+        }
+        Ok(attachments)
+    }
+
+    /// Reads all of it into memory.
+    pub fn load(&self) -> Result<Bundle> {
+        let frame = |frame: &Frame| match read(&self.path.join(&frame.file))? {
+            Some(png) if png.len() as u64 == frame.bytes => Ok(png),
+            Some(_) => Err(damaged(&self.path, &frame.file, "its size has changed; render again")),
+            None => Err(self.missing(&frame.file)),
+        };
+        Ok(Bundle {
+            manifest: self.manifest.clone(),
+            turns: self.turns()?,
+            frames: self.manifest.frames.iter().map(frame).collect::<Result<_>>()?,
+            handoff: self.handoff()?,
+            attachments: self.attachments()?,
+            wording: self.json(names::WORDING)?,
+        })
+    }
+
+    /// The frame at `index`, if it has this digest and its file is whole.
+    pub(crate) fn intact_frame(&self, index: usize, digest: &str) -> Option<&Frame> {
+        let frame = self.manifest.frames.get(index).filter(|frame| frame.digest == digest)?;
+        let file = fs::symlink_metadata(self.path.join(&frame.file)).ok()?;
+        (file.is_file() && file.len() == frame.bytes).then_some(frame)
+    }
+
+    fn text(&self, name: &str) -> Result<String> {
+        read_text(&self.path.join(name))?.ok_or_else(|| self.missing(name))
+    }
+
+    fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        parse(&self.path, name, &self.text(name)?)
+    }
+
+    fn missing(&self, name: &str) -> Error {
+        damaged(&self.path, name, "it is missing; render again")
+    }
+}
+
+/// A plain file's bytes, or `None` if there is no such file.
+fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    match fs::symlink_metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Ok(found) if !found.is_file() => Err(Error::Bundle(format!(
+            "{} is a link or a folder; a bundle holds plain files only",
+            path.display()
+        ))),
+        _ => fs::read(path).map(Some).cannot("read", path),
+    }
+}
+
+/// The same as text, without the byte-order mark that an editor may have added.
+pub(super) fn read_text(path: &Path) -> Result<Option<String>> {
+    let Some(bytes) = read(path)? else { return Ok(None) };
+    let mut text = String::from_utf8(bytes).map_err(|_| {
+        Error::Bundle(format!("{} is not UTF-8 text; save it as UTF-8", path.display()))
+    })?;
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    Ok(Some(text))
+}
+
+fn parse<T: DeserializeOwned>(bundle: &Path, name: &str, text: &str) -> Result<T> {
+    serde_json::from_str(text).map_err(|error| damaged(bundle, name, error))
+}
+
+fn damaged(bundle: &Path, name: &str, why: impl std::fmt::Display) -> Error {
+    Error::Bundle(format!("cannot use {}: {why}", bundle.join(name).display()))
+}

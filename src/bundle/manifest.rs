@@ -1,0 +1,127 @@
+//! `manifest.json`: what a bundle holds and what it lost. Its keys are public.
+
+use serde::{Deserialize, Serialize};
+
+use crate::frame::{Profile, Size};
+use crate::loss::Losses;
+use crate::plan::Cut;
+use crate::transcript::{Format, Role, Session, Transcript, TurnNo};
+
+/// The bundle format that this release writes, and the newest that it opens.
+pub(crate) const VERSION: u32 = 1;
+
+/// What a bundle holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Manifest {
+    /// The version of the bundle format.
+    pub version: u32,
+    /// The model that it was rendered for, if one was named.
+    pub model: Option<String>,
+    /// The type that frames are set in.
+    pub profile: Profile,
+    /// The size of a full frame.
+    pub frame_size: Size,
+    /// How the message carries the history.
+    pub history: History,
+    /// The session that it came from.
+    pub session: Session,
+    /// The size of that session.
+    pub source: Source,
+    /// The frames, in order.
+    pub frames: Vec<Frame>,
+    /// What the history takes as text, and what the message takes.
+    pub tokens: Tokens,
+    /// The files that the transcript's own calls changed.
+    pub files_changed: Vec<String>,
+    /// What was skipped, cut or replaced.
+    pub losses: Losses,
+    /// The turns that the frames hold only in part, or not at all, to fit the budget.
+    pub cuts: Vec<Cut>,
+}
+
+/// How a message carries the history.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum History {
+    /// Drawn in frames.
+    Frames,
+    /// Whole, as text, since that takes fewer tokens.
+    Text,
+    /// Not at all: the handoff stands alone, and the source can be looked up.
+    Omitted,
+}
+
+/// The size of a transcript.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Source {
+    /// What it was read from.
+    pub format: Format,
+    /// Messages, replies, tool calls and tool results.
+    pub turns: usize,
+    /// Messages of prose from the user.
+    pub user_turns: usize,
+    /// Calls made, answered or not.
+    pub tool_calls: usize,
+    /// The characters of all turns, before any folding.
+    pub chars: usize,
+}
+
+impl Source {
+    pub(crate) fn of(transcript: &Transcript) -> Self {
+        let turns = &transcript.turns;
+        let count = |role| turns.iter().filter(|turn| turn.role == role).count();
+        Self {
+            format: transcript.format,
+            turns: turns.len(),
+            user_turns: count(Role::User),
+            tool_calls: count(Role::Call),
+            chars: turns.iter().map(|turn| turn.text.chars().count()).sum(),
+        }
+    }
+}
+
+/// One frame.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Frame {
+    /// Its name in the bundle.
+    pub file: String,
+    /// In pixels.
+    pub width: u32,
+    /// In pixels; the last frame is only as tall as its text.
+    pub height: u32,
+    /// What the model bills for it.
+    pub tokens: u64,
+    /// The characters that it draws.
+    pub chars: usize,
+    /// The first and last turn that it holds.
+    pub turns: [TurnNo; 2],
+    /// Equal for frames with equal pixels, so that a later render can keep the file.
+    pub digest: String,
+    /// The size of the file.
+    pub bytes: u64,
+}
+
+impl Frame {
+    pub(crate) fn file_name(index: usize) -> String {
+        format!("frame-{:03}.png", index + 1)
+    }
+}
+
+/// Token counts. Those of text are estimates; those of frames follow the provider's rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tokens {
+    /// The whole history, were it sent as text.
+    pub as_text: u64,
+    /// The message's frames.
+    pub frames: u64,
+    /// The message's text.
+    pub text: u64,
+}
+
+impl Tokens {
+    /// The whole message.
+    pub fn message(&self) -> u64 {
+        self.frames + self.text
+    }
+}

@@ -1,0 +1,163 @@
+//! Many transcripts at once: a bundle for each, one table, and no file's failure stops the rest.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Mutex;
+
+use anyhow::{Context, ensure};
+use comfy_table::{CellAlignment, Table, presets};
+use indicatif::ProgressBar;
+use serde::Serialize;
+
+use super::output::{Output, note, thousands};
+use crate::bundle::{Manifest, names};
+use crate::loss::LossKind;
+use crate::options::Options;
+use crate::pipeline::{self, Input};
+
+#[derive(Serialize)]
+struct Outcome {
+    file: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bundle: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    manifest: Option<Manifest>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+/// Whether this is a folder of transcripts, as opposed to a transcript or a bundle.
+pub fn is_collection(path: &Path) -> bool {
+    path.is_dir() && !(path.join(names::MANIFEST).exists() && path.join(names::SOURCE).exists())
+}
+
+/// `NAME.snap` for a transcript `NAME.jsonl`.
+pub fn bundle_name(file: &Path) -> PathBuf {
+    Path::new(file.file_stem().unwrap_or(file.as_os_str())).with_added_extension("snap")
+}
+
+pub fn run(
+    paths: &[PathBuf],
+    parent: &Path,
+    options: &Options,
+    out: Output,
+) -> anyhow::Result<ExitCode> {
+    let mut files = BTreeSet::new();
+    for path in paths {
+        collect(path, &mut files)?;
+    }
+    ensure!(!files.is_empty(), "there is no file to render in {}", paths[0].display());
+    let jobs: Vec<_> = files
+        .iter()
+        .zip(bundle_names(&files))
+        .map(|(file, name)| (file, parent.join(name)))
+        .collect();
+    let outcomes = render_all(&jobs, options);
+
+    out.result(&outcomes, || table(&outcomes))?;
+    let errors: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.error.as_ref()).collect();
+    errors.iter().for_each(|error| note(&format!("error: {error}")));
+    Ok(if errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Adds a file, or the files below a folder, leaving out hidden ones, bundles and linked folders.
+fn collect(path: &Path, files: &mut BTreeSet<PathBuf>) -> anyhow::Result<()> {
+    if !is_collection(path) {
+        files.insert(path.to_owned());
+        return Ok(());
+    }
+    for entry in path.read_dir().with_context(|| format!("cannot list {}", path.display()))? {
+        let entry = entry?;
+        let (path, name) = (entry.path(), entry.file_name());
+        let hidden = name.as_encoded_bytes().starts_with(b".") && name != ".aider.chat.history.md";
+        if !hidden && (path.is_file() || (entry.file_type()?.is_dir() && is_collection(&path))) {
+            collect(&path, files)?;
+        }
+    }
+    Ok(())
+}
+
+/// Files that share a name are told apart by their whole paths, so each keeps its bundle next time.
+fn bundle_names(files: &BTreeSet<PathBuf>) -> Vec<PathBuf> {
+    let mut uses = HashMap::<_, usize>::new();
+    files.iter().for_each(|file| *uses.entry(bundle_name(file)).or_default() += 1);
+    let name = |file: &PathBuf| match bundle_name(file) {
+        name if uses[&name] == 1 => name,
+        name => {
+            let hash = blake3::hash(file.as_os_str().as_encoded_bytes()).to_hex();
+            name.with_extension(format!("{}.snap", &hash[..8]))
+        }
+    };
+    files.iter().map(name).collect()
+}
+
+/// Plain threads take the files in turn. Pool threads would not do: one that waits inside a render
+/// takes up another file meanwhile, and so piles up open transcripts and locks.
+fn render_all(jobs: &[(&PathBuf, PathBuf)], options: &Options) -> Vec<Outcome> {
+    let progress = ProgressBar::new(jobs.len() as u64);
+    let queue = Mutex::new(jobs.iter());
+    let outcomes = Mutex::new(Vec::new());
+    std::thread::scope(|scope| {
+        for _ in 0..rayon::current_num_threads().min(jobs.len()) {
+            scope.spawn(|| {
+                while let Some((file, bundle)) =
+                    queue.lock().ok().and_then(|mut queue| queue.next())
+                {
+                    let outcome = render_one(file, bundle, options);
+                    outcomes.lock().expect("pushing does not panic").push(outcome);
+                    progress.inc(1);
+                }
+            });
+        }
+    });
+    progress.finish_and_clear();
+    let mut outcomes = outcomes.into_inner().expect("pushing does not panic");
+    outcomes.sort_by(|a, b| a.file.cmp(&b.file));
+    outcomes
+}
+
+fn render_one(file: &Path, bundle: &Path, options: &Options) -> Outcome {
+    let rendered = pipeline::render_into(Input::Path(file), bundle, options);
+    let file = file.display().to_string();
+    let error = rendered.as_ref().err().map(|error| match error.to_string() {
+        named if named.contains(&file) => named,
+        unnamed => format!("{file}: {unnamed}"),
+    });
+    let bundle = rendered.is_ok().then(|| bundle.display().to_string());
+    Outcome { file, bundle, manifest: rendered.ok(), error }
+}
+
+fn table(outcomes: &[Outcome]) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING);
+    table.set_header([
+        "bundle", "format", "turns", "frames", "~as text", "~now", "cut", "skipped", "secrets",
+    ]);
+    for outcome in outcomes {
+        let (Some(bundle), Some(manifest)) = (&outcome.bundle, &outcome.manifest) else {
+            table.add_row([&outcome.file, "failed"]);
+            continue;
+        };
+        let lost = |kind| manifest.losses.count(kind);
+        let counts = [
+            manifest.source.turns as u64,
+            manifest.frames.len() as u64,
+            manifest.tokens.as_text,
+            manifest.tokens.message(),
+            lost(LossKind::CutTurn),
+            lost(LossKind::DamagedRecord) + lost(LossKind::UnknownRecord),
+            lost(LossKind::Secret),
+        ];
+        table.add_row(
+            [bundle.clone(), manifest.source.format.name().into()]
+                .into_iter()
+                .chain(counts.map(thousands)),
+        );
+    }
+    table
+        .column_iter_mut()
+        .skip(2)
+        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    table.trim_fmt()
+}

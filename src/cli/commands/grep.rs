@@ -1,0 +1,35 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::bundle::Folder;
+use crate::cli::Output;
+use crate::lookup::Search;
+
+/// Print the lines of a bundle's source that match, with turn and role; exit 1 if none does
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  snap grep session.snap -i -C 2 'clock skew'")]
+pub struct Args {
+    /// The bundle's folder
+    bundle: PathBuf,
+    /// A regular expression, as in grep -E
+    #[arg(allow_hyphen_values = true)]
+    pattern: String,
+    /// Take the pattern as plain text
+    #[arg(short = 'F', long)]
+    fixed_strings: bool,
+    /// Let upper and lower case match each other
+    #[arg(short, long)]
+    ignore_case: bool,
+    /// Also print this many lines before and after each match
+    #[arg(short = 'C', long, value_name = "LINES", default_value_t = 0)]
+    context: usize,
+}
+
+pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
+    let Args { bundle, pattern, fixed_strings: fixed, ignore_case, context } = args;
+    let search = Search { pattern, fixed, ignore_case, context };
+    let turns = Folder::open(bundle)?.turns()?;
+    let lines = search.run(&turns)?;
+    out.result(&lines, || search.listing(&lines))?;
+    Ok(if lines.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}

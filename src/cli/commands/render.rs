@@ -1,0 +1,44 @@
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use crate::bundle::names;
+use crate::cli::options::{Given, RenderOptions};
+use crate::cli::{Output, batch, output, summary};
+use crate::pipeline;
+
+/// Turn a transcript into a bundle: frames, a handoff and the exact source
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  snap render session.jsonl
+  snap render                       the current session
+  snap render logs/ -o bundles/     every transcript in a folder")]
+pub struct Args {
+    /// Transcripts, or folders of them; - is standard input [default: the current session]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The bundle's folder [default: NAME.snap]; for several transcripts, where their bundles go
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    options: RenderOptions,
+}
+
+pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
+    let options = args.options.resolve()?;
+    if args.files.len() > 1 || args.files.iter().any(|path| batch::is_collection(path)) {
+        return batch::run(&args.files, &args.output.unwrap_or_default(), &options, out);
+    }
+    let given = Given::new(args.files.first().map(PathBuf::as_path))?;
+    let bundle = args.output.unwrap_or_else(|| match &given {
+        Given::Path(bundle) if bundle.join(names::MANIFEST).exists() => bundle.clone(),
+        Given::Path(file) => batch::bundle_name(file),
+        Given::StandardInput(_) => batch::bundle_name(Path::new("transcript")),
+    });
+    let manifest = pipeline::render_into(given.input(), &bundle, &options)?;
+    let model = options.settings.model(manifest.model.as_deref());
+    if let Some(warning) = model.warning() {
+        output::note(&format!("note: {warning}"));
+    }
+    out.result(&manifest, || summary::of(&manifest, &model, &bundle))?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,101 @@
+//! The options and the input of every command that renders, resolved once into library values.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use super::output::note;
+use crate::frame::{Profile, Size};
+use crate::handoff::Wishes;
+use crate::options::{Images, Options};
+use crate::pipeline::Input;
+use crate::settings::Settings;
+use crate::transcript::Format;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Rendering")]
+pub struct RenderOptions {
+    /// The model that will read the bundle [default: the transcript's own]
+    #[arg(long, value_name = "ID")]
+    model: Option<String>,
+    /// The type that frames are set in: large, balanced, dense or classic [default: the model's]
+    #[arg(long, value_name = "NAME")]
+    profile: Option<Profile>,
+    /// The size of a full frame [default: the model's]
+    #[arg(long, value_name = "WxH")]
+    frame: Option<Size>,
+    /// When to draw the history
+    #[arg(long, value_enum, value_name = "WHEN", default_value_t)]
+    images: Images,
+    /// How much of the last turns goes as text too; 0 for none
+    #[arg(long, value_name = "TOKENS", default_value_t = Options::DEFAULT_TAIL_TOKENS)]
+    tail: u64,
+    /// The most that the whole message may take [default: a quarter of the model's window]
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<u64>,
+    /// The transcript's format [default: detected from its content]
+    #[arg(long, value_enum, value_name = "NAME")]
+    format: Option<Format>,
+    /// The goal, in your words
+    #[arg(long, value_name = "TEXT", help_heading = "Handoff", allow_hyphen_values = true)]
+    goal: Option<String>,
+    /// What done means
+    #[arg(long, value_name = "TEXT", help_heading = "Handoff", allow_hyphen_values = true)]
+    done: Option<String>,
+    /// A rule to keep under Constraints; can be repeated
+    #[arg(long = "pin", value_name = "TEXT", help_heading = "Handoff", allow_hyphen_values = true)]
+    pins: Vec<String>,
+    /// What comes next; the handoff is shaped for it
+    #[arg(long, value_name = "TEXT", help_heading = "Handoff", allow_hyphen_values = true)]
+    focus: Option<String>,
+}
+
+impl RenderOptions {
+    pub fn resolve(self) -> anyhow::Result<Options> {
+        Ok(Options {
+            model: self.model,
+            profile: self.profile,
+            frame: self.frame,
+            images: self.images,
+            tail_tokens: self.tail,
+            budget_tokens: self.budget,
+            wishes: Wishes { goal: self.goal, done: self.done, pins: self.pins, focus: self.focus },
+            format: self.format,
+            settings: Settings::load()?,
+        })
+    }
+}
+
+/// What a FILE argument stands for.
+pub enum Given {
+    Path(PathBuf),
+    StandardInput(Vec<u8>),
+}
+
+impl Given {
+    /// `-` is standard input, and no argument is the current session, whose title is printed.
+    pub fn new(file: Option<&Path>) -> anyhow::Result<Self> {
+        match file {
+            Some(dash) if dash == Path::new("-") => {
+                let mut bytes = Vec::new();
+                let mut stdin = std::io::stdin().take(crate::transcript::MAX_BYTES + 1);
+                stdin.read_to_end(&mut bytes).context("cannot read standard input")?;
+                Ok(Self::StandardInput(bytes))
+            }
+            Some(path) => Ok(Self::Path(path.to_owned())),
+            None => {
+                let found = crate::client::current_session(&std::env::current_dir()?)?;
+                note(&format!("session: {}", found.title));
+                Ok(Self::Path(found.path))
+            }
+        }
+    }
+
+    pub fn input(&self) -> Input<'_> {
+        match self {
+            Self::Path(path) => Input::Path(path),
+            Self::StandardInput(bytes) => Input::Bytes(bytes),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! What a person is told after a render: what was made, what it takes, what was lost, what next.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use super::output::thousands;
+use crate::bundle::{History, Manifest, names};
+use crate::message::shell_word;
+use crate::model::Model;
+
+pub fn of(manifest: &Manifest, model: &Model, bundle: &Path) -> String {
+    let (source, tokens) = (&manifest.source, &manifest.tokens);
+    let mut text = format!(
+        "{}: {} of {} for {}, {}\n\n",
+        bundle.display(),
+        counted(source.turns, "turn"),
+        source.format.name(),
+        manifest.model.as_deref().unwrap_or("an unnamed model"),
+        carried(manifest),
+    );
+    let mut row = |label: &str, count: u64, remark: &str| {
+        let price = model.input_price(count).map(|dollars| format!("  ${dollars:.3}"));
+        let count = format!("~{}", thousands(count));
+        let line = format!("  {label:<8}{count:>11} tokens{}  {remark}", price.unwrap_or_default());
+        let _ = writeln!(text, "{}", line.trim_end());
+    };
+    row("as text", tokens.as_text, "");
+    row("now", tokens.message(), &gain(manifest));
+    let priced =
+        if model.input_price(1).is_some() { "; prices are for one uncached read" } else { "" };
+    let _ = writeln!(text, "  (~ text tokens are estimated{priced})\n");
+
+    if manifest.cuts.is_empty() && manifest.history != History::Omitted {
+        text.push_str("  No turn was cut.\n");
+    }
+    for loss in manifest.losses.iter() {
+        let names = if loss.names.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", loss.names.join(", "))
+        };
+        let _ = writeln!(text, "  {}: {}{names}", loss.kind.describe(), thousands(loss.count));
+    }
+    let _ = write!(
+        text,
+        "\nRead {}, then carry on in a fresh session:\n  snap resume {}",
+        bundle.join(names::HANDOFF).display(),
+        shell_word(bundle),
+    );
+    text
+}
+
+fn carried(manifest: &Manifest) -> String {
+    match manifest.history {
+        History::Frames => {
+            let frames = counted(manifest.frames.len(), &format!("{} frame", manifest.profile));
+            format!("in {frames} of {}", manifest.frame_size)
+        }
+        History::Text => "as text, since frames would not take fewer tokens".into(),
+        History::Omitted => "as a handoff with no frames; the rest can be looked up".into(),
+    }
+}
+
+fn gain(manifest: &Manifest) -> String {
+    let tokens = &manifest.tokens;
+    let change = match tokens.message().checked_sub(tokens.as_text) {
+        Some(more) => format!("{} more than the text", thousands(more)),
+        None => format!("{:.1}x fewer", tokens.as_text as f64 / tokens.message() as f64),
+    };
+    match tokens.frames {
+        0 => change,
+        frames => format!(
+            "{change}: {} in frames, ~{} in text",
+            thousands(frames),
+            thousands(tokens.text)
+        ),
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", thousands(count as u64), if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,73 @@
+//! A render onto disk, over this session's earlier bundle if there is one.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::{Loaded, prepare};
+use crate::bundle::{Folder, Manifest, Writer};
+use crate::error::{Error, Result};
+use crate::handoff::Project;
+use crate::options::Options;
+use crate::transcript::Turn;
+
+/// Renders a loaded history into the folder `bundle`, as [`render_into`](super::render_into) does.
+pub fn save(loaded: &Loaded, bundle: &Path, options: &Options) -> Result<Manifest> {
+    let transcript = &loaded.transcript;
+    let writer = Writer::claim(bundle)?;
+    let existing = writer.existing.as_ref();
+    let own_handoff = match existing {
+        Some(existing) => own_bundle(existing, loaded)?.handoff_if_kept()?,
+        None => None,
+    };
+    let earlier = own_handoff.as_ref().or(loaded.earlier.as_ref());
+
+    let (draft, stored) = rayon::join(
+        || prepare(transcript, options, earlier, Project::inspect(transcript).as_ref()),
+        || writer.put_source(&transcript.turns, &transcript.attachments),
+    );
+    let mut draft = draft?;
+    stored?;
+    let frames = draft.manifest.frames.par_iter_mut().zip(&draft.pages).enumerate();
+    frames.with_max_len(1).try_for_each(|(index, (frame, page))| {
+        if let Some(kept) = existing.and_then(|old| old.intact_frame(index, &frame.digest)) {
+            frame.bytes = kept.bytes;
+            return Ok(());
+        }
+        let png = page.png();
+        frame.bytes = png.len() as u64;
+        writer.put_frame(index, &png)
+    })?;
+    writer.put_handoff(&draft.handoff)?;
+    writer.put_manifest(&draft.manifest, &draft.wording)?;
+    writer.commit()?;
+    Ok(draft.manifest)
+}
+
+/// `existing`, if it is this session's to replace.
+fn own_bundle<'a>(existing: &'a Folder, loaded: &Loaded) -> Result<&'a Folder> {
+    let (old, new) = (&existing.manifest.session, &loaded.transcript.session);
+    let own = match (&old.id, &new.id) {
+        (Some(old), Some(new)) if old == new => true,
+        // With no ids, or in a session that opened with a bundle, the history itself is the proof.
+        (None, None) => continues(&existing.turns()?, &loaded.transcript.turns),
+        _ => loaded.earlier.is_some() && continues(&existing.turns()?, &loaded.transcript.turns),
+    };
+    if own {
+        return Ok(existing);
+    }
+    let name = old.title.as_ref().or(old.id.as_ref()).map(|name| format!(" ({name})"));
+    Err(Error::Bundle(format!(
+        "{} is the bundle of another session{}; name another folder with -o, or remove this one",
+        existing.path().display(),
+        name.unwrap_or_default(),
+    )))
+}
+
+/// Whether `new` holds all of `old`, whose last turn may have been unfinished.
+fn continues(old: &[Turn], new: &[Turn]) -> bool {
+    let Some((last, settled)) = old.split_last() else { return true };
+    let same = |(old, new): (&Turn, &Turn)| old.role == new.role && old.text == new.text;
+    new.get(settled.len()).is_some_and(|turn| turn.text.starts_with(&last.text))
+        && settled.iter().zip(new).all(same)
+}
