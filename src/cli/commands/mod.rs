@@ -2,6 +2,7 @@
 
 mod completions;
 mod grep;
+mod man;
 mod prompt;
 mod render;
 mod sessions;
@@ -18,6 +19,7 @@ pub enum Command {
     Grep(grep::Args),
     Prompt(prompt::Args),
     Completions(completions::Args),
+    Man(man::Args),
     Sessions(sessions::Args),
 }
 
@@ -29,6 +31,7 @@ impl Command {
             Self::Grep(args) => grep::run(args, out),
             Self::Prompt(args) => prompt::run(args, out),
             Self::Completions(args) => completions::run(args, out),
+            Self::Man(args) => man::run(args, out),
             Self::Sessions(args) => sessions::run(args, out),
         }
     }
