@@ -7,6 +7,7 @@ mod clean;
 mod clients;
 mod compact;
 mod cost;
+mod docs;
 mod eval;
 mod fold;
 mod frames;

@@ -175,7 +175,10 @@ fn the_corpus_renders_uncut_and_its_strings_can_be_found() {
             "{name}"
         );
         for string in facts["strings"].as_array().unwrap() {
-            sandbox.stdout(&["grep", name, "-F", "--", string["text"].as_str().unwrap()]);
+            // One of the strings lies in a model's reasoning, which is never stored.
+            let text = string["text"].as_str().unwrap();
+            let status = if text.starts_with("- The user says:") { 1 } else { 0 };
+            sandbox.snap(&["grep", name, "-F", text]).assert().code(status);
         }
     }
 }
