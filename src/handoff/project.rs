@@ -1,14 +1,151 @@
-//! What the session's folder looks like now.
+//! A session in, what its folder holds now out. This is the only part that touches the machine.
+//!
+//! Git is run only inside a repository, never writes, and is given up on after a time limit.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use jiff::Timestamp;
 
 use crate::transcript::Transcript;
 
-/// The state of the session's folder.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Project {}
+/// The list that `snap campaign` keeps at a project's root.
+pub const CAMPAIGN_FILE: &str = "snap-campaign.json";
+const GIT_TIME_LIMIT: Duration = Duration::from_secs(2);
+
+/// The state of the folder that a session worked in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Project {
+    folder: PathBuf,
+    git: Option<Git>,
+    has_campaign: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Git {
+    pub branch: String,
+    pub head: String,
+    /// Files in the folder that were committed or modified since the session began.
+    pub changed: Vec<String>,
+}
 
 impl Project {
     /// Looks at the session's folder, if it exists on this machine.
     pub fn inspect(transcript: &Transcript) -> Option<Self> {
-        std::path::Path::new(transcript.session.cwd.as_ref()?).is_dir().then(Self::default)
+        let folder = PathBuf::from(transcript.session.cwd.as_ref()?);
+        if !folder.is_absolute() || !folder.is_dir() {
+            return None;
+        }
+        let root = folder.ancestors().find(|folder| folder.join(".git").exists());
+        let started = transcript.session.started.as_ref().and_then(|time| time.parse().ok());
+        let git = root.and_then(|root| Git::ask(&folder, root, started));
+        let has_campaign =
+            root.into_iter().chain([&*folder]).any(|at| at.join(CAMPAIGN_FILE).is_file());
+        Some(Self { folder, git, has_campaign })
     }
+
+    pub(super) fn git(&self) -> Option<&Git> {
+        self.git.as_ref()
+    }
+
+    pub(super) fn has_campaign(&self) -> bool {
+        self.has_campaign
+    }
+
+    /// When a file was last written; `None` if it is not there.
+    pub(super) fn modified(&self, path: &str) -> Option<Timestamp> {
+        modified(&self.folder.join(path))
+    }
+}
+
+fn modified(path: &Path) -> Option<Timestamp> {
+    path.symlink_metadata().and_then(|file| file.modified()).ok()?.try_into().ok()
+}
+
+impl Git {
+    /// With no time for the session's start, no change can be placed after it.
+    fn ask(folder: &Path, root: &Path, started: Option<Timestamp>) -> Option<Self> {
+        let (status, log) = std::thread::scope(|scope| {
+            let log = scope.spawn(|| {
+                let since = format!("--since=@{} +0000", started?.as_second());
+                git(
+                    folder,
+                    &["log", &since, "--no-show-signature", "--format=", "--name-only", "-z", "."],
+                )
+            });
+            let status = [
+                "status",
+                "--porcelain=v2",
+                "-z",
+                "--branch",
+                "--no-ahead-behind",
+                "--no-renames",
+                "-uall",
+                ".",
+            ];
+            (git(folder, &status), log.join().ok().flatten())
+        });
+        let (status, log) = (status?, log.unwrap_or_default());
+        let header = |name| status.split('\0').find_map(|entry| entry.strip_prefix(name));
+        // A file that was dirty before the session is the user's own. A deleted one is as old as
+        // the last change to the folder that held it.
+        let is_recent = |path: &&str| {
+            let written = root.join(path).ancestors().find_map(modified);
+            written.zip(started).is_some_and(|(written, started)| written >= started)
+        };
+        let dirty = status.split('\0').filter_map(status_path).filter(is_recent);
+        let inside = folder.strip_prefix(root).ok()?;
+        let paths = dirty.chain(log.split('\0')).filter_map(|path| {
+            Path::new(path.trim_start_matches('\n')).strip_prefix(inside).ok()?.to_str()
+        });
+        let mut changed: Vec<String> =
+            paths.filter(|path| !path.is_empty()).map(str::to_owned).collect();
+        changed.sort_unstable();
+        changed.dedup();
+        let head = header("# branch.oid ")?.chars().take(9).collect();
+        Some(Self { branch: header("# branch.head ")?.to_owned(), head, changed })
+    }
+}
+
+/// The path of one entry of `git status --porcelain=v2`: it is the last field, and may hold spaces.
+fn status_path(entry: &str) -> Option<&str> {
+    let fields_before = match entry.as_bytes().first()? {
+        b'1' => 8,
+        b'u' => 10,
+        b'?' => 1,
+        _ => return None,
+    };
+    entry.splitn(fields_before + 1, ' ').nth(fields_before)
+}
+
+/// What git prints, or `None` if it is missing, fails or takes too long.
+fn git(folder: &Path, arguments: &[&str]) -> Option<String> {
+    let mut child = Command::new("git")
+        .args(["--no-optional-locks", "-c", "core.fsmonitor=false"])
+        .args(arguments)
+        .current_dir(folder)
+        // Inside a git hook these would point at another repository.
+        .env_remove("GIT_DIR")
+        .env_remove("GIT_WORK_TREE")
+        .env_remove("GIT_INDEX_FILE")
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .ok()?;
+    let mut stdout = child.stdout.take()?;
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        sender.send(stdout.read_to_end(&mut bytes).map(|_| bytes))
+    });
+    let printed = receiver.recv_timeout(GIT_TIME_LIMIT);
+    if printed.is_err() {
+        child.kill().ok()?;
+    }
+    child.wait().ok().filter(|status| status.success())?;
+    Some(String::from_utf8_lossy(&printed.ok()?.ok()?).into_owned())
 }

@@ -1,5 +1,6 @@
 //! One file for each command, with its `Args` and its `run`.
 
+mod check;
 mod completions;
 mod grep;
 mod man;
@@ -18,6 +19,7 @@ pub enum Command {
     Show(show::Args),
     Grep(grep::Args),
     Prompt(prompt::Args),
+    Check(check::Args),
     Completions(completions::Args),
     Man(man::Args),
     Sessions(sessions::Args),
@@ -30,6 +32,7 @@ impl Command {
             Self::Show(args) => show::run(args, out),
             Self::Grep(args) => grep::run(args, out),
             Self::Prompt(args) => prompt::run(args, out),
+            Self::Check(args) => check::run(args, out),
             Self::Completions(args) => completions::run(args, out),
             Self::Man(args) => man::run(args, out),
             Self::Sessions(args) => sessions::run(args, out),

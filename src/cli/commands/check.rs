@@ -1,0 +1,121 @@
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use crate::bundle::names::{HANDOFF, MANIFEST};
+use crate::bundle::{Folder, change_handoff};
+use crate::cli::Output;
+use crate::error::{Error, IoContext};
+use crate::handoff::{self, Checked, Handoff, Project};
+use crate::pipeline::{self, Input};
+use crate::transcript::Turn;
+
+/// Hold a handoff against its transcript and the working tree
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exits with 1 for an unsupported verdict, a wrong turn, a changed pin or a secret.
+
+Examples:
+  snap check session.snap
+  snap check SUMMARY.md --transcript session.jsonl"
+)]
+pub struct Args {
+    /// A bundle, or a handoff or summary in a Markdown file
+    #[arg(value_name = "BUNDLE or FILE")]
+    handoff: PathBuf,
+    /// The transcript or bundle that FILE was written from
+    #[arg(long, value_name = "PATH")]
+    transcript: Option<PathBuf>,
+    /// Take the bundle's edited Goal, Done means and pinned rules as your own
+    #[arg(long, conflicts_with = "transcript")]
+    accept: bool,
+    /// Write the turn number into each verdict that lacks one
+    #[arg(long, visible_alias = "fix")]
+    fill_turns: bool,
+}
+
+pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
+    let (file, handoff, transcript) = match &args.transcript {
+        Some(source) => {
+            let transcript = pipeline::load(Input::Path(source), None)?.transcript;
+            (args.handoff.clone(), written_elsewhere(&args, &transcript.turns)?, transcript)
+        }
+        None => {
+            let bundle = bundle_of(&args.handoff)?;
+            if args.accept || args.fill_turns {
+                amend(bundle, &args)?;
+            }
+            let folder = Folder::open(bundle)?;
+            let transcript = pipeline::load(Input::Path(bundle), None)?.transcript;
+            (bundle.join(HANDOFF), folder.handoff()?, transcript)
+        }
+    };
+    let checked = handoff::check(&handoff, &transcript, Project::inspect(&transcript).as_ref());
+    out.result(&checked, || describe(&checked, &file))?;
+    Ok(if checked.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// The bundle that a path names, by its folder or by its handoff.
+fn bundle_of(path: &Path) -> crate::Result<&Path> {
+    match path.parent() {
+        _ if !path.is_file() => Ok(path),
+        Some(folder) if path.ends_with(HANDOFF) && folder.join(MANIFEST).is_file() => {
+            Ok(if folder == Path::new("") { Path::new(".") } else { folder })
+        }
+        _ => Err(Error::Options(format!(
+            "{} is not in a bundle; name the session it describes with --transcript",
+            path.display()
+        ))),
+    }
+}
+
+fn amend(bundle: &Path, args: &Args) -> crate::Result<()> {
+    change_handoff(bundle, |folder| {
+        let mut handoff = folder.handoff()?;
+        if args.fill_turns {
+            handoff.markdown = handoff::fill_turns(&handoff.markdown, &folder.turns()?);
+        }
+        if args.accept {
+            handoff.accept();
+        }
+        Ok(handoff)
+    })
+}
+
+fn written_elsewhere(args: &Args, turns: &[Turn]) -> crate::Result<Handoff> {
+    let path = &args.handoff;
+    let mut markdown = std::fs::read_to_string(path).cannot("read", path)?;
+    if args.fill_turns {
+        let filled = handoff::fill_turns(&markdown, turns);
+        if filled != markdown {
+            std::fs::write(path, &filled).cannot("write", path)?;
+        }
+        markdown = filled;
+    }
+    Ok(Handoff { markdown, ..Handoff::default() })
+}
+
+/// One line for each verdict and finding, in the `file:line:` form that editors can follow.
+fn describe(checked: &Checked, file: &Path) -> String {
+    let verdicts = checked
+        .verdicts
+        .iter()
+        .map(|standing| (Some(standing.line), standing.grade, standing.summary()));
+    let findings = checked.findings.iter().map(|finding| {
+        (finding.line, if finding.fault { "fault" } else { "warning" }, finding.message.clone())
+    });
+    let mut rows: Vec<_> = verdicts.chain(findings).collect();
+    rows.sort_by_key(|(line, ..)| line.unwrap_or(usize::MAX));
+    let mut text = String::new();
+    for (line, label, message) in &rows {
+        let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+        let _ = writeln!(text, "{}{line}: {label}: {message}", file.display());
+    }
+    let counts = ["evidenced", "stated", "unsupported", "fault", "warning"].map(|label| {
+        let count = rows.iter().filter(|row| row.1 == label).count();
+        let is_noun = matches!(label, "fault" | "warning");
+        (count > 0 || label == "fault")
+            .then(|| format!("{count} {label}{}", if is_noun && count != 1 { "s" } else { "" }))
+    });
+    text + &counts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,56 @@
+//! The last generated handoff, a person's version of it and a new one in, their merge out.
+//!
+//! Lines that the person wrote stay where they put them, and lines that they deleted or changed do
+//! not come back. Generated lines that they left alone follow the transcript.
+
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
+
+use super::sheet::{Entry, Section, Sheet};
+
+fn contents(sheet: &Sheet) -> HashSet<String> {
+    sheet.entries().map(|(_, entry)| entry.content()).collect()
+}
+
+/// Merges `new` into `theirs`, the edited form of `old`. `deleted` remembers across renders the
+/// lines that they removed, since a line may leave the generated text and later return.
+pub fn merge(old: &Sheet, mut theirs: Sheet, new: Sheet, deleted: &mut BTreeSet<String>) -> Sheet {
+    let (was_generated, kept, is_generated) = (contents(old), contents(&theirs), contents(&new));
+    deleted.retain(|line| !kept.contains(line));
+    deleted.extend(was_generated.difference(&kept).cloned());
+    for part in &mut theirs.parts {
+        part.entries.retain(|entry| {
+            let content = entry.content();
+            !was_generated.contains(&content) || is_generated.contains(&content)
+        });
+    }
+    for part in new.parts {
+        let Some(section) = part.section() else { continue };
+        let entries = theirs.section_mut(section);
+        let here: HashSet<String> = entries.iter().map(Entry::content).collect();
+        // Each new line goes before the next generated line that is already there.
+        let mut before: HashMap<String, Vec<Entry>> = HashMap::default();
+        let mut waiting = Vec::new();
+        for entry in part.entries {
+            let content = entry.content();
+            if here.contains(&content) {
+                before.entry(content).or_default().append(&mut waiting);
+            } else if !kept.contains(&content) && !deleted.contains(&content) {
+                waiting.push(entry);
+            }
+        }
+        for entry in std::mem::take(entries) {
+            entries.extend(before.remove(&entry.content()).into_iter().flatten());
+            entries.push(entry);
+        }
+        theirs.add(section, waiting.into_iter().map(|entry| entry.text));
+    }
+    theirs
+}
+
+/// Whether a section says just what `lines` say.
+pub fn says(sheet: &Sheet, section: Section, lines: &[String]) -> bool {
+    let contents = lines.iter().map(|line| Entry::new(line).content());
+    sheet.section(section).map(Entry::content).eq(contents)
+}

@@ -1,0 +1,98 @@
+//! A session and its project in, the lines of Files changed out.
+//!
+//! The edit calls are the record of what the agent changed, committed or not. What git adds is
+//! labelled as git's, since anyone may have made those changes.
+
+use foldhash::{HashMap, HashSet};
+
+use super::focus::Ranking;
+use super::prose::clip;
+use super::{Project, shell};
+use crate::transcript::{Action, Transcript, TurnNo, numbered};
+
+/// The manifest lists every file; past this many the handoff keeps the most relevant.
+const EDITED_SHOWN: usize = 40;
+const FROM_GIT_SHOWN: usize = 12;
+const READ_SHOWN: usize = 5;
+
+pub const REREAD: &str = "Read a file again before editing it.";
+pub const FROM_GIT: &str = "- Also changed since the session began, by anyone (from git): ";
+pub const HEAD: &str = "- Now (from git): ";
+
+/// A path relative to the session's folder, if it lies there.
+pub fn relative<'a>(path: &'a str, transcript: &Transcript) -> &'a str {
+    let folder = transcript.session.cwd.as_deref().map(|cwd| cwd.trim_end_matches(['/', '\\']));
+    let inside = folder.and_then(|folder| path.strip_prefix(folder)?.strip_prefix(['/', '\\']));
+    inside.unwrap_or(path).trim_start_matches("./")
+}
+
+/// Each file that an edit call changed, with the turn of its last edit, oldest first.
+pub fn edited(transcript: &Transcript) -> Vec<(TurnNo, &str)> {
+    let mut last: HashMap<&str, TurnNo> = HashMap::default();
+    for (number, turn) in numbered(&transcript.turns) {
+        let call = turn.call_turn().unwrap_or(number);
+        last.extend(turn.changed().iter().map(|path| (relative(path, transcript), call)));
+    }
+    let mut edited: Vec<_> = last.into_iter().map(|(path, turn)| (turn, path)).collect();
+    edited.sort_unstable();
+    edited
+}
+
+pub fn lines(transcript: &Transcript, project: Option<&Project>, ranking: &Ranking) -> Vec<String> {
+    let edited = edited(transcript);
+    let known: HashSet<&str> = edited.iter().map(|(_, path)| *path).collect();
+    let shown = ranking.best(edited, EDITED_SHOWN);
+    let mut lines: Vec<String> =
+        shown.iter().map(|(_, path)| format!("- {}", code(path))).collect();
+    if known.len() > shown.len() {
+        lines.push(format!("- {} more are listed in manifest.json.", known.len() - shown.len()));
+    }
+    if let Some(git) = project.and_then(Project::git) {
+        let others: Vec<&str> =
+            git.changed.iter().map(String::as_str).filter(|path| !known.contains(path)).collect();
+        if !others.is_empty() {
+            lines.push(format!("{FROM_GIT}{}", list(&others, FROM_GIT_SHOWN)));
+        }
+        lines.push(format!("{HEAD}branch {}, HEAD {}", code(&git.branch), code(&git.head)));
+    }
+    let read = ranking.best(read(transcript, &known), READ_SHOWN);
+    if !read.is_empty() {
+        let paths: Vec<&str> = read.iter().map(|(_, path)| *path).collect();
+        lines.push(format!("- Read, not changed: {}", list(&paths, READ_SHOWN)));
+    }
+    if !lines.is_empty() {
+        lines.insert(0, REREAD.to_owned());
+    }
+    lines
+}
+
+/// Each other file that was read, with the turn of its last reading, oldest first.
+fn read<'a>(transcript: &'a Transcript, edited: &HashSet<&str>) -> Vec<(TurnNo, &'a str)> {
+    let mut seen = HashSet::default();
+    let results = numbered(&transcript.turns).rev().filter(|(_, turn)| !turn.failed());
+    let paths = results.filter_map(|(turn, result)| {
+        let path = match shell::call_of(result, &transcript.turns)?.action() {
+            Action::Read(path) => path,
+            Action::Shell(line) => shell::printed_file(line)?,
+            _ => return None,
+        };
+        Some((turn, relative(path, transcript)))
+    });
+    let mut read: Vec<_> =
+        paths.filter(|(_, path)| !edited.contains(path) && seen.insert(*path)).collect();
+    read.reverse();
+    read
+}
+
+/// A name between backticks, which it cannot close.
+pub fn code(name: &str) -> String {
+    format!("`{}`", clip(name, 30).replace('`', "'"))
+}
+
+pub fn list(paths: &[&str], shown: usize) -> String {
+    let names: Vec<String> = paths.iter().take(shown).map(|path| code(path)).collect();
+    match paths.len() - names.len() {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names.join(", ")),
+    }
+}

@@ -1,0 +1,201 @@
+//! The user's messages in, the task that they are on now out.
+//!
+//! Only the user's words are quoted. A message either starts a task, steers the current one, or
+//! says nothing of it: a nudge, a rule, a request to commit.
+
+use super::prose::{Phrases, Sentence, Speech, Terms, WordSet, clip};
+use super::{cited, rules};
+use crate::transcript::{Role, Turn, TurnNo};
+
+const TASK_WORDS: usize = 90;
+const STEER_WORDS: usize = 35;
+const STEERS_SHOWN: usize = 2;
+/// Where the words cannot be read, a message this long is taken for a task.
+const FOREIGN_TASK_BYTES: usize = 40;
+
+static NUDGE: WordSet = WordSet::new(
+    "go on ahead continue proceed resume keep going carry do it that this try sure sounds looks \
+     good fine perfect lgtm y k let us thank you hi hello works no nope with the where left off \
+     from next step work think deeply harder done for all is",
+);
+static CHORE: Phrases = Phrases::new(&[
+    "^ commit|push|rebase|stage|lint|rerun|continue|proceed|resume",
+    "^ run|do * tests|test|check|lint|again",
+    "^ keep going|working",
+    "^ go|carry on|ahead",
+]);
+/// Words that ask for something to be made, changed or found out.
+static REQUEST: Phrases = Phrases::new(&[
+    "^ @change",
+    "can|could|would|will|should you|we please|also|now|just? @change",
+    "want|need|like|have you|us? to also? @change",
+    "let|help us|me also|now? @change",
+    "task|goal|job is? ,|to",
+]);
+/// A description of something broken is a request to mend it.
+static COMPLAINT: Phrases = Phrases::new(&[
+    "@failure|fails|failing|failed|broken|broke|crashing|hangs|bugged|flaky|slow|wrong",
+    "@do|@be not work|working|load|loading|show|showing|visible|start",
+]);
+/// Openings that tie a message to the work under way.
+static FOLLOWS_ON: Phrases = Phrases::new(&[
+    "also|and|but|still|no|nope|yes|yeah|yep|wait|it|that|this|those|same",
+    "i still",
+    "_ @it $",
+    "_ @it for|to|in|again|now|please|and",
+]);
+static SWITCHES: Phrases = Phrases::new(&[
+    "new|next|different|another|separate task|topic|thing|problem|issue|bug|feature",
+    "^ forget|drop|leave|park * $",
+    "change of plan|plans",
+    "move|moving on",
+    "instead",
+]);
+/// The agent reports that it has finished something.
+pub static FINISHED: Phrases = Phrases::new(&[
+    "^ done|fixed|added|implemented|created|updated|removed|renamed|released|committed|pushed|merged|wrote|successfully",
+    "^ i have? now|successfully? fixed|added|implemented|created|updated|removed|renamed|committed|completed|finished",
+    "@be|been now? done|fixed|complete|finished|implemented|added|resolved",
+    "all * pass|passed|passing|green|clean",
+    "@check now? pass|passes|passed",
+]);
+static CRITERION: Phrases = Phrases::new(&[
+    "done|finished|complete|fixed|success means|when|once|criteria",
+    "definition of done",
+    "acceptance criteria",
+    "^ success is|looks",
+    "until * pass|passes|green|works|fixed|done",
+    "output|result|outcome|deliverable * should|must be a|an",
+    "^ make sure * @check * pass|passes|green",
+]);
+
+/// The current task, and the messages that have steered it since.
+pub struct Goal<'a> {
+    /// `None` while the task is the one carried from a bundle that is gone.
+    task: Option<&'a Speech<'a>>,
+    terms: Terms,
+    steers: Vec<&'a Speech<'a>>,
+    /// The agent has reported something finished since the task was given.
+    finished: bool,
+}
+
+impl<'a> Goal<'a> {
+    /// `carried` is the text of the goal that the session opened with, if any.
+    pub fn of(speeches: &'a [Speech<'a>], turns: &[Turn], carried: &str) -> Option<Self> {
+        let mut goal = (!carried.is_empty()).then(|| Self::new(None, carried));
+        for speech in speeches.iter().filter(|speech| speech.role != Role::Answer) {
+            match &mut goal {
+                Some(goal) if !speech.is_users() => {
+                    goal.finished |=
+                        is_last_word(speech, turns) && speech.says(&FINISHED).is_some();
+                }
+                _ if !speech.is_users() || !says_something(speech) => {}
+                Some(goal) if !goal.is_replaced_by(speech) => goal.steers.push(speech),
+                _ => goal = Some(Self::new(Some(speech), &speech.gist(TASK_WORDS))),
+            }
+        }
+        // A pasted error, a rule or a chore may be all that the user gave.
+        let is_task = |speech: &&Speech| {
+            speech.role == Role::User && speech.verdict_lines.is_empty() && !is_nudge(speech)
+        };
+        goal.or_else(|| Some(Self::new(Some(speeches.iter().find(is_task)?), "")))
+    }
+
+    fn new(task: Option<&'a Speech<'a>>, text: &str) -> Self {
+        Self { task, terms: Terms::of(text), steers: Vec::new(), finished: false }
+    }
+
+    fn is_replaced_by(&self, speech: &Speech) -> bool {
+        let mut statements = speech.sentences.iter().filter(|sentence| !rules::is_rule(sentence));
+        let opening = statements.clone().find(|sentence| !sentence.only_has(&NUDGE));
+        if opening.is_some_and(|sentence| FOLLOWS_ON.opens(sentence)) {
+            return false;
+        }
+        if speech.says(&REQUEST).is_some() {
+            let is_related = Terms::of(&speech.gist(TASK_WORDS)).shared(&self.terms) > 0;
+            let is_vague = |task: &Speech| task.says(&REQUEST).or(task.says(&COMPLAINT)).is_none();
+            let is_over = self.finished || speech.says(&SWITCHES).is_some();
+            return is_over || !is_related || self.task.is_some_and(is_vague);
+        }
+        if is_foreign(speech) {
+            return speech.gist(TASK_WORDS).len() >= FOREIGN_TASK_BYTES;
+        }
+        let words: usize = statements.clone().map(Sentence::word_count).sum();
+        let complains = speech.says(&COMPLAINT).is_some();
+        self.finished && (complains || words >= 6 && !statements.all(Sentence::is_question))
+    }
+
+    pub fn is_carried(&self) -> bool {
+        self.task.is_none()
+    }
+
+    /// The turn at which the task was given.
+    pub fn turn(&self) -> TurnNo {
+        self.task.map_or(0, |task| task.turn)
+    }
+
+    /// The latest message that set or steered the task.
+    pub fn latest(&self) -> Option<&'a Speech<'a>> {
+        self.steers.last().copied().or(self.task)
+    }
+
+    pub fn lines(&self, turns: &[Turn]) -> Vec<String> {
+        let task = self.task.map(|task| match task.sentences.is_empty() {
+            true => cited(&clip(&turns[task.turn as usize - 1].text, STEER_WORDS), task.turn),
+            false => cited(&task.gist(TASK_WORDS), task.turn),
+        });
+        let steers = self.steers[self.steers.len().saturating_sub(STEERS_SHOWN)..].iter();
+        let steers =
+            steers.map(|it| format!("Since then: {}", cited(&it.gist(STEER_WORDS), it.turn)));
+        task.into_iter().chain(steers).map(|line| format!("- {line}")).collect()
+    }
+
+    /// What the user said, from the task on, about when it is finished.
+    pub fn criteria(&self, speeches: &[Speech]) -> Vec<String> {
+        let since =
+            speeches.iter().filter(|speech| speech.is_users() && speech.turn >= self.turn());
+        let mut seen = foldhash::HashSet::default();
+        let criteria = since.flat_map(|speech| {
+            let found = rules::with_their_items(speech, is_criterion);
+            found.into_iter().map(|sentence| (sentence.text, speech.turn))
+        });
+        let criteria = criteria.filter(|(text, _)| seen.insert(*text));
+        criteria.map(|(text, turn)| format!("- {}", cited(&clip(text, TASK_WORDS), turn))).collect()
+    }
+}
+
+pub fn is_criterion(sentence: &Sentence) -> bool {
+    CRITERION.matches(sentence) && !sentence.is_question()
+}
+
+/// Whether the agent stopped after this reply instead of calling a tool.
+pub fn is_last_word(reply: &Speech, turns: &[Turn]) -> bool {
+    turns.get(reply.turn as usize).is_none_or(|next| next.role != Role::Call)
+}
+
+fn is_nudge(speech: &Speech) -> bool {
+    !speech.sentences.is_empty()
+        && speech.sentences.iter().all(|sentence| sentence.only_has(&NUDGE))
+}
+
+/// Whether a message holds more than nudges, chores and rules.
+pub fn says_something(speech: &Speech) -> bool {
+    speech.sentences.iter().any(|sentence| {
+        let is_request = REQUEST.matches(sentence);
+        let is_aside = !is_request && (CHORE.matches(sentence) || rules::is_rule(sentence));
+        let is_long_enough = sentence.word_count() > 2 || sentence.text.len() > 18 || is_request;
+        is_long_enough && !is_aside && !sentence.only_has(&NUDGE)
+    })
+}
+
+/// Whether a message is in a language that the patterns do not cover.
+pub fn is_foreign(speech: &Speech) -> bool {
+    static ENGLISH: Phrases = Phrases::new(&[
+        "the|to|is|it|and|of|that|this|you|we|for|with|not|can|should|on|be|are|what|please|@change",
+    ]);
+    let mut sentences = speech.sentences.iter();
+    let words: usize = sentences.clone().map(Sentence::word_count).sum();
+    let has_letters =
+        |s: &Sentence| s.text.chars().filter(|c| c.is_alphabetic() && !c.is_ascii()).count() > 3;
+    speech.says(&ENGLISH).is_none() && (words >= 8 || sentences.any(has_letters))
+}

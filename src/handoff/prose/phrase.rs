@@ -1,0 +1,173 @@
+//! Kinds of sentences, written as short patterns over words.
+//!
+//! | In a pattern | Matches |
+//! |---|---|
+//! | `a\|b` | one of these words; `,` is any clause break, `<quoted>` any code or quotation |
+//! | `a\|b?` | the same, or nothing |
+//! | `!a\|b` | a place where none of these words comes next |
+//! | `@name` | a word of that class in [`CLASSES`]; it may stand among alternatives |
+//! | `_`, `-ing` | any one word; any word that ends so |
+//! | `*` | up to [`MAX_GAP`] words of the same clause |
+//! | `^`, `$` | the start of a clause, after its lead-ins; its end |
+//!
+//! A regular expression set would do the same, but compiling one takes longer than the whole
+//! handoff may.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use super::Sentence;
+use super::words::{BREAK, Key, Word, key};
+
+const MAX_GAP: usize = 8;
+
+const CLASSES: &[(&str, &str)] = &[
+    ("@be", "is|was|are|were"),
+    ("@do", "do|does|did"),
+    ("@the", "the|our|your|my|this|that"),
+    ("@it", "it|this|that|these|those|them|they"),
+    ("@real", "root|real|actual|true|underlying|main|core|remaining|only"),
+    ("@sure", "definitely|clearly|certainly|really|actually|also|therefore|simply|just|indeed"),
+    ("@cause", "cause|culprit|problem|issue|bug|reason|bottleneck|trigger|explanation"),
+    (
+        "@failure",
+        "failure|failures|error|errors|crash|crashes|bug|regression|leak|hang|deadlock|flake|\
+         flakiness|slowdown|timeout|timeouts|mismatch|discrepancy|panic|warning|warnings|problem|\
+         issue|outage|spike|spikes",
+    ),
+    (
+        "@change",
+        "add|implement|fix|build|create|write|rewrite|refactor|remove|delete|rename|move|update|\
+         change|convert|migrate|port|upgrade|replace|support|improve|simplify|optimize|optimise|\
+         speed|make|set|design|plan|investigate|debug|diagnose|figure|find|review|analyze|analyse|\
+         audit|document|release|deploy|split|extract|integrate|generate|edit|modify|clean|resolve|\
+         address|translate|compare|research|summarize|summarise|finish|install|configure|track",
+    ),
+    ("@check", "test|tests|suite|check|checks|ci|build|lint|typecheck"),
+];
+
+/// One bit for each word. A phrase is tried only on sentences that have a bit of each of its steps.
+pub fn signature(keys: impl IntoIterator<Item = Key>) -> u128 {
+    keys.into_iter().fold(0, |bits, key| bits | 1 << (key >> 25))
+}
+
+enum Step {
+    Word(Vec<Key>),
+    Optional(Vec<Key>),
+    Not(Vec<Key>),
+    Any,
+    Gerund,
+    Gap,
+    Start,
+    End,
+}
+
+impl Step {
+    fn parse(text: &str) -> Self {
+        let keys = |words: &str| {
+            let class = |word| CLASSES.iter().find(|class| class.0 == word).map_or(word, |c| c.1);
+            words.split('|').flat_map(|word| class(word).split('|')).map(key).collect()
+        };
+        match text {
+            "_" => Self::Any,
+            "-ing" => Self::Gerund,
+            "*" => Self::Gap,
+            "^" => Self::Start,
+            "$" => Self::End,
+            _ if text.starts_with('!') => Self::Not(keys(&text[1..])),
+            _ if text.ends_with('?') => Self::Optional(keys(&text[..text.len() - 1])),
+            _ => Self::Word(keys(text)),
+        }
+    }
+}
+
+struct Phrase {
+    steps: Vec<Step>,
+    needs: Vec<u128>,
+}
+
+impl Phrase {
+    fn parse(pattern: &str) -> Self {
+        let steps: Vec<Step> = pattern.split_whitespace().map(Step::parse).collect();
+        let needs = steps.iter().filter_map(|step| match step {
+            Step::Word(keys) => Some(signature(keys.iter().copied())),
+            _ => None,
+        });
+        Self { needs: needs.collect(), steps }
+    }
+
+    fn find(&self, sentence: &Sentence, starts: Range<usize>) -> Option<Range<usize>> {
+        if self.needs.iter().any(|bits| bits & sentence.signature == 0) {
+            return None;
+        }
+        let words = &sentence.words[..];
+        starts.into_iter().find_map(|at| Some(at..end_of(&self.steps, words, at)?))
+    }
+}
+
+/// Where the steps end when they are matched from `at`.
+fn end_of(steps: &[Step], words: &[Word], at: usize) -> Option<usize> {
+    let Some((step, rest)) = steps.split_first() else { return Some(at) };
+    let word = words.get(at);
+    let among = |keys: &[Key]| word.is_some_and(|word| keys.contains(&word.key));
+    let then = |holds: bool, next: usize| if holds { end_of(rest, words, next) } else { None };
+    let in_clause = |at: usize| words.get(at).is_some_and(|word| word.key != BREAK);
+    match step {
+        Step::Word(keys) => then(among(keys), at + 1),
+        Step::Optional(keys) => then(among(keys), at + 1).or_else(|| then(true, at)),
+        Step::Not(keys) => then(!among(keys), at),
+        Step::Any => then(in_clause(at), at + 1),
+        Step::Gerund => then(word.is_some_and(|word| word.gerund), at + 1),
+        Step::Start => then(word.is_some_and(|word| word.opens), at),
+        Step::End => then(!in_clause(at), at),
+        Step::Gap => (at..=at + MAX_GAP)
+            .take_while(|&next| next == at || in_clause(next - 1))
+            .find_map(|next| then(true, next)),
+    }
+}
+
+/// The patterns of one kind of sentence, parsed on first use.
+pub struct Phrases(&'static [&'static str], OnceLock<Vec<Phrase>>);
+
+impl Phrases {
+    pub const fn new(patterns: &'static [&'static str]) -> Self {
+        Self(patterns, OnceLock::new())
+    }
+
+    /// The words of the first pattern that matches from a place in `starts`.
+    pub fn find_in(&self, sentence: &Sentence, starts: Range<usize>) -> Option<Range<usize>> {
+        let phrases = self.1.get_or_init(|| self.0.iter().map(|p| Phrase::parse(p)).collect());
+        phrases.iter().find_map(|phrase| phrase.find(sentence, starts.clone()))
+    }
+
+    pub fn find(&self, sentence: &Sentence) -> Option<Range<usize>> {
+        self.find_in(sentence, 0..sentence.words.len())
+    }
+
+    pub fn matches(&self, sentence: &Sentence) -> bool {
+        self.find(sentence).is_some()
+    }
+
+    /// Whether a pattern matches at the start of the sentence, among or after its lead-ins.
+    pub fn opens(&self, sentence: &Sentence) -> bool {
+        let lead_ins = sentence.words.iter().take_while(|word| word.is_lead_in()).count();
+        self.find_in(sentence, 0..lead_ins + 1).is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kind_of_step_matches_and_refuses() {
+        static PHRASE: Phrases = Phrases::new(&["^ stop -ing * @the? tests !pass $"]);
+        let matches = |text| PHRASE.matches(&Sentence::new(text, 0));
+        assert!(matches("Ok, please stop running all of the tests, thanks"));
+        assert!(matches("stop running tests"));
+        assert!(!matches("we stop running tests"));
+        assert!(!matches("stop the tests"));
+        assert!(!matches("stop running, tests"));
+        assert!(!matches("stop running tests now"));
+    }
+}

@@ -1,0 +1,253 @@
+//! Shell calls in, what they ran and how it went out.
+//!
+//! This is no shell parser. It finds the programs of a command line well enough to tell a test run
+//! from a search, and errs towards saying nothing.
+
+use super::prose::{WordSet, clip, key};
+use crate::transcript::{Action, Turn, TurnNo, numbered};
+
+/// How much of the end of a result is read for a verdict on the run.
+const SUMMARY_BYTES: usize = 1500;
+
+static READERS: WordSet =
+    WordSet::new("grep rg ag cat sed nl head tail less ls find wc sort uniq cut tree stat jq awk");
+static WRAPPERS: WordSet =
+    WordSet::new("env time sudo timeout npx bunx uv uvx poetry exec run do then nice");
+static RUNNERS: WordSet = WordSet::new(
+    "cargo go npm pnpm yarn bun deno make just mise task gradle gradlew mvn dotnet swift mix rake \
+     bundle python python3 node bash sh nix zig xcodebuild cmake bazel flutter dart composer php",
+);
+static CHECKERS: WordSet = WordSet::new(
+    "pytest jest vitest mocha tsc eslint ruff mypy pyright rspec phpunit ctest tox golangci-lint \
+     biome playwright shellcheck",
+);
+static CHECKS: WordSet = WordSet::new(
+    "test tests pytest unittest nextest vitest jest rspec lint clippy vet check typecheck tsc \
+     build compile verify ci e2e",
+);
+
+/// The call that a result answers.
+pub fn call_of<'a>(result: &Turn, turns: &'a [Turn]) -> Option<&'a Turn> {
+    turns.get((result.call_turn()? as usize).checked_sub(1)?)
+}
+
+/// The simple commands of a line, each from its program on, up to any here-document.
+fn commands(line: &str) -> impl Iterator<Item = &str> {
+    let line = line.split_once("<<").map_or(line, |(before, _)| before);
+    let mut quote = None;
+    let is_separator = move |c: char| {
+        match quote {
+            Some(open) if c == open => quote = None,
+            None if matches!(c, '"' | '\'') => quote = Some(c),
+            _ => {}
+        }
+        quote.is_none() && matches!(c, ';' | '|' | '&' | '\n')
+    };
+    line.split(is_separator).filter_map(|command| {
+        let mut rest = command.trim().trim_start_matches('(');
+        loop {
+            let (word, after) = rest.split_once(' ').unwrap_or((rest, ""));
+            let is_prefix = word.contains('=') || word.starts_with(char::is_numeric);
+            if !is_prefix && !WRAPPERS.has(key(word)) {
+                return Some(rest).filter(|_| !matches!(word, "" | "cd" | "export" | "source"));
+            }
+            rest = after.trim_start();
+        }
+    })
+}
+
+fn program(command: &str) -> &str {
+    let word = command.split(' ').next().unwrap_or(command);
+    word.rsplit('/').next().unwrap_or(word)
+}
+
+/// Whether a line only lists, searches or prints files.
+pub fn only_reads(line: &str) -> bool {
+    let reads = |command: &str| match program(command) {
+        "git" => ["grep", "diff", "show", "log"].contains(&command.split(' ').nth(1).unwrap_or("")),
+        "sed" => !command.contains(" -i"),
+        program => READERS.has(key(program)),
+    };
+    !line.contains("<<") && !line.contains("> ") && commands(line).all(reads)
+}
+
+/// Whether a line prints only its own arguments, or runs `snap`.
+pub fn only_repeats(line: &str) -> bool {
+    commands(line).all(|command| matches!(program(command), "echo" | "printf"))
+        || commands(line).any(|command| matches!(program(command), "snap" | "snapctx"))
+}
+
+/// The file that a line prints, as agents without a tool for reading do.
+pub fn printed_file(line: &str) -> Option<&str> {
+    let first = commands(line).next().filter(|_| only_reads(line))?;
+    let path = first.split_whitespace().next_back()?.trim_matches(['"', '\'']);
+    let prints = matches!(program(first), "cat" | "sed" | "nl" | "head");
+    (prints && path.contains('.') && !path.contains(['*', '>', '$'])).then_some(path)
+}
+
+/// The paths whose edits a line throws away. The empty path stands for all.
+pub fn restored_paths(line: &str) -> impl Iterator<Item = &str> {
+    let restores = commands(line).filter(|command| !command.contains("--staged"));
+    let paths = restores.filter_map(|command| {
+        command.strip_prefix("git restore ").or(command.strip_prefix("git checkout "))
+    });
+    let paths = paths.flat_map(str::split_whitespace).filter(|word| word.contains('.'));
+    paths.map(|path| if path == "." { "" } else { path.trim_start_matches("./") })
+}
+
+/// The test, build or lint command in a line, without its redirections.
+fn check_in(line: &str) -> Option<&str> {
+    let command = commands(line).find(|command| {
+        let program = program(command);
+        let is_script = program.ends_with(".sh") && program.contains("test");
+        let arguments = command.split(' ').skip(1).take(4);
+        let mut words = arguments.flat_map(|word| word.split([':', '_', '-']));
+        is_script
+            || CHECKERS.has(key(program))
+            || RUNNERS.has(key(program))
+                && !command.contains(" -c ")
+                && !command.contains(" -e ")
+                && words.any(|word| CHECKS.has(key(word)))
+    })?;
+    Some(
+        command.split_once('>').map_or(command, |(before, _)| before.trim_end_matches(" 2")).trim(),
+    )
+}
+
+/// One finished run of a command.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    /// The turn of its result.
+    pub turn: TurnNo,
+    pub passed: bool,
+    command: &'a str,
+    output: &'a str,
+}
+
+impl<'a> Run<'a> {
+    /// The run that a result reports, if it is one of a shell command that ran to its end.
+    pub fn of(turn: TurnNo, result: &'a Turn, turns: &'a [Turn]) -> Option<Self> {
+        let Action::Shell(command) = call_of(result, turns)?.action() else { return None };
+        let output = result.text.as_str();
+        let head = &output[..output.floor_char_boundary(200)];
+        let unfinished =
+            ["Process running", "running in background", "doesn't want to", "nterrupted"];
+        let finished = !unfinished.iter().any(|words| head.contains(words));
+        finished.then_some(Self { turn, passed: !result.failed(), command, output })
+    }
+
+    /// The command, fit to stand between backticks.
+    pub fn command(&self) -> String {
+        clip(self.command, 16).replace('`', "'")
+    }
+
+    /// The command in full, if it is short enough to be copied from a handoff.
+    pub fn repeatable(&self) -> Option<&'a str> {
+        Some(self.command).filter(|command| self.command() == *command)
+    }
+
+    /// Whether both run the same tool for the same purpose, whatever their arguments.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.kind() == other.kind()
+    }
+
+    /// The program and the first word that says what it checks.
+    pub fn kind(&self) -> (&'a str, Option<&'a str>) {
+        let mut words = self.command.split([' ', ':']).skip(1);
+        (program(self.command), words.find(|word| CHECKS.has(key(word))))
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.command == other.command
+    }
+
+    pub fn only_reads(&self) -> bool {
+        only_reads(self.command)
+    }
+
+    /// The line that says best why it failed.
+    pub fn telling_line(&self) -> Option<&'a str> {
+        let lines = || self.summary().lines().map(str::trim).filter(|line| line.len() > 8);
+        let names_error = |line: &&str| line.contains("rror") || line.contains("fail");
+        let is_status = |line: &&str| line.contains("xit code") || line.contains("xited with");
+        let found = lines().find(|line| reports_failure(line));
+        found
+            .or_else(|| lines().find(names_error))
+            .or_else(|| lines().rfind(|line| !is_status(line)))
+    }
+
+    /// The commit that it made, as git prints it: the hash and the subject.
+    pub fn commit(&self) -> Option<(&'a str, &'a str)> {
+        (self.passed && self.command.contains("git ") && self.command.contains("commit"))
+            .then_some(())?;
+        self.output.lines().find_map(|line| {
+            let (branch, subject) = line.strip_prefix('[')?.split_once("] ")?;
+            let (_, hash) = branch.rsplit_once(' ')?;
+            (hash.len() >= 7 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
+                .then_some((hash, subject))
+        })
+    }
+
+    fn summary(&self) -> &'a str {
+        let start = self.output.len().saturating_sub(SUMMARY_BYTES);
+        let tail = &self.output[self.output.floor_char_boundary(start)..];
+        if start == 0 { tail } else { tail.split_once('\n').unwrap_or_default().1 }
+    }
+}
+
+/// Every finished shell command, in order.
+pub fn runs(turns: &[Turn]) -> impl DoubleEndedIterator<Item = Run<'_>> {
+    numbered(turns).filter_map(|(number, result)| Run::of(number, result, turns))
+}
+
+/// The runs of tests, builds and linters, in order.
+pub fn checks(turns: &[Turn]) -> Vec<Run<'_>> {
+    let checks = runs(turns).filter_map(|run| Some(Run { command: check_in(run.command)?, ..run }));
+    // A pipe into `tail` hides the exit status, so the output has the last word.
+    let judged = |run: Run| run.passed && !run.summary().lines().any(reports_failure);
+    checks.map(|run| Run { passed: judged(run), ..run }).collect()
+}
+
+fn reports_failure(line: &str) -> bool {
+    const OPENINGS: &[&str] =
+        &["FAIL", "--- FAIL", "error:", "error[", "ERROR", "not ok", "Traceback", "npm ERR", "✖ "];
+    let line = line.trim_start();
+    let is_count = |word: &str| word.parse::<u32>().is_ok_and(|count| count > 0);
+    let counted = line.match_indices("fail").chain(line.match_indices("error")).any(|(at, _)| {
+        let (before, after) = (line[..at].trim_end(), line[at..].strip_prefix("fail "));
+        before.len() < at && before.rsplit([' ', '(']).next().is_some_and(is_count)
+            || after.is_some_and(is_count)
+    });
+    counted
+        || line.contains("error TS")
+        || (OPENINGS.iter().any(|opening| line.starts_with(opening)) && !line.contains("0 errors"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn checks_are_told_from_commands_that_only_mention_tests() {
+        assert_eq!(
+            check_in("cd a && CI=1 npm run test:unit 2>&1 | tail"),
+            Some("npm run test:unit")
+        );
+        assert_eq!(
+            check_in("timeout 60 .venv/bin/pytest -k 'a|b'"),
+            Some(".venv/bin/pytest -k 'a|b'")
+        );
+        for line in ["grep -r test src", "git commit -m 'x; cargo test'", "cat <<E\nnpm test\nE"] {
+            assert_eq!(check_in(line), None, "{line}");
+        }
+    }
+
+    #[test]
+    fn a_count_of_zero_is_no_failure() {
+        assert!(reports_failure("Tests: 2 failed, 40 passed") && reports_failure("# fail 1"));
+        assert!(
+            !reports_failure("test result: ok. 42 passed; 0 failed")
+                && !reports_failure("# fail 0")
+        );
+    }
+}
