@@ -27,6 +27,8 @@ pub mod client;
 #[cfg(feature = "cli")]
 pub mod eval;
 #[cfg(feature = "cli")]
+mod files;
+#[cfg(feature = "cli")]
 pub mod mcp;
 #[cfg(feature = "cli")]
 pub mod report;

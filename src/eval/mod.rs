@@ -1,1 +1,30 @@
-//! Measuring how well a model reads frames.
+//! Measures how well a model reads frames.
+//!
+//! [`make`] plants seeded values in a transcript and draws it through the same stages as a render.
+//! What a reader may see (the [`Sheet`]) is kept apart from the [`Key`], and a [`Score`] holds the
+//! reader's answers against that key.
+
+mod endpoint;
+mod eye;
+mod filler;
+mod folder;
+mod make;
+mod plant;
+mod probe;
+mod question;
+mod run;
+mod score;
+mod squad;
+mod wire;
+mod words;
+
+pub use endpoint::Endpoint;
+pub use eye::{EyeResult, eye_test};
+pub use folder::Folder;
+pub use make::{Key, Sheet, Source, Spec, Test, make};
+pub use question::{Answers, Kind, Question};
+pub use run::{Batch, Estimate, Run};
+pub use score::{Advice, Arm, Marked, Row, Score};
+pub use squad::Squad;
+pub use wire::Billed;
+pub use words::Script;

@@ -1,7 +1,9 @@
 //! One file for each command, with its `Args` and its `run`.
 
+mod campaign;
 mod check;
 mod completions;
+mod eval;
 mod grep;
 mod man;
 mod prompt;
@@ -20,6 +22,8 @@ pub enum Command {
     Grep(grep::Args),
     Prompt(prompt::Args),
     Check(check::Args),
+    Eval(eval::Args),
+    Campaign(campaign::Args),
     Completions(completions::Args),
     Man(man::Args),
     Sessions(sessions::Args),
@@ -33,6 +37,8 @@ impl Command {
             Self::Grep(args) => grep::run(args, out),
             Self::Prompt(args) => prompt::run(args, out),
             Self::Check(args) => check::run(args, out),
+            Self::Eval(args) => eval::run(args, out),
+            Self::Campaign(args) => campaign::run(args, out),
             Self::Completions(args) => completions::run(args, out),
             Self::Man(args) => man::run(args, out),
             Self::Sessions(args) => sessions::run(args, out),

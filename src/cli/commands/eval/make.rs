@@ -1,0 +1,119 @@
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::value_parser;
+use serde_json::json;
+
+use crate::cli::Output;
+use crate::cli::output::{note, thousands};
+use crate::eval::{self, Folder, Script, Source, Spec, Squad};
+use crate::frame::{Profile, Size};
+use crate::settings::Settings;
+use crate::{files, transcript};
+
+/// Whose frame size and token counts a test gets when nothing names a model.
+const REFERENCE_MODEL: &str = "claude-fable-5-2";
+
+/// Plant random values in a transcript, and write pages, questions and a key
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  snap eval make session.jsonl --profile dense --seed 7 -o test")]
+pub struct Args {
+    /// The transcript to plant in [default: a made-up session]
+    file: Option<PathBuf>,
+    /// The folder to write [default: eval-PROFILE-SEED]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// The reader [default: the transcript's own, else claude-fable-5-2]
+    #[arg(long, value_name = "ID")]
+    model: Option<String>,
+    /// The type to test: large, balanced, dense or classic
+    #[arg(long, value_name = "NAME", default_value = "balanced")]
+    profile: Profile,
+    /// The size of a page [default: the model's]
+    #[arg(long, value_name = "WxH")]
+    frame: Option<Size>,
+    /// How many pages to fill
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u16).range(1..=100))]
+    pages: u16,
+    /// Decides every value and place
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// How many exact values to plant; half are hex ids or numbers
+    #[arg(long, value_name = "N", default_value_t = 48, value_parser = value_parser!(u16).range(..=2000))]
+    values: u16,
+    /// How many questions of each other kind: turn, role, indent, line, fold, changed, absent
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u16).range(..=200))]
+    structure: u16,
+    /// Also plant phrases in these scripts
+    #[arg(long, value_name = "SCRIPTS", value_delimiter = ',')]
+    script: Vec<Script>,
+    /// How many phrases in each script
+    #[arg(long, value_name = "N", default_value_t = 12, requires = "script")]
+    phrases: u8,
+    /// Draw the paragraphs of a SQuAD file instead, and ask --values of its questions
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["file", "structure", "script"])]
+    squad: Option<PathBuf>,
+}
+
+impl Args {
+    fn source(&self) -> anyhow::Result<Source> {
+        Ok(match (&self.file, &self.squad) {
+            (Some(file), _) => Source::Transcript(Box::new(transcript::read_file(file, None)?)),
+            (_, Some(file)) => {
+                let squad = Squad::parse(&files::read_text(file)?);
+                Source::Squad(squad.with_context(|| file.display().to_string())?)
+            }
+            _ => Source::Filler,
+        })
+    }
+}
+
+pub fn run(args: Args, out: Output) -> anyhow::Result<()> {
+    let source = args.source()?;
+    let own_model = match &source {
+        Source::Transcript(transcript) => transcript.session.model.as_deref(),
+        _ => None,
+    };
+    let id = args.model.as_deref().or(own_model).unwrap_or(REFERENCE_MODEL);
+    let model = Settings::load()?.model(Some(id));
+    model.warning().inspect(|warning| note(warning));
+    let spec = Spec {
+        profile: args.profile,
+        frame: args.frame.unwrap_or(model.frame),
+        pages: args.pages.into(),
+        seed: args.seed,
+        values: args.values.into(),
+        structure: args.structure.into(),
+        scripts: args.script,
+        phrases: args.phrases.into(),
+    };
+    let path = args.output.unwrap_or_else(|| format!("eval-{}-{}", spec.profile, spec.seed).into());
+    let folder = Folder::create(&path, eval::make(&spec, source, &model)?)?;
+
+    let (key, reader) = (&folder.key, folder.reader());
+    let figures = json!({
+        "folder": path, "reader": reader, "model": key.model, "profile": key.profile,
+        "frame": key.frame, "seed": key.seed, "pages": key.pages, "questions": key.questions.len(),
+        "chars": key.chars, "tokens": key.tokens, "chars_per_token": key.chars_per_token(),
+    });
+    out.result(&figures, || {
+        [
+            format!("pages      {} of {} in `{}`", key.pages, key.frame, key.profile),
+            format!("questions  {}", key.questions.len()),
+            format!(
+                "density    {:.1} drawn characters per token ({} in {} on {})",
+                key.chars_per_token(),
+                thousands(key.chars),
+                thousands(key.tokens),
+                key.model
+            ),
+            format!("next       snap eval run {}", path.display()),
+            format!(
+                "           or show a reader only {}, and save its reply as {}",
+                reader.display(),
+                folder.answers_file().display()
+            ),
+        ]
+        .join("\n")
+    })
+}

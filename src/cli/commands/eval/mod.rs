@@ -1,0 +1,32 @@
+mod make;
+mod run;
+mod score;
+
+use std::process::ExitCode;
+
+use crate::cli::Output;
+
+/// Measure how well a model reads frames
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  snap eval make --model claude-opus-5-6 -o test\n  \
+                        snap eval run test\n  snap eval score test --save")]
+pub struct Args {
+    #[command(subcommand)]
+    step: Step,
+}
+
+#[derive(clap::Subcommand)]
+enum Step {
+    Make(make::Args),
+    Run(run::Args),
+    Score(score::Args),
+}
+
+pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
+    match args.step {
+        Step::Make(args) => make::run(args, out),
+        Step::Run(args) => run::run(args, out),
+        Step::Score(args) => score::run(args, out),
+    }?;
+    Ok(ExitCode::SUCCESS)
+}

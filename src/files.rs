@@ -1,0 +1,55 @@
+//! Small files that a person may also edit: read as an editor saves them, replaced in one step.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::IoContext;
+use crate::{Error, Result};
+
+/// A file's text, without a byte order mark.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let text = fs::read_to_string(path).cannot("read", path)?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+/// Reads a JSON file whose `version` is at most `newest`.
+pub(crate) fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
+    #[derive(serde::Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    let text = read_text(path)?;
+    let fault = |cause: String| Error::Input(format!("cannot read {}: {cause}", path.display()));
+    if let Ok(Versioned { version }) = serde_json::from_str(&text)
+        && version > newest
+    {
+        return Err(fault(format!("it has version {version}, which needs a newer snap")));
+    }
+    serde_json::from_str(&text).map_err(|cause| fault(cause.to_string()))
+}
+
+/// Writes indented JSON with [`replace`].
+pub(crate) fn replace_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    let json = serde_json::to_string_pretty(value).expect("stored types are plain data");
+    replace(path, (json + "\n").as_bytes())
+}
+
+/// Leaves the old content or the new, whenever the process dies. A link stays a link and a file
+/// keeps its permissions; a new file is its owner's alone.
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let write = || {
+        let mut file = tempfile::NamedTempFile::new_in(path.with_file_name("."))?;
+        file.write_all(bytes)?;
+        if let Ok(old) = fs::metadata(&path) {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.as_file().sync_all()?;
+        file.persist(&path).map(drop).map_err(|failure| failure.error)
+    };
+    write().cannot("write", &path)
+}

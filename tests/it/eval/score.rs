@@ -1,0 +1,50 @@
+use serde_json::json;
+
+use super::{make, right_answers, tally};
+use crate::support::Sandbox;
+
+/// Makes a test of exact values, and answers all but `wrong` of them rightly.
+fn answered(sandbox: &Sandbox, seed: &str, wrong: usize) {
+    make(sandbox, seed, &["--seed", seed, "--structure", "0", "--pages", "1"]);
+    let mut answers = right_answers(sandbox, seed);
+    answers.values_mut().take(wrong).for_each(|answer| *answer = json!("misread"));
+    sandbox.write(&format!("{seed}/answers.json"), format!("\u{feff}{}", json!(answers)));
+}
+
+#[test]
+fn tests_are_pooled_and_half_of_the_values_cannot_be_guessed() {
+    let sandbox = Sandbox::new();
+    answered(&sandbox, "1", 0);
+    answered(&sandbox, "2", 3);
+    let score = sandbox.json(&["eval", "score", "1", "2", "--misses"]);
+    assert_eq!(tally(&score, "frames", "exact values"), (93.0, 96));
+    assert_eq!(tally(&score, "frames", "hex").1 + tally(&score, "frames", "number").1, 48);
+    assert_eq!(score["misses"].as_array().unwrap().len(), 3);
+    assert_eq!(score["advice"]["profile"], "large");
+    assert!(sandbox.stdout(&["eval", "score", "1", "2"]).contains("91.2-98.9%"));
+    assert!(sandbox.failure(&["eval", "score", "1", "1"]).contains("repeats a test"));
+}
+
+#[test]
+fn a_saved_profile_becomes_the_models_default() {
+    let sandbox = Sandbox::new();
+    sandbox.write("chat.txt", "hello");
+    let render = ["render", "chat.txt", "--model", "claude-opus-5-6", "--images", "always"];
+    assert_eq!(sandbox.json(&render)["profile"], "large");
+    answered(&sandbox, "1", 1);
+    sandbox.snap(&["eval", "score", "1", "--save"]).assert().code(2);
+    sandbox.stdout(&["eval", "score", "1", "--save", "--model", "claude-opus-5-6"]);
+    assert_eq!(sandbox.json(&render)["profile"], "balanced");
+}
+
+#[test]
+fn silence_is_wrong_even_where_nothing_was_stated() {
+    let sandbox = Sandbox::new();
+    make(&sandbox, "test", &[]);
+    assert!(sandbox.failure(&["eval", "score", "test"]).contains("no answers yet"));
+    sandbox.write("few.json", r#"{"1": "a guess"}"#);
+    let score = sandbox.json(&["eval", "score", "test", "--answers", "few.json"]);
+    assert_eq!(tally(&score, "frames", "absent"), (0.0, 3));
+    sandbox.write("test/answers.json", r#"{"0": "counted from zero"}"#);
+    assert!(sandbox.failure(&["eval", "score", "test"]).contains("questions 1 to 69"));
+}
