@@ -15,7 +15,7 @@ pub use catalog::Limits;
 pub(crate) use catalog::{Catalog, Entry, RouteEntry};
 pub use image::{Detail, Seen};
 pub use price::{Prices, Rates, Tier};
-pub use text::Vocabulary;
+pub use text::{Vocabulary, Weights, weigh};
 
 use crate::frame::{Profile, Size};
 use crate::transcript::Turn;
@@ -122,12 +122,13 @@ impl Model {
 
     /// An estimate of the tokens in `text`.
     pub fn estimate_tokens(&self, text: &str) -> u64 {
-        self.vocabulary.estimate(text)
+        self.vocabulary.estimate([text].into_iter())
     }
 
     /// An estimate of the tokens that turns take as messages, with what the API wraps them in.
     pub fn estimate_turns(&self, turns: &[Turn]) -> u64 {
-        self.vocabulary.estimate_turns(turns)
+        let texts = turns.iter().map(|turn| turn.text.as_str());
+        self.vocabulary.estimate(texts) + self.vocabulary.wrapping(turns)
     }
 
     /// What each kind of token costs in a request with a prompt of this length.

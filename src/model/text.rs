@@ -1,8 +1,11 @@
 //! Text in, an estimate of its tokens out, with no tokenizer.
+//!
+//! Each byte has a weight that depends on it and on the byte before. The sum estimates `o200k_base`
+//! tokens, and a factor turns those into the model's own. `benches/calibrate.rs` fits both.
 
 use serde::{Deserialize, Serialize};
 
-use crate::transcript::Turn;
+use crate::transcript::{Role, Turn};
 
 /// How a model splits text into tokens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,17 +28,86 @@ pub enum Vocabulary {
     Other,
 }
 
+/// Hundredths of a token for each class of byte, in the order that [`weigh`] names them.
+pub type Weights = [u8; 12];
+
+/// Fitted to `o200k_base` on the turns of 20 real transcripts.
+const O200K: Weights = [67, 10, 32, 164, 43, 66, 31, 61, 60, 29, 84, 65];
+
 impl Vocabulary {
-    pub(super) fn estimate(self, text: &str) -> u64 {
-        let bytes_per_token = match self {
-            Self::Claude47 => 2.1,
-            Self::Claude => 2.8,
-            _ => 3.5,
-        };
-        (text.len() as f64 / bytes_per_token).ceil() as u64
+    /// Tokens for each one of `o200k_base`, and the tokens that wrap a tool call and its result.
+    /// Fitted to billed prompts; `Gemini` and `Other` rest on one session each.
+    fn calibration(self) -> (f64, u64) {
+        match self {
+            Self::O200k | Self::O200kAssumed | Self::Cl100k => (1.0, 20),
+            Self::Claude => (1.24, 86),
+            Self::Claude47 => (1.54, 88),
+            Self::Gemini => (1.19, 0),
+            Self::Other => (1.04, 54),
+        }
     }
 
-    pub(super) fn estimate_turns(self, turns: &[Turn]) -> u64 {
-        turns.iter().map(|turn| self.estimate(&turn.text)).sum()
+    pub(super) fn estimate<'a>(self, texts: impl Iterator<Item = &'a str>) -> u64 {
+        let hundredths: u64 = texts.map(|text| weigh(text, O200K)).sum();
+        (hundredths as f64 * self.calibration().0 / 100.0).ceil() as u64
+    }
+
+    /// The tokens that an API adds around the text of these turns.
+    pub(crate) fn wrapping(self, turns: &[Turn]) -> u64 {
+        turns.iter().filter(|turn| turn.role == Role::Call).count() as u64 * self.calibration().1
+    }
+}
+
+/// The sum of the weights of the bytes of `text`.
+// Inlined so that the weights are constants, which halves the vector instructions.
+#[inline(always)]
+pub fn weigh(text: &str, weights: Weights) -> u64 {
+    let bytes = text.as_bytes();
+    let Some((&first, rest)) = bytes.split_first() else { return 0 };
+    let mut sum = u64::from(weight(b' ', first, weights));
+    // 256 weights fit in 16 bits, and narrow sums make for wide vectors.
+    for (before, bytes) in bytes.chunks(256).zip(rest.chunks(256)) {
+        let pairs = before.iter().zip(bytes);
+        let add = |sum: u16, (&a, &b): (&u8, &u8)| sum + u16::from(weight(a, b, weights));
+        sum += u64::from(pairs.fold(0, add));
+    }
+    sum
+}
+
+/// Written without branches, so that the loop around it is vectorised.
+#[inline(always)]
+fn weight(before: u8, byte: u8, weights: Weights) -> u8 {
+    let [word, lower, upper, number, digit, signs, sign, line, indent, alphabet, cjk, symbol] =
+        weights;
+    let within = |byte: u8, first: u8, last: u8| byte.wrapping_sub(first) <= last - first;
+    let is_letter = |byte: u8| within(byte | 0x20, b'a', b'z');
+    let is_digit = |byte: u8| within(byte, b'0', b'9');
+    let is_sign = |byte: u8| within(byte, b'!', b'~') & !is_letter(byte) & !is_digit(byte);
+    let when = |holds: bool, weight: u8| u8::from(holds).wrapping_neg() & weight;
+    let either = |holds: bool, yes: u8, no: u8| no ^ when(holds, yes ^ no);
+
+    let in_word = either(within(byte, b'a', b'z'), lower, upper);
+    let indents = (byte == b' ') & (before == b'\n') | (byte == b'\t') & (before != b'\t');
+    when(is_letter(byte), either(is_letter(before), in_word, word))
+        | when(is_digit(byte), either(is_digit(before), digit, number))
+        | when(is_sign(byte) & (byte != before), either(is_sign(before), sign, signs))
+        | when(byte == b'\n', line)
+        | when(indents, indent)
+        // The first byte of a character: of Cyrillic and other alphabets, of CJK, or of the rest.
+        | when(within(byte, 0xc2, 0xdf), alphabet)
+        | when(byte >= 0xe0, either(within(byte, 0xe3, 0xed), cjk, symbol))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_byte_counts_once_across_chunks() {
+        let one_for_letters = [1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0];
+        for length in [0, 1, 2, 256, 257, 258, 1000] {
+            assert_eq!(weigh(&"a".repeat(length), one_for_letters), length as u64);
+        }
+        assert_eq!(weigh(&"a1".repeat(500), [255; 12]), 255_000);
     }
 }
