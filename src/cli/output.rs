@@ -70,3 +70,19 @@ pub fn thousands(count: u64) -> String {
     }
     text
 }
+
+/// Rows in columns, without borders. A heading that opens with `>` aligns its column to the right.
+pub fn table<const N: usize>(
+    headings: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
+    let mut table = comfy_table::Table::new();
+    table.load_style(comfy_table::presets::NOTHING);
+    table.set_header(headings.map(|heading| heading.trim_start_matches('>'))).add_rows(rows);
+    for (column, heading) in table.column_iter_mut().zip(headings) {
+        if heading.starts_with('>') {
+            column.set_cell_alignment(comfy_table::CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}

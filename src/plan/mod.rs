@@ -60,12 +60,14 @@ pub fn frames(
 ) -> Result<Plan> {
     model.check_frame(size)?;
     let room = room::Room::new(model, profile, size, budget)?;
-    let enough = budget.text + room.frame_tokens;
+    // Doubled, since the text that goes with frames may grow with the budget, up to half of it.
+    let enough = budget.text.saturating_add(room.frame_tokens).saturating_mul(2);
+    let frame_tokens = room.frame_tokens;
     let fitter = fit::Fitter { transcript, model, profile, size, room };
     fitter.whole().or_else(|| fitter.cut()).ok_or_else(|| {
         Error::Budget(format!(
             "a budget of {} tokens is too small: the handoff, the user's words and the last turns \
-             take about {}, and are never cut. With one frame, --budget {enough} would do",
+             take about {}, and a frame {frame_tokens}; --budget {enough} would do",
             budget.total, budget.text
         ))
     })

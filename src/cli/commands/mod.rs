@@ -3,9 +3,11 @@
 mod campaign;
 mod check;
 mod completions;
+mod cost;
 mod eval;
 mod grep;
 mod man;
+mod models;
 mod prompt;
 mod render;
 mod sessions;
@@ -21,6 +23,8 @@ pub enum Command {
     Show(show::Args),
     Grep(grep::Args),
     Prompt(prompt::Args),
+    Cost(cost::Args),
+    Models(models::Args),
     Check(check::Args),
     Eval(eval::Args),
     Campaign(campaign::Args),
@@ -36,6 +40,8 @@ impl Command {
             Self::Show(args) => show::run(args, out),
             Self::Grep(args) => grep::run(args, out),
             Self::Prompt(args) => prompt::run(args, out),
+            Self::Cost(args) => cost::run(args, out),
+            Self::Models(args) => models::run(args, out),
             Self::Check(args) => check::run(args, out),
             Self::Eval(args) => eval::run(args, out),
             Self::Campaign(args) => campaign::run(args, out),

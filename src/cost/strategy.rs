@@ -1,0 +1,159 @@
+//! The next prompt and the drafted renders in; each way of carrying on, priced, out.
+
+use serde::Serialize;
+
+use super::Context;
+use super::forecast::{Forecast, Start, break_even};
+use crate::frame::Profile;
+use crate::pipeline::Draft;
+use crate::{LossKind, handoff};
+
+pub(super) const HANDOFF: &str = "handoff";
+
+/// One way of carrying on.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Strategy {
+    /// `text`, a profile's name, `handoff`, `summary` or `elide`.
+    pub name: &'static str,
+    /// The same for a person.
+    pub label: String,
+    /// How many frames it sends.
+    pub frames: usize,
+    /// The prompt that it starts with, system prompt and rework included.
+    pub tokens: u64,
+    /// The part of `tokens` that goes on checking dead ends again.
+    pub rework_tokens: u64,
+    /// `tokens` as a share of the window.
+    pub window_share: f64,
+    /// How many requests it takes to fill the window.
+    pub requests_left: Option<u64>,
+    /// US dollars for all the requests.
+    pub dollars: Option<f64>,
+    /// US dollars spent after each request; empty without prices.
+    pub cumulative: Vec<f64>,
+    /// The first request after which it has cost less than keeping the text. It can lie beyond
+    /// the requests that were asked for.
+    pub break_even: Option<u32>,
+    /// What the reader no longer has.
+    pub loses: String,
+}
+
+/// A strategy before it is priced.
+struct Way {
+    name: &'static str,
+    label: String,
+    loses: String,
+    frames: usize,
+    /// How many dead ends reach the reader without a verdict.
+    dead_ends: usize,
+    start: Start,
+}
+
+/// Keeping the text, then each draft, a summary, and eliding.
+pub(super) fn all(context: &Context, drafts: &[Draft], forecast: &Forecast) -> Vec<Strategy> {
+    let handoff = drafts.first().map(|draft| &draft.handoff);
+    let leads = handoff.map_or(0, handoff::open_leads);
+    let verdicts = handoff.map(handoff::verdicts).unwrap_or_default();
+    let ruled_out =
+        verdicts.iter().filter(|verdict| verdict.kind == handoff::Kind::RuledOut).count();
+
+    let text = text(context);
+    let baseline = forecast.cumulative(text.start).unwrap_or_default();
+    let rendered = drafts.iter().map(|draft| rendered(context, draft, leads));
+    let summary = summary(context, forecast.assumptions.summary.into(), leads + ruled_out);
+    let ways = [text].into_iter().chain(rendered).chain([summary]).chain(elided(context, leads));
+    ways.map(|way| way.priced(forecast, &baseline)).collect()
+}
+
+/// A prompt of which only the system prompt and the tools can be in the cache.
+fn afresh(context: &Context, tokens: u64) -> Start {
+    let prompt = context.fixed.saturating_add(tokens);
+    Start { prompt, cached: context.fixed, has_frames: false, preparation: None }
+}
+
+fn text(context: &Context) -> Way {
+    Way {
+        name: "text",
+        label: "keep the text".into(),
+        loses: match context.compacted_turns {
+            0 => "nothing".into(),
+            turns => format!("{turns} turns, already compacted"),
+        },
+        frames: 0,
+        dead_ends: 0,
+        start: Start { prompt: context.tokens, cached: context.tokens, ..afresh(context, 0) },
+    }
+}
+
+fn rendered(context: &Context, draft: &Draft, dead_ends: usize) -> Way {
+    let manifest = &draft.manifest;
+    let frames = manifest.frames.len();
+    let start = Start { has_frames: frames > 0, ..afresh(context, manifest.tokens.message()) };
+    if frames == 0 {
+        let loses = "the history, which can be looked up".into();
+        return Way {
+            name: HANDOFF,
+            label: "handoff alone".into(),
+            loses,
+            frames,
+            dead_ends,
+            start,
+        };
+    }
+    let (profile, earned) = (manifest.profile, draft.model.profile);
+    let loses = match manifest.losses.count(LossKind::CutTurn) {
+        0 if [earned, Profile::Large].contains(&profile) => "exactness, until looked up".into(),
+        0 => "exactness; not this model's profile".into(),
+        turns => format!("exactness, and {turns} turns are cut"),
+    };
+    let label = format!("{profile} frames ({frames})");
+    Way { name: profile.name(), label, loses, frames, dead_ends, start }
+}
+
+fn summary(context: &Context, tokens: u64, dead_ends: usize) -> Way {
+    let tokens = tokens.min(context.tokens - context.fixed);
+    Way {
+        name: "summary",
+        label: "model's summary".into(),
+        loses: "whatever it leaves out, for good".into(),
+        frames: 0,
+        dead_ends,
+        start: Start { preparation: Some((context.tokens, tokens)), ..afresh(context, tokens) },
+    }
+}
+
+/// There is none if the history has no old tool output.
+fn elided(context: &Context, dead_ends: usize) -> Option<Way> {
+    (context.elidable > 0).then(|| Way {
+        name: "elide",
+        label: "elide old output".into(),
+        loses: "old tool output, for good".into(),
+        frames: 0,
+        dead_ends,
+        start: afresh(context, context.tokens - context.fixed - context.elidable),
+    })
+}
+
+impl Way {
+    fn priced(self, forecast: &Forecast, baseline: &[f64]) -> Strategy {
+        let Self { name, label, loses, frames, dead_ends, start } = self;
+        let tokens = forecast.assumptions.with_rework(start.prompt, dead_ends);
+        let mut cumulative =
+            forecast.cumulative(Start { prompt: tokens, ..start }).unwrap_or_default();
+        let break_even = break_even(&cumulative, baseline);
+        cumulative.truncate(forecast.assumptions.requests as usize);
+        Strategy {
+            name,
+            label,
+            frames,
+            tokens,
+            rework_tokens: tokens - start.prompt,
+            window_share: tokens as f64 / forecast.model.window as f64,
+            requests_left: forecast.requests_left(tokens),
+            dollars: cumulative.last().copied(),
+            cumulative,
+            break_even,
+            loses,
+        }
+    }
+}
