@@ -1,1 +1,226 @@
-//! Compaction of an API request in memory.
+//! A request with the original history in; one that is ready to send, with old turns as frames, out.
+//!
+//! Where the history is cut depends on the request alone, and what a cut draws depends only on the
+//! messages before it. So between cuts each request starts with the bytes of the one before, and a
+//! new [`Compactor`] returns the same bytes as one that has seen the conversation grow.
+
+mod cache;
+mod cut;
+mod request;
+mod thinking;
+mod tool;
+
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::bundle::{Bundle, History};
+use crate::error::{Error, Result};
+use crate::loss::{LossKind, Losses};
+use crate::message::{Api, Lookup};
+use crate::model::Model;
+use crate::options::{Images, Options};
+use crate::{clean, pipeline};
+use cut::{Cut, Schedule};
+use request::Request;
+use thinking::Thinking;
+pub use tool::LOOKUP_TOOL;
+
+/// What a caller can choose about compacting requests.
+#[derive(Clone, Debug, Default)]
+pub struct CompactOptions {
+    /// How old turns are rendered. Its `tail_tokens` is how much stays as the original messages.
+    pub render: Options,
+    /// The API that requests are for; by default their shape tells.
+    pub api: Option<Api>,
+    /// How many tokens a history grows between cuts; by default 16,000 at first and 64,000 at most.
+    pub step_tokens: Option<u64>,
+    /// Keep the thinking that Claude wrote since the last cut, on models that bind it to the
+    /// messages before it. Safe only if every request so far was compacted with these options.
+    pub keep_thinking: bool,
+}
+
+/// A request that is ready to send.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Compacted {
+    /// Its body, as JSON.
+    #[serde(serialize_with = "as_json")]
+    pub request: String,
+    /// The handoff inside it; `None` if the request is unchanged.
+    pub handoff: Option<String>,
+    /// What was done.
+    pub figures: Figures,
+}
+
+/// What compacting did to a request. Tokens are estimates, and count the history alone.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Figures {
+    /// The API that the request was taken to be for.
+    pub api: Api,
+    /// How many messages one has replaced. It changes only at a cut, and is 0 if nothing changed.
+    pub replaced_messages: usize,
+    /// The frames in the request.
+    pub frames: usize,
+    /// The history as it came.
+    pub tokens_before: u64,
+    /// The history as it goes.
+    pub tokens_after: u64,
+    /// What was redacted, cut or left out.
+    pub losses: Losses,
+    /// Set if the model is not known, and so gets cautious frames.
+    pub warning: Option<String>,
+}
+
+/// Holds one conversation's source and frames in memory. It touches no file or network.
+///
+/// ```
+/// use snapctx::compact::{CompactOptions, Compactor};
+///
+/// let mut compactor = Compactor::new(CompactOptions::default());
+/// let request = r#"{"model": "gpt-5.5", "messages": [{"role": "user", "content": "Hello"}]}"#;
+/// // Frames would not pay for so short a history.
+/// assert_eq!(compactor.compact(request)?.request, request);
+/// # Ok::<(), snapctx::Error>(())
+/// ```
+#[derive(Debug, Default)]
+pub struct Compactor {
+    options: CompactOptions,
+    latest: Option<Rendered>,
+    frames_drawn: usize,
+}
+
+/// What came of the messages before a cut.
+#[derive(Debug)]
+struct Rendered {
+    /// A hash of those messages and of their reader.
+    key: blake3::Hash,
+    /// `None` if frames would not pay.
+    bundle: Option<Bundle>,
+}
+
+impl Compactor {
+    /// A compactor for one conversation.
+    pub fn new(options: CompactOptions) -> Self {
+        Self { options, ..Self::default() }
+    }
+
+    /// Compacts a request body, which must hold the whole original history each time.
+    pub fn compact(&mut self, body: &str) -> Result<Compacted> {
+        let request = Request::parse(body, self.options.api)?;
+        let id = self.options.render.model.clone().or_else(|| request.model());
+        let model = self.options.render.settings.model(id.as_deref());
+        let thinking = Thinking::of(&request, &model, self.options.keep_thinking);
+        let schedule = Schedule::new(&request, &model, thinking)?;
+        let mut figures = Figures {
+            api: request.api,
+            replaced_messages: 0,
+            frames: 0,
+            tokens_before: schedule.tokens_from(0),
+            tokens_after: schedule.tokens_from(0),
+            losses: Losses::default(),
+            warning: None,
+        };
+        let cut = schedule.last_cut(&self.options, &model);
+        match cut {
+            Some(cut) => self.render(&request, cut, &model, id)?,
+            None => self.latest = None,
+        }
+        let (Some(cut), Some(bundle)) = (cut, self.bundle()) else {
+            return Ok(Compacted { request: body.to_owned(), handoff: None, figures });
+        };
+
+        figures.replaced_messages = cut.at;
+        figures.frames = bundle.frames.len();
+        figures.tokens_after = bundle.manifest.tokens.message() + schedule.tokens_from(cut.at);
+        figures.losses = bundle.manifest.losses.clone();
+        figures.losses.add(LossKind::Attachment, bundle.attachments.len() as u64);
+        figures.warning = model.warning();
+        let kept = thinking.kept_messages(&request, cut, &mut figures.losses);
+        let lookup = if request.offers(LOOKUP_TOOL) {
+            Lookup::Tool(LOOKUP_TOOL.into())
+        } else {
+            Lookup::None
+        };
+        let mut record = bundle.message(&lookup).to_api(request.api);
+        cache::place_breakpoints(&mut record, &request, cut, &model);
+        let request = request.with_history(cut, &record.to_string(), kept);
+        Ok(Compacted { request, handoff: Some(bundle.handoff.markdown.clone()), figures })
+    }
+
+    /// The definition of the lookup tool, to add to the `tools` of every request.
+    pub fn tool(api: Api) -> Value {
+        tool::definition(api)
+    }
+
+    /// Answers a call of the lookup tool from the latest request. `arguments` is the call's JSON.
+    pub fn lookup(&self, arguments: &str) -> Result<String> {
+        let none =
+            || Error::Input("no turn is in frames yet: all are still in the conversation".into());
+        tool::answer(arguments, &self.bundle().ok_or_else(none)?.turns)
+    }
+
+    /// The turns, frames and handoff behind the latest request, unless that went unchanged.
+    pub fn bundle(&self) -> Option<&Bundle> {
+        self.latest.as_ref()?.bundle.as_ref()
+    }
+
+    /// How many frames this compactor has drawn in all.
+    pub fn frames_drawn(&self) -> usize {
+        self.frames_drawn
+    }
+
+    /// Renders the messages before `cut`, unless they are the ones that were rendered last.
+    fn render(
+        &mut self,
+        request: &Request,
+        cut: Cut,
+        model: &Model,
+        id: Option<String>,
+    ) -> Result<()> {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(model.id.as_bytes());
+        request.history[..cut.at]
+            .iter()
+            .for_each(|message| _ = hasher.update(message.raw().as_bytes()));
+        let key = hasher.finalize();
+        if self.latest.as_ref().is_some_and(|latest| latest.key == key) {
+            return Ok(());
+        }
+        let (mut transcript, _) = request.read(cut.at)?;
+        clean::transcript(&mut transcript);
+        // The last turns follow as they are, so the bundle need not quote them.
+        let options = Options { model: id, tail_tokens: 0, ..self.options.render.clone() };
+        let draft = pipeline::prepare(&transcript, &options, None, None)?;
+        let tokens = draft.manifest.tokens;
+        let pays = match options.images {
+            Images::Auto => {
+                draft.manifest.history == History::Frames && tokens.message() < tokens.as_text
+            }
+            Images::Always => true,
+            Images::Never => tokens.message() < tokens.as_text,
+        };
+        let bundle = pays.then(|| draft.draw(transcript, self.bundle()));
+        let old = self.bundle().map_or(&[][..], |old| &old.manifest.frames);
+        let new = bundle.iter().flat_map(|new| new.manifest.frames.iter().enumerate());
+        self.frames_drawn += new.filter(|&(index, frame)| old.get(index) != Some(frame)).count();
+        self.latest = Some(Rendered { key, bundle });
+        Ok(())
+    }
+}
+
+fn as_json<S: Serializer>(json: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    serde_json::from_str::<&RawValue>(json)
+        .map_err(serde::ser::Error::custom)?
+        .serialize(serializer)
+}
+
+/// The version in a model id after `family`, as in `claude-opus-5-5` or `openai/gpt-5.6-sol`.
+fn version(model: &Model, family: &str) -> Option<(u8, u8)> {
+    let id = model.id.to_ascii_lowercase();
+    let mut numbers = id.split_once(family)?.1.split(|c: char| !c.is_ascii_digit()).skip(1);
+    // A longer number is a date.
+    let mut next = || numbers.next().filter(|number| number.len() <= 2)?.parse().ok();
+    Some((next()?, next().unwrap_or(0)))
+}

@@ -18,6 +18,8 @@ pub enum Lookup {
     },
     /// By calling the tool of this name.
     Tool(String),
+    /// It cannot.
+    None,
 }
 
 pub(super) fn opening(legend: &str, lookup: &Lookup) -> String {
@@ -48,6 +50,7 @@ pub(super) fn opening(legend: &str, lookup: &Lookup) -> String {
             )
         }
         Lookup::Tool(name) => format!("For exact text, call `{name}` with turns or a pattern."),
+        Lookup::None => "This record has no lookup, so check such values in the project.".into(),
     });
     lines.join("\n")
 }
@@ -55,7 +58,7 @@ pub(super) fn opening(legend: &str, lookup: &Lookup) -> String {
 pub(super) fn closing(lookup: &Lookup) -> String {
     let start = match lookup {
         Lookup::Command { .. } => "First say back the goal and the next step, in two lines. ",
-        Lookup::Tool(_) => "",
+        Lookup::Tool(_) | Lookup::None => "",
     };
     format!(
         "{start}Trust `git status` and the tests over this record and over your memory, and read \

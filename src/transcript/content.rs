@@ -67,6 +67,7 @@ impl<'a> Events<'a> {
                 Part::Text(self.text(block.get("source").get("data")))
             }
             _ if MEDIA.contains(&kind) => Part::Media(Media::new(block)),
+            "compaction" => Part::Text(self.text(block.get("content"))),
             "tool_reference" => Part::Text(self.text(block.get("tool_name"))),
             "web_search_result" => {
                 Part::Text(format!("{} {}", block.get("title").str(), block.get("url").str()))

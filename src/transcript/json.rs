@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 
 /// One value, as it is spelled in the input. The default is an absent value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Json<'a>(&'a str);
+pub(crate) struct Json<'a>(&'a str);
 
 impl<'a> Json<'a> {
     pub fn parse(text: &'a str) -> serde_json::Result<Self> {
@@ -20,6 +20,11 @@ impl<'a> Json<'a> {
 
     pub fn raw(self) -> &'a str {
         self.0
+    }
+
+    /// Where the value starts in the text that it was read from.
+    pub fn offset_in(self, text: &str) -> usize {
+        self.0.as_ptr().addr() - text.as_ptr().addr()
     }
 
     /// Whether the value is there and is not null.
@@ -146,7 +151,7 @@ impl<'de> Deserialize<'de> for Json<'de> {
 
 /// An object's keys and values, in order.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Object<'a>(Vec<(Json<'a>, Json<'a>)>);
+pub(crate) struct Object<'a>(Vec<(Json<'a>, Json<'a>)>);
 
 impl<'a> Object<'a> {
     pub fn get(&self, key: &str) -> Json<'a> {

@@ -13,7 +13,7 @@ mod events;
 mod file;
 mod formats;
 mod history;
-mod json;
+pub(crate) mod json;
 mod outcome;
 mod prompt;
 mod records;
@@ -25,6 +25,7 @@ use crate::error::{Error, Result};
 use crate::loss::{LossKind, Losses};
 pub use action::Action;
 pub use file::{peek, read_file};
+pub(crate) use formats::{api_of, read_messages};
 pub use turn::{Role, Tool, Turn, TurnNo, numbered};
 
 /// How the message that carries a bundle begins. Readers make that message one [`Role::Summary`]

@@ -2,6 +2,7 @@
 
 mod campaign;
 mod check;
+mod compact;
 mod completions;
 mod cost;
 mod eval;
@@ -23,6 +24,7 @@ pub enum Command {
     Show(show::Args),
     Grep(grep::Args),
     Prompt(prompt::Args),
+    Compact(compact::Args),
     Cost(cost::Args),
     Models(models::Args),
     Check(check::Args),
@@ -45,6 +47,7 @@ impl Command {
             Self::Check(args) => check::run(args, out),
             Self::Eval(args) => eval::run(args, out),
             Self::Campaign(args) => campaign::run(args, out),
+            Self::Compact(args) => compact::run(args, out),
             Self::Completions(args) => completions::run(args, out),
             Self::Man(args) => man::run(args, out),
             Self::Sessions(args) => sessions::run(args, out),

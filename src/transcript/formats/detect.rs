@@ -88,7 +88,7 @@ fn of_record(Record { top, body }: &Record, input: &str) -> Option<Format> {
             Format::MiniSweAgent
         }
         _ if has(&["info", "messages"]) && is_export(top) => Format::Opencode,
-        _ if is_request(top) => api(top, input),
+        _ if is_request(top) => api_of(top, input),
         "session_meta" | "response_item" | "event_msg" | "turn_context" => Format::Codex,
         "" if has(&["record_type"]) || has(&["id", "timestamp", "instructions"]) => Format::Codex,
         "session" => Format::Pi,
@@ -98,7 +98,7 @@ fn of_record(Record { top, body }: &Record, input: &str) -> Option<Format> {
         "user" | "assistant" if body.has("content") => Format::ClaudeCode,
         "user" | "gemini" if has(&["id", "content"]) && !has(&["role"]) => Format::Gemini,
         _ if has(&["source", "action"]) || has(&["source", "observation"]) => Format::Openhands,
-        _ if has(&["role"]) => api(top, input),
+        _ if has(&["role"]) => api_of(top, input),
         "function_call" | "function_call_output" => Format::OpenaiResponses,
         _ => return None,
     })
@@ -110,22 +110,31 @@ fn is_export(document: &Object) -> bool {
 }
 
 /// Which API a request, or a list that starts with this message, was written for.
-fn api(record: &Object, input: &str) -> Format {
+pub(crate) fn api_of(record: &Object, input: &str) -> Format {
     // Inside a string the quotes would be escaped, so these match only keys and whole values.
     let holds = |words: &[&str]| {
         words.iter().any(|word| memchr::memmem::find(input.as_bytes(), word.as_bytes()).is_some())
     };
+    let first = record.get("messages").first().get("role").or(record.get("role"));
+    let is_chat = || {
+        matches!(first.word(), "system" | "developer")
+            || holds(&[r#""tool_call_id""#, r#""image_url""#])
+            || record.get("tools").first().get("function").is_some()
+    };
+    // Gateways that serve Claude through Chat Completions put a vendor before its name.
+    let is_for_claude = record.word("model").starts_with("claude") && record.has("max_tokens");
+    let has_blocks =
+        || holds(&[r#""tool_use_id""#, r#""input_schema""#, r#""media_type""#, r#""tool_use""#]);
+    let has_items = || holds(&[r#""call_id""#, r#""input_text""#, r#""output_text""#]);
     if record.has("contents") || record.has("parts") {
         Format::GeminiApi
-    } else if record.has("input") {
+    } else if !record.has("messages") && (record.has("input") || has_items()) {
         Format::OpenaiResponses
-    } else if record.has("system") || holds(&["\"tool_use\"", "\"tool_use_id\"", "\"media_type\""])
+    } else if record.has("system")
+        || record.has("anthropic_version")
+        || !is_chat() && (is_for_claude || has_blocks())
     {
         Format::Anthropic
-    } else if !record.has("messages")
-        && holds(&["\"call_id\"", "\"input_text\"", "\"output_text\""])
-    {
-        Format::OpenaiResponses
     } else {
         Format::OpenaiChat
     }

@@ -17,11 +17,12 @@ mod text;
 mod torn;
 
 use super::history::History;
-use super::json::Object;
+use super::json::{Json, Object};
 use super::records::Source;
 use super::{Format, Transcript};
 use crate::error::Result;
 use crate::loss::LossKind;
+pub(crate) use detect::api_of;
 
 pub(super) fn read(input: &str, format: Option<Format>) -> Result<Transcript> {
     read_whole(input, format).or_else(|error| {
@@ -63,6 +64,19 @@ fn read_whole(input: &str, format: Option<Format>) -> Result<Transcript> {
     let mut transcript = history.finish(format, input)?;
     transcript.session = session.unwrap_or(transcript.session);
     Ok(transcript)
+}
+
+/// Reads messages of a request, which must all be objects. Also returns where each one's turns
+/// start, and after those the number of turns.
+pub(crate) fn read_messages(items: &[Json], format: Format) -> Result<(Transcript, Vec<usize>)> {
+    let pieces = Source::List(items).read(|record, out| responses::item(&record.top, out));
+    let (mut history, mut starts) = (History::default(), Vec::new());
+    history.read_some(pieces.collect(), |_, history| {
+        starts.push(history.turns.len());
+        true
+    });
+    starts.push(history.turns.len());
+    Ok((history.finish(format, "")?, starts))
 }
 
 /// Reads a format whose file is one document. Any that follow it carry the conversation on.

@@ -1,0 +1,88 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+
+use crate::cli::options::{Given, RenderOptions};
+use crate::cli::output::{Output, note, thousands};
+use crate::compact::{CompactOptions, Compactor, Figures};
+use crate::message::Api;
+
+/// Turn the old part of an API request into frames, from standard input to standard output
+///
+/// The request is for Anthropic Messages, OpenAI Chat or Responses, or Gemini, and holds the whole
+/// original history. It comes back unchanged when frames would not pay. With --json, the handoff
+/// and the figures are printed beside it.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  snap compact < request.json > ready.json")]
+pub struct Args {
+    /// The request's body
+    #[arg(default_value = "-")]
+    file: PathBuf,
+    /// The API that the request is for [default: told by its shape]
+    #[arg(long, value_enum)]
+    api: Option<Api>,
+    /// How much the history grows between cuts [default: 16000 at first, 64000 at most]
+    #[arg(long, value_name = "TOKENS")]
+    step: Option<u64>,
+    /// Keep Claude's thinking since the last cut; only if every earlier request was compacted alike
+    #[arg(long)]
+    keep_thinking: bool,
+    /// Print the definition of the lookup tool instead, to add to the request's tools
+    #[arg(long, requires = "api", conflicts_with = "lookup")]
+    tool: bool,
+    /// Print the answer to a call of that tool instead, given its arguments
+    #[arg(long, value_name = "JSON")]
+    lookup: Option<String>,
+    #[command(flatten)]
+    render: RenderOptions,
+}
+
+pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
+    if let (true, Some(api)) = (args.tool, args.api) {
+        out.value(&Compactor::tool(api))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let bytes = match Given::new(Some(&args.file))? {
+        Given::StandardInput(bytes) => bytes,
+        Given::Path(path) => {
+            std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?
+        }
+    };
+    let (body, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    anyhow::ensure!(!is_damaged, "the request is not valid UTF-8");
+    let mut compactor = Compactor::new(CompactOptions {
+        render: args.render.resolve()?,
+        api: args.api,
+        step_tokens: args.step,
+        keep_thinking: args.keep_thinking,
+    });
+    // A carriage return in JSON is only layout, and the output would escape it.
+    let compacted = compactor.compact(&body.replace('\r', ""))?;
+    if let Some(arguments) = &args.lookup {
+        let answer = compactor.lookup(arguments)?;
+        out.result(&answer, || answer.clone())?;
+    } else if out.json {
+        out.value(&compacted)?;
+    } else {
+        out.text(&compacted.request)?;
+        note(&summary(&compacted.figures));
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn summary(figures: &Figures) -> String {
+    let (before, after) = (thousands(figures.tokens_before), thousands(figures.tokens_after));
+    if figures.replaced_messages == 0 {
+        return format!("unchanged: no cut would pay yet (about {before} tokens of history)");
+    }
+    let mut lines = vec![format!(
+        "replaced messages: {}, frames: {}, tokens: about {before} -> {after}",
+        figures.replaced_messages, figures.frames
+    )];
+    lines.extend(
+        figures.losses.iter().map(|loss| format!("{} {}", loss.count, loss.kind.describe())),
+    );
+    lines.extend(figures.warning.clone());
+    lines.join("\n")
+}
