@@ -16,6 +16,14 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
+/// A file's exact text, or `None` if there is no such file.
+pub(crate) fn read_if_present(path: &Path) -> Result<Option<String>> {
+    match fs::read_to_string(path) {
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some).cannot("read", path),
+    }
+}
+
 /// Reads a JSON file whose `version` is at most `newest`.
 pub(crate) fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
     #[derive(serde::Deserialize)]
@@ -36,6 +44,13 @@ pub(crate) fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> R
 pub(crate) fn replace_json(path: &Path, value: &impl Serialize) -> Result<()> {
     let json = serde_json::to_string_pretty(value).expect("stored types are plain data");
     replace(path, (json + "\n").as_bytes())
+}
+
+/// Writes text with [`replace`], in a folder that is made if it is missing.
+pub(crate) fn put(path: &Path, text: &str) -> Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder).cannot("create", folder)?;
+    replace(path, text.as_bytes())
 }
 
 /// Leaves the old content or the new, whenever the process dies. A link stays a link and a file

@@ -41,13 +41,15 @@ pub fn of(manifest: &Manifest, model: &Model, bundle: &Path) -> String {
         };
         let _ = writeln!(text, "  {}: {}{names}", loss.kind.describe(), thousands(loss.count));
     }
-    let _ = write!(
-        text,
+    text
+}
+
+pub fn next_step(bundle: &Path) -> String {
+    format!(
         "\nRead {}, then carry on in a fresh session:\n  snap resume {}",
         bundle.join(names::HANDOFF).display(),
         shell_word(bundle),
-    );
-    text
+    )
 }
 
 fn carried(manifest: &Manifest) -> String {

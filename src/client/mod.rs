@@ -5,16 +5,27 @@
 
 mod claude;
 mod codex;
+pub(crate) mod hook;
+pub(crate) mod install;
+pub(crate) mod kept;
 mod pi;
+mod reader;
+mod rescue;
+pub(crate) mod resume;
 mod sessions;
+mod threshold;
 
 use std::env;
 use std::path::PathBuf;
+use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 pub use sessions::{Found, current_session, session_by_id, sessions};
+
+/// Asks the agent for its verdicts. The examples are in a code fence, so they are no verdicts.
+const VERDICTS_PROMPT: &str = include_str!("verdicts.md");
 
 /// A coding client that can be handed a bundle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -40,6 +51,30 @@ impl Client {
         }
     }
 
+    /// The variable by which the client tells the commands that it runs which session they are in.
+    fn session_variable(self) -> &'static str {
+        match self {
+            Self::Claude => "CLAUDE_CODE_SESSION_ID",
+            Self::Codex => "CODEX_THREAD_ID",
+            Self::Pi => "PI_SESSION_FILE",
+        }
+    }
+
+    /// The client whose agent is running this command, if one is.
+    pub(crate) fn surrounding() -> Option<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|client| env::var_os(client.session_variable()).is_some_and(|id| !id.is_empty()))
+    }
+
+    fn command(self) -> Command {
+        // On Windows npm installs a batch file, which is not found by its bare name.
+        let batch = format!("{}.cmd", self.name());
+        let is_on = |path| env::split_paths(&path).any(|folder| folder.join(&batch).is_file());
+        let is_batch = cfg!(windows) && env::var_os("PATH").is_some_and(is_on);
+        Command::new(if is_batch { &batch } else { self.name() })
+    }
+
     /// The folder of the client's settings and sessions.
     fn home(self) -> Result<PathBuf> {
         let (variable, default) = match self {
@@ -51,6 +86,13 @@ impl Client {
     }
 }
 
+/// Where `snap` keeps bundles, and remembers what it has already asked.
+fn data_folder() -> Result<PathBuf> {
+    let folders =
+        etcetera::choose_base_strategy().map_err(|error| Error::Client(error.to_string()))?;
+    Ok(etcetera::BaseStrategy::data_dir(&folders).join("snapctx"))
+}
+
 fn user_home() -> Result<PathBuf> {
     env::home_dir().ok_or_else(|| Error::Client("cannot find the home folder; set HOME".into()))
 }
@@ -58,4 +100,9 @@ fn user_home() -> Result<PathBuf> {
 /// The absolute path in an environment variable. An empty one counts as unset.
 fn folder_from(variable: &str) -> Option<PathBuf> {
     std::path::absolute(env::var_os(variable)?).ok()
+}
+
+/// A client's script, with the path of the command as a string literal.
+fn script(source: &str, command: &str) -> String {
+    source.replacen(r#""__SNAP__""#, &serde_json::Value::from(command).to_string(), 1)
 }

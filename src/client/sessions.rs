@@ -10,12 +10,14 @@ use std::time::{Duration, SystemTime};
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
-use super::{Client, claude, codex, pi, user_home};
-use crate::transcript::{self, Format, Role, Transcript};
+use super::{Client, claude, codex, kept, pi, user_home};
+use crate::transcript::{self, Role, Session, Turn};
 use crate::{Error, Losses, Result, clean};
 
 /// A session written to this recently may still have someone at work in it.
 const LIVE: Duration = Duration::from_secs(5 * 60);
+/// A client writes its last bookkeeping to a session this soon after the switch to another.
+const PARTING: Duration = Duration::from_secs(30);
 const TITLE_CHARS: usize = 60;
 
 /// A saved session that holds a conversation.
@@ -25,12 +27,12 @@ pub struct Found {
     pub id: String,
     /// Its title, or else how the user began. One line, with secrets redacted.
     pub title: String,
-    /// What wrote it.
-    pub format: Format,
+    /// The command that wrote it.
+    pub client: &'static str,
     /// The model of its last reply.
     pub model: Option<String>,
-    /// The length of its history.
-    pub turns: usize,
+    /// The size of its file.
+    pub bytes: u64,
     /// When its file was last written.
     #[serde(serialize_with = "rfc_3339")]
     pub modified: SystemTime,
@@ -38,23 +40,34 @@ pub struct Found {
     pub path: PathBuf,
 }
 
+/// A file that may hold a session, and the command that wrote it.
+type Candidate = (&'static str, PathBuf);
+
 impl Found {
     /// `None` for a file that is unreadable, or in which nothing has been said yet.
-    fn read(path: PathBuf) -> Option<Self> {
-        let transcript = transcript::read_file(&path, None).ok()?;
-        let spoken =
-            |role| matches!(role, Role::User | Role::Assistant | Role::Call | Role::Summary);
-        if transcript.format == Format::Text
-            || !transcript.turns.iter().any(|turn| spoken(turn.role))
-        {
+    fn read((client, path): Candidate) -> Option<Self> {
+        let Session { id, title, model, .. } = transcript::peek(&path).ok()?;
+        if model.is_none() && !has_conversation(&path) {
             return None;
         }
-        let title = title(&transcript);
-        let Transcript { format, session, turns, .. } = transcript;
-        let id = session.id.or_else(|| Some(path.file_stem()?.to_str()?.to_owned()))?;
-        let modified = modified(&path)?;
-        Some(Self { id, title, format, model: session.model, turns: turns.len(), modified, path })
+        let id = id.or_else(|| Some(path.file_stem()?.to_str()?.to_owned()))?;
+        let metadata = fs::metadata(&path).ok()?;
+        let (bytes, modified) = (metadata.len(), metadata.modified().ok()?);
+        Some(Self {
+            id,
+            title: short_title(title.as_deref()),
+            client,
+            model,
+            bytes,
+            modified,
+            path,
+        })
     }
+}
+
+fn has_conversation(path: &Path) -> bool {
+    let is_said = |turn: &Turn| !matches!(turn.role, Role::Command | Role::Context);
+    transcript::read_file(path, None).is_ok_and(|transcript| transcript.turns.iter().any(is_said))
 }
 
 /// The sessions of the project at `cwd` in every client, newest first.
@@ -69,9 +82,17 @@ pub fn current_session(cwd: &Path) -> Result<Found> {
         return Ok(found);
     }
     let is_recent =
-        |path: &PathBuf| modified(path).is_some_and(|time| time + LIVE > SystemTime::now());
+        |(_, path): &Candidate| modified(path).is_some_and(|time| time + LIVE > SystemTime::now());
     let (recent, older): (Vec<_>, Vec<_>) = project_files(cwd)?.into_iter().partition(is_recent);
     let mut live: Vec<Found> = recent.into_iter().filter_map(Found::read).collect();
+    if live.len() > 1 {
+        let left = kept::sessions_left()?;
+        let is_left = |found: &Found| {
+            left.iter().any(|(id, at)| *id == found.id && found.modified < *at + PARTING)
+        };
+        let newest = live[0].path.clone();
+        live.retain(|found| found.path == newest || !is_left(found));
+    }
     if live.len() > 1 {
         let line = |found: &Found| format!("\n  {}  {}", found.path.display(), found.title);
         let list: String = live.iter().map(line).collect();
@@ -95,16 +116,12 @@ fn exported_session() -> Result<Option<Found>> {
     let mut exported = Vec::new();
     let mut missing = None;
     for client in Client::ALL {
-        let variable = match client {
-            Client::Claude => "CLAUDE_CODE_SESSION_ID",
-            Client::Codex => "CODEX_THREAD_ID",
-            Client::Pi => "PI_SESSION_FILE",
-        };
+        let variable = client.session_variable();
         let Some(value) = env::var(variable).ok().filter(|value| !value.is_empty()) else {
             continue;
         };
         exported.extend(match client {
-            Client::Pi => Found::read(PathBuf::from(&value)),
+            Client::Pi => Found::read((client.name(), PathBuf::from(&value))),
             _ => client.session(&value)?,
         });
         missing = Some(format!(
@@ -128,28 +145,51 @@ impl Client {
     }
 
     /// Every client ends a session's file name with its id.
-    fn session(self, id: &str) -> Result<Option<Found>> {
+    pub(super) fn session(self, id: &str) -> Result<Option<Found>> {
         let ending = format!("{id}.jsonl");
         let mut files = self.session_files()?;
         files.retain(|path| path.to_string_lossy().ends_with(&ending));
-        Ok(newest_first(files).into_iter().filter_map(Found::read).find(|found| found.id == id))
+        Ok(newest_first(self.candidates(files))
+            .into_iter()
+            .filter_map(Found::read)
+            .find(|found| found.id == id))
+    }
+
+    /// The model that last replied in this client, in any project.
+    pub(super) fn last_model(self) -> Result<Option<String>> {
+        let files = newest_first(self.candidates(self.session_files()?));
+        Ok(files.iter().find_map(|(_, path)| transcript::peek(path).ok()?.model))
+    }
+
+    fn candidates(self, files: Vec<PathBuf>) -> Vec<Candidate> {
+        files.into_iter().map(|path| (self.name(), path)).collect()
     }
 }
 
-/// The session files of `cwd`, newest first. Where it has none, those of the nearest folder above
-/// it in the same repository, since a shell is often deeper in the project than the client was.
-fn project_files(cwd: &Path) -> Result<Vec<PathBuf>> {
+/// `cwd` and the folders above it in the same repository: a shell is often deeper in the project
+/// than the client was.
+pub(super) fn project_folders(cwd: &Path) -> impl Iterator<Item = &Path> {
     let levels = cwd.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
-    // These clients keep projects together, and say in a session's first record which it belongs to.
-    let mixed = [files(&codex::sessions()?, 3), files(&pi::sessions()?, 0)].concat();
-    let mixed: Vec<_> =
-        mixed.into_par_iter().filter_map(|path| Some((header_cwd(&path)?, path))).collect();
-    for folder in cwd.ancestors().take(levels + 1) {
-        let mut found = claude::project_files(folder)?;
-        found.extend(files(&pi::project_folder(folder)?, 0));
-        found.extend(mixed.iter().filter(|(cwd, _)| cwd == folder).map(|(_, path)| path.clone()));
-        found.extend(gemini_chats(folder).map(|chats| files(&chats, 0)).unwrap_or_default());
-        found.extend(Some(folder.join(".aider.chat.history.md")).filter(|path| path.is_file()));
+    cwd.ancestors().take(levels + 1)
+}
+
+/// The session files of the nearest of the project's folders that has any, newest first.
+fn project_files(cwd: &Path) -> Result<Vec<Candidate>> {
+    // These keep projects together, and say in a session's first record which it belongs to.
+    let mut mixed = Client::Codex.candidates(files(&codex::sessions()?, 3));
+    mixed.extend(Client::Pi.candidates(files(&pi::sessions()?, 0)));
+    let mixed: Vec<_> = mixed.into_par_iter().map(|file| (header_cwd(&file.1), file)).collect();
+    for folder in project_folders(cwd) {
+        let mut found = Client::Claude.candidates(claude::project_files(folder)?);
+        found.extend(Client::Pi.candidates(files(&pi::project_folder(folder)?, 0)));
+        let here = mixed.iter().filter(|(cwd, _)| cwd.as_deref() == Some(folder));
+        found.extend(here.map(|(_, file)| file.clone()));
+        let chats = gemini_chats(folder).into_iter().flat_map(|chats| files(&chats, 0));
+        found.extend(chats.map(|path| ("gemini", path)));
+        found.extend(
+            Some(("aider", folder.join(".aider.chat.history.md")))
+                .filter(|(_, path)| path.is_file()),
+        );
         if !found.is_empty() {
             return Ok(newest_first(found));
         }
@@ -191,9 +231,8 @@ pub(super) fn files(folder: &Path, depth: usize) -> Vec<PathBuf> {
     found
 }
 
-fn newest_first(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
-    files.sort_by_cached_key(|path| (Reverse(modified(path)), path.clone()));
-    files.dedup();
+fn newest_first(mut files: Vec<Candidate>) -> Vec<Candidate> {
+    files.sort_by_cached_key(|(_, path)| (Reverse(modified(path)), path.clone()));
     files
 }
 
@@ -201,12 +240,9 @@ pub(super) fn modified(path: &Path) -> Option<SystemTime> {
     fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
 }
 
-/// A session's title, or else the user's first words, as one short line without secrets.
-pub(super) fn title(transcript: &Transcript) -> String {
-    let first =
-        |role| transcript.turns.iter().find(|turn| turn.role == role).map(|turn| &turn.text);
-    let text = transcript.session.title.as_ref().or(first(Role::User)).or(first(Role::Command));
-    let text = clean::text(text.map_or("untitled", String::as_str), &mut Losses::default());
+/// A title as one short line without secrets.
+pub(super) fn short_title(title: Option<&str>) -> String {
+    let text = clean::text(title.unwrap_or("untitled"), &mut Losses::default());
     let line = text.split_whitespace().take(TITLE_CHARS).collect::<Vec<_>>().join(" ");
     match line.char_indices().nth(TITLE_CHARS) {
         Some((end, _)) => format!("{}…", line[..end].trim_end()),

@@ -1,1 +1,223 @@
-//! The MCP server.
+//! The MCP server: lookups in bundles, loading one, and the eye test.
+//!
+//! A path is only ever opened as a bundle, so no other file can be read through it. Results are
+//! plain content blocks, since clients drop text or images that stand beside structured content.
+
+mod eye;
+mod pages;
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use rmcp::handler::server::wrapper::Parameters;
+use rmcp::model::{CallToolResult, ContentBlock, Implementation, ServerCapabilities, ServerConfig};
+use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::bundle::Folder;
+use crate::client::install::own_path;
+use crate::error::IoContext;
+use crate::eval::Answers;
+use crate::lookup::{self, Search, TurnRange};
+use crate::message::{Lookup, Part};
+use crate::{Error, Result};
+
+/// Claude Code and pi turn a tool's image into a smaller JPEG if it has a longer side than this.
+const INTACT_PX: u32 = 1932;
+const INSTRUCTIONS: &str = "If this session opens with a snap record, or names a snap bundle, that bundle holds \
+    the exact text of every earlier turn. Look up an id, number, path or command with show or grep before relying on it.";
+
+/// Serves one client on standard input and output until it leaves. `bundle` is for calls that name none.
+pub fn serve(bundle: Option<PathBuf>) -> Result<()> {
+    drop(bundle.as_ref().map(Folder::open).transpose()?);
+    let failed = |cause: &dyn std::fmt::Display| {
+        Error::Client(format!("the MCP connection failed: {cause}"))
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()
+        .map_err(|cause| failed(&cause))?;
+    let served = runtime.block_on(async {
+        let server = Server { bundle, examiner: Mutex::default() };
+        let service =
+            server.serve(rmcp::transport::stdio()).await.map_err(|cause| failed(&cause))?;
+        service.waiting().await.map(drop).map_err(|cause| failed(&cause))
+    });
+    // A read of standard input cannot be cancelled, and must not be waited for.
+    runtime.shutdown_background();
+    served
+}
+
+struct Server {
+    bundle: Option<PathBuf>,
+    examiner: Mutex<eye::Examiner>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Place {
+    /// The bundle's folder, as the snap record names it.
+    bundle: Option<PathBuf>,
+    /// Which page of a long result to return, counted from 1.
+    page: Option<usize>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Show {
+    /// One turn, such as "41", or a range, such as "41-45".
+    #[schemars(with = "String")]
+    turns: Value,
+    #[serde(flatten)]
+    place: Place,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Grep {
+    /// A regular expression, matched against one line at a time.
+    pattern: String,
+    /// Take the pattern as plain text.
+    #[serde(default)]
+    fixed: bool,
+    /// Let upper and lower case match each other.
+    #[serde(default)]
+    ignore_case: bool,
+    /// How many lines to give before and after each match.
+    #[serde(default)]
+    context: usize,
+    #[serde(flatten)]
+    place: Place,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Reader {
+    /// Your exact model id.
+    model: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Reading {
+    /// What you read, by question number: {"1": "...", "2": "..."}.
+    #[schemars(with = "std::collections::BTreeMap<String, String>")]
+    answers: Value,
+}
+
+#[tool_router]
+impl Server {
+    /// Returns the exact text of turns of an earlier session, by the numbers in its snap record.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    fn show(&self, Parameters(Show { turns, place }): Parameters<Show>) -> CallToolResult {
+        self.in_bundle(&place, |folder| {
+            let range: TurnRange = as_text(&turns).parse()?;
+            let listing =
+                lookup::listing(&lookup::shown_from(range.first, &folder.turns_in(range)?));
+            blocks(vec![Part::Text(listing)], place.page)
+        })
+    }
+
+    /// Searches the exact text of an earlier session. Each matching line comes as turn:role:text.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    fn grep(&self, Parameters(call): Parameters<Grep>) -> CallToolResult {
+        let Grep { pattern, fixed, ignore_case, context, place } = call;
+        let search = Search { pattern, fixed, ignore_case, context };
+        self.in_bundle(&place, |folder| {
+            let listing = search.listing(&search.run(&folder.turns()?)?);
+            blocks(
+                vec![Part::Text(if listing.is_empty() {
+                    "No line matches.".into()
+                } else {
+                    listing
+                })],
+                place.page,
+            )
+        })
+    }
+
+    /// Loads a whole bundle: the history as frames, then the handoff. Read every page. It is large,
+    /// and not needed if this session already opens with that record.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    fn load(&self, Parameters(place): Parameters<Place>) -> CallToolResult {
+        self.in_bundle(&place, |folder| {
+            let path = std::path::absolute(folder.path()).cannot("find", folder.path())?;
+            if folder.manifest.frames.iter().any(|frame| frame.width.max(frame.height) > INTACT_PX) {
+                return Err(Error::Bundle(format!(
+                    "clients blur frames over {INTACT_PX} px in a tool's result; use `snap resume`, or render with a smaller --frame"
+                )));
+            }
+            let lookup = Lookup::Command { program: own_path()?.into(), bundle: path };
+            blocks(folder.load()?.message(&lookup).parts, place.page)
+        })
+    }
+
+    /// Starts the eye test, which tells whether you can read denser frames. Only when the user asks for it.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    fn eye_test(&self, Parameters(Reader { model }): Parameters<Reader>) -> CallToolResult {
+        outcome(self.examiner().hand_out(&model).and_then(|sheet| {
+            let rules = "Read the frames by eye alone, with no tool that enlarges or transcribes them, and pass your answers to eye_test_answer.";
+            let mut parts = vec![Part::Text(sheet.guide)];
+            parts.extend(sheet.frames.iter().map(|png| Part::Frame(png)));
+            parts.push(Part::Text(format!("{}\n{rules}", sheet.questions)));
+            blocks(parts, None)
+        }))
+    }
+
+    /// Hands in your answers to the eye test. If you pass, the denser type is saved for your model.
+    #[tool(annotations(destructive_hint = false, open_world_hint = false))]
+    fn eye_test_answer(
+        &self,
+        Parameters(Reading { answers }): Parameters<Reading>,
+    ) -> CallToolResult {
+        let marked =
+            Answers::parse(&as_text(&answers)).and_then(|answers| self.examiner().mark(&answers));
+        outcome(marked.map(|text| vec![ContentBlock::text(text)]))
+    }
+}
+
+#[tool_handler]
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("snap", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+}
+
+impl Server {
+    fn in_bundle(
+        &self,
+        place: &Place,
+        work: impl FnOnce(&Folder) -> Result<Vec<ContentBlock>>,
+    ) -> CallToolResult {
+        let path = place.bundle.as_ref().or(self.bundle.as_ref());
+        let path = path.ok_or_else(|| {
+            Error::Input("pass `bundle`: the folder that the snap record names".into())
+        });
+        outcome(path.and_then(Folder::open).and_then(|folder| work(&folder)))
+    }
+
+    fn examiner(&self) -> std::sync::MutexGuard<'_, eye::Examiner> {
+        self.examiner.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Models pass a number for a string, or an object's text for the object, as often as not.
+fn as_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+fn blocks(parts: Vec<Part>, page: Option<usize>) -> Result<Vec<ContentBlock>> {
+    let block = |part| match part {
+        Part::Text(text) => ContentBlock::text(text),
+        Part::Frame(png) => ContentBlock::image(BASE64_STANDARD.encode(png), "image/png"),
+    };
+    Ok(pages::page(parts, page.unwrap_or(1))?.into_iter().map(block).collect())
+}
+
+/// A failure goes to the model, which can correct its call.
+fn outcome(result: Result<Vec<ContentBlock>>) -> CallToolResult {
+    result.map_or_else(
+        |error| CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+        CallToolResult::success,
+    )
+}

@@ -13,7 +13,7 @@ use etcetera::BaseStrategy;
 use serde::Deserialize;
 
 #[cfg(feature = "cli")]
-pub use save::{save_profile, save_switch_at};
+pub use save::save_profile;
 
 use crate::error::IoContext;
 use crate::model::{Catalog, Entry, Model, RouteEntry};
@@ -27,6 +27,8 @@ const VERSION: i64 = 1;
 pub struct Settings {
     version: Option<i64>,
     default_model: Option<String>,
+    switch: Switch,
+    switch_at: Option<u64>,
     models: BTreeMap<String, Entry>,
     routes: BTreeMap<String, RouteEntry>,
     projects: BTreeMap<PathBuf, Project>,
@@ -35,7 +37,21 @@ pub struct Settings {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Project {
+    switch: Option<Switch>,
     switch_at: Option<u64>,
+}
+
+/// What a client does when its context passes the threshold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Switch {
+    /// It asks whether to switch to a fresh session.
+    #[default]
+    Propose,
+    /// It switches.
+    Auto,
+    /// Nothing.
+    Off,
 }
 
 impl Settings {
@@ -78,7 +94,18 @@ impl Settings {
 
     /// The context size at which a client switches sessions in `folder` or a project that holds it.
     pub fn switch_at(&self, folder: &Path) -> Option<u64> {
-        folder.ancestors().find_map(|folder| self.projects.get(folder)?.switch_at)
+        folder
+            .ancestors()
+            .find_map(|folder| self.projects.get(folder)?.switch_at)
+            .or(self.switch_at)
+    }
+
+    /// What a client does at that size.
+    pub fn switch(&self, folder: &Path) -> Switch {
+        folder
+            .ancestors()
+            .find_map(|folder| self.projects.get(folder)?.switch)
+            .unwrap_or(self.switch)
     }
 
     fn catalog(&self) -> Catalog<'_> {

@@ -1,5 +1,6 @@
 //! One file for each command, with its `Args` and its `run`.
 
+mod bundles;
 mod campaign;
 mod check;
 mod compact;
@@ -7,12 +8,17 @@ mod completions;
 mod cost;
 mod eval;
 mod grep;
+mod hook;
+mod install;
 mod man;
+mod mcp;
 mod models;
 mod prompt;
 mod render;
+mod resume;
 mod sessions;
 mod show;
+mod uninstall;
 
 use std::process::ExitCode;
 
@@ -28,11 +34,17 @@ pub enum Command {
     Cost(cost::Args),
     Models(models::Args),
     Check(check::Args),
+    Resume(resume::Args),
+    Sessions(sessions::Args),
+    Bundles(bundles::Args),
+    Install(install::Args),
+    Uninstall(uninstall::Args),
+    Mcp(mcp::Args),
+    Hook(hook::Args),
     Eval(eval::Args),
     Campaign(campaign::Args),
     Completions(completions::Args),
     Man(man::Args),
-    Sessions(sessions::Args),
 }
 
 impl Command {
@@ -45,12 +57,18 @@ impl Command {
             Self::Cost(args) => cost::run(args, out),
             Self::Models(args) => models::run(args, out),
             Self::Check(args) => check::run(args, out),
+            Self::Resume(args) => resume::run(args, out),
+            Self::Sessions(args) => sessions::run(args, out),
+            Self::Bundles(args) => bundles::run(args, out),
+            Self::Install(args) => install::run(args, out),
+            Self::Uninstall(args) => uninstall::run(args, out),
+            Self::Mcp(args) => mcp::run(args, out),
+            Self::Hook(args) => hook::run(args, out),
             Self::Eval(args) => eval::run(args, out),
             Self::Campaign(args) => campaign::run(args, out),
             Self::Compact(args) => compact::run(args, out),
             Self::Completions(args) => completions::run(args, out),
             Self::Man(args) => man::run(args, out),
-            Self::Sessions(args) => sessions::run(args, out),
         }
     }
 }

@@ -39,6 +39,8 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     if let Some(warning) = model.warning() {
         output::note(&format!("note: {warning}"));
     }
-    out.result(&manifest, || summary::of(&manifest, &model, &bundle))?;
+    out.result(&manifest, || {
+        summary::of(&manifest, &model, &bundle) + &summary::next_step(&bundle)
+    })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,10 +1,8 @@
 use std::process::ExitCode;
 use std::time::SystemTime;
 
-use comfy_table::{Table, presets};
-
 use crate::cli::Output;
-use crate::cli::output::thousands;
+use crate::cli::output::{table, thousands};
 use crate::client::{self, Found};
 
 /// List this project's sessions in every client, newest first
@@ -22,12 +20,10 @@ fn listing(sessions: &[Found]) -> String {
     if sessions.is_empty() {
         return "This project has no sessions.".into();
     }
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(["ID", "CLIENT", "LAST USED", "TURNS", "TITLE"]);
-    for Found { id, format, modified, turns, title, .. } in sessions {
-        table.add_row([id, format.name(), &ago(*modified), &thousands(*turns as u64), title]);
-    }
-    table.trim_fmt()
+    let row = |Found { id, client, modified, bytes, title, .. }: &Found| {
+        [id.clone(), client.to_string(), ago(*modified), kilobytes(*bytes), title.clone()]
+    };
+    table(["ID", "CLIENT", "LAST USED", ">SIZE", "TITLE"], sessions.iter().map(row))
 }
 
 pub fn ago(time: SystemTime) -> String {
@@ -37,4 +33,8 @@ pub fn ago(time: SystemTime) -> String {
         minutes @ ..2880 => format!("{} hours ago", minutes / 60),
         minutes => format!("{} days ago", minutes / 1440),
     }
+}
+
+pub fn kilobytes(bytes: u64) -> String {
+    format!("{} KB", thousands(bytes.div_ceil(1000)))
 }

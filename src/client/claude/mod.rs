@@ -2,12 +2,64 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Client;
+use serde_json::json;
+use uuid::Uuid;
+
+use super::install::Kit;
+use super::resume::{Opening, write_records};
 use super::sessions::files;
+use super::{Client, script};
 use crate::Result;
 
+/// What the client writes into a plugin's folder for editors.
+pub const GENERATED: [&str; 2] = [".claude-plugin/types", "tsconfig.json"];
 /// A longer folder name is cut here by the client, which then appends a hash of its own.
 const FOLDER_NAME_LIMIT: usize = 200;
+
+/// A plugin. In the `skills` folder it loads with no entry in any settings file.
+pub fn kit(command: &str) -> Kit {
+    let description = "Continue in a fresh session that keeps the whole history";
+    let manifest =
+        json!({"name": "snap", "version": env!("CARGO_PKG_VERSION"), "description": description});
+    let servers = json!({"mcpServers": {"snap": {"command": command, "args": ["mcp"]}}});
+    let files = vec![
+        (".claude-plugin/plugin.json", format!("{manifest:#}\n")),
+        (".mcp.json", format!("{servers:#}\n")),
+        ("hooks/hooks.json", format!("{:#}\n", json!({"modules": ["./register.ts"]}))),
+        ("hooks/register.ts", script(include_str!("register.ts"), command)),
+    ];
+    Kit { files, config: None }
+}
+
+/// Writes a session that holds `opening`, and returns its id and file.
+pub fn create_session(opening: &Opening) -> Result<(String, PathBuf)> {
+    let [id, request, reply] = [(); 3].map(|()| Uuid::new_v4().to_string());
+    let time = format!("{:.3}", jiff::Timestamp::now());
+    let record = |role: &str, uuid: &str, parent: Option<&str>, content| {
+        json!({
+            "parentUuid": parent, "isSidechain": false, "type": role, "uuid": uuid, "sessionId": id,
+            "timestamp": time, "cwd": opening.cwd.to_string_lossy(), "message": {"role": role, "content": content},
+        })
+    };
+    let content = opening.content(
+        |text| json!({"type": "text", "text": text}),
+        |data| json!({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}}),
+    );
+    let records = [
+        record("user", &request, None, content),
+        // Without a reply the client makes one up. With a `usage`, it would compact at once.
+        record(
+            "assistant",
+            &reply,
+            Some(&request),
+            json!([{"type": "text", "text": "History loaded."}]),
+        ),
+        json!({"type": "custom-title", "customTitle": opening.title, "sessionId": id}),
+    ];
+    let path = project_folder(opening.cwd)?.join(format!("{id}.jsonl"));
+    write_records(&path, &records)?;
+    Ok((id, path))
+}
 
 pub fn projects() -> Result<PathBuf> {
     Ok(Client::Claude.home()?.join("projects"))
@@ -51,5 +103,11 @@ mod tests {
     fn folder_names_have_a_dash_for_each_utf16_unit() {
         assert_eq!(folder_name(Path::new("/a/my_proj.v1 x")), "-a-my-proj-v1-x");
         assert_eq!(folder_name(Path::new("/é/🙂")), "-----");
+    }
+
+    #[test]
+    fn a_long_name_is_cut_and_gets_a_hash() {
+        let cwd = format!("/tmp/long/{}", "b".repeat(220));
+        assert_eq!(folder_name(Path::new(&cwd)), format!("-tmp-long-{}-aqwn84", "b".repeat(190)));
     }
 }

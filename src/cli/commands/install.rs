@@ -1,0 +1,90 @@
+use std::process::ExitCode;
+
+use serde_json::json;
+
+use crate::cli::Output;
+use crate::client::Client;
+use crate::client::install::{Change, Changes};
+
+/// Add /snap, the switch at a threshold and the lookup tools to a client
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  snap install claude --dry-run")]
+pub struct Args {
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(clap::Args)]
+pub struct Target {
+    /// The client to change
+    pub client: Client,
+    /// Show the changes as a diff, and make none
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(Args { target }: Args, out: Output) -> anyhow::Result<ExitCode> {
+    let next = match target.client {
+        Client::Claude => "Start Claude Code again, and type /snap when the context fills up.",
+        Client::Codex => {
+            "Start Codex again, and trust snap's hook when it asks. Type $snap when the context fills up."
+        }
+        Client::Pi => "Start pi again. Its compactions are now bundles; /snap makes one at once.",
+    };
+    target.carry_out(&Changes::install(target.client)?, next, "Already installed.", out)
+}
+
+impl Target {
+    /// Makes or previews the changes, and ends with what to say when they are `done` or there are `none`.
+    pub fn carry_out(
+        &self,
+        changes: &Changes,
+        done: &str,
+        none: &str,
+        out: Output,
+    ) -> anyhow::Result<ExitCode> {
+        if !self.dry_run {
+            changes.apply()?;
+        }
+        let files = changes
+            .files
+            .iter()
+            .map(|change| json!({"path": change.path.to_string_lossy(), "action": action(change)}));
+        let value = json!({"client": self.client, "dry_run": self.dry_run, "changes": files.collect::<Vec<_>>()});
+        out.result(&value, || {
+            let line =
+                |change: &Change| format!("{:<7} {}\n", action(change), change.path.display());
+            let lines: String = changes.files.iter().map(line).collect();
+            match self.dry_run {
+                _ if lines.is_empty() => none.to_owned(),
+                true => {
+                    changes.files.iter().map(diff).collect::<String>()
+                        + "\n"
+                        + &lines
+                        + "This was a dry run: nothing was changed."
+                }
+                false => lines + done,
+            }
+        })?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn action(change: &Change) -> &'static str {
+    match (&change.before, &change.after) {
+        (None, _) => "create",
+        (_, None) => "remove",
+        _ => "change",
+    }
+}
+
+/// Without context lines, since the settings around ours may hold the user's keys.
+fn diff(change: &Change) -> String {
+    let [before, after] = [&change.before, &change.after].map(|text| text.as_deref().unwrap_or(""));
+    let name = change.path.to_string_lossy();
+    similar::TextDiff::from_lines(before, after)
+        .unified_diff()
+        .context_radius(0)
+        .header(&name, &name)
+        .to_string()
+}

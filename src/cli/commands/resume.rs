@@ -1,0 +1,148 @@
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, ensure};
+
+use crate::bundle::{Folder, names};
+use crate::cli::options::{Given, RenderOptions};
+use crate::cli::output::note;
+use crate::cli::{Output, summary};
+use crate::client::resume::{Fresh, Packed};
+use crate::client::{self, Client};
+use crate::message::shell_word;
+use crate::{Error, Options, pipeline};
+
+/// Carry a session on in a fresh one that opens with its bundle
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  snap resume                          the current session, in the same client
+  snap resume session.snap --to codex
+  snap resume -- --permission-mode plan")]
+pub struct Args {
+    /// A transcript, a bundle or a session's id; - is standard input [default: the current session]
+    #[arg(value_name = "FILE")]
+    file: Option<PathBuf>,
+    /// The client to carry on in [default: the one that wrote the transcript]
+    #[arg(long, value_name = "CLIENT")]
+    to: Option<Client>,
+    /// Only make the session and print its id
+    #[arg(long)]
+    no_launch: bool,
+    /// Do not offer the handoff for review
+    #[arg(long)]
+    no_review: bool,
+    /// More arguments for the client
+    #[arg(last = true, value_name = "CLIENT_ARGS", conflicts_with = "no_launch")]
+    client_args: Vec<String>,
+    #[command(flatten)]
+    options: RenderOptions,
+}
+
+pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
+    let options = args.options.resolve()?;
+    let packed = pack(args.file, args.to, &options)?;
+    let model = options.settings.model(packed.manifest.model.as_deref());
+    note(&summary::of(&packed.manifest, &model, &packed.path));
+    if let Some(warning) = model.warning() {
+        note(&format!("note: {warning}"));
+    }
+
+    let on_terminal = io::stdin().is_terminal() && io::stderr().is_terminal();
+    let way_back = format!(
+        "no session was made; to try again: snap resume {} --to {}",
+        shell_word(&packed.path),
+        packed.client.name()
+    );
+    if on_terminal && !args.no_review && !args.no_launch {
+        review(&packed.path.join(names::HANDOFF)).context(way_back.clone())?;
+    }
+    let fresh =
+        packed.into_session(&std::env::current_dir()?).map_err(explained).context(way_back)?;
+    out.result(&fresh, || fresh.id.clone())?;
+    // A client cannot be started from inside an agent's shell.
+    if args.no_launch || (!on_terminal && Client::surrounding().is_some()) {
+        note(&format!("Open \"{}\" with: {}", fresh.title, command_line(&fresh)));
+        return Ok(ExitCode::SUCCESS);
+    }
+    hand_over(fresh.command().args(&args.client_args)).with_context(|| {
+        format!(
+            "the session is ready ({}), but {} did not start",
+            command_line(&fresh),
+            fresh.client.name()
+        )
+    })
+}
+
+fn pack(file: Option<PathBuf>, to: Option<Client>, options: &Options) -> anyhow::Result<Packed> {
+    let id = file.as_deref().filter(|file| !file.exists()).and_then(Path::to_str);
+    let session = id.map(client::session_by_id).transpose()?.flatten();
+    let given = Given::new(session.map(|found| found.path).or(file).as_deref())?;
+    let bundle = match &given {
+        Given::Path(path) if path.is_dir() => Some(Folder::open(path)?),
+        _ => None,
+    };
+    let loaded = pipeline::load(given.input(), options.format)?;
+    let format = loaded.transcript.format;
+    let client = to.or(Client::of(format)).ok_or_else(|| {
+        Error::Options(format!(
+            "say where to carry on this {} transcript: --to claude, codex or pi",
+            format.name()
+        ))
+    })?;
+    Packed::new(client, &loaded, bundle.as_ref(), options).map_err(explained)
+}
+
+/// Names the likely cause when a write fails in an agent's shell.
+fn explained(error: Error) -> anyhow::Error {
+    let is_refusal = |cause: &io::Error| {
+        matches!(cause.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem)
+    };
+    match (&error, Client::surrounding()) {
+        (Error::Io { cause, .. }, Some(client)) if is_refusal(cause) => {
+            anyhow::anyhow!(
+                "{error}; {}'s sandbox may be the cause, so run this in a terminal of your own",
+                client.name()
+            )
+        }
+        _ => error.into(),
+    }
+}
+
+fn review(handoff: &Path) -> anyhow::Result<()> {
+    let set = |name| std::env::var(name).ok().filter(|editor| !editor.trim().is_empty());
+    let editor = set("VISUAL")
+        .or(set("EDITOR"))
+        .unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.into());
+    note(&format!("Review the handoff in {editor} first? [y/N]"));
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    if !answer.trim_start().starts_with(['y', 'Y']) {
+        return Ok(());
+    }
+    // As in git, the variable is a command line, and the file is one more argument.
+    let mut command = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
+    match cfg!(windows) {
+        true => command.args(["/C", &editor]),
+        false => command.args(["-c", &format!("{editor} \"$1\""), "sh"]),
+    };
+    let status = command.arg(handoff).status()?;
+    ensure!(status.success(), "{editor} ended with {status}");
+    Ok(())
+}
+
+fn command_line(fresh: &Fresh) -> String {
+    let words = fresh.arguments().into_iter().map(|word| shell_word(Path::new(word)));
+    words.fold(fresh.client.name().to_owned(), |line, word| format!("{line} {word}"))
+}
+
+/// Becomes the client, so that signals and the exit status are its own.
+#[cfg(unix)]
+fn hand_over(client: &mut Command) -> io::Result<ExitCode> {
+    Err(std::os::unix::process::CommandExt::exec(client))
+}
+
+#[cfg(not(unix))]
+fn hand_over(client: &mut Command) -> io::Result<ExitCode> {
+    Ok(if client.status()?.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,132 @@
+// The hooks that `snap install claude` gives Claude Code: /snap, the switch at the threshold, and
+// the handoff after a built-in compaction. `snap hook` decides and renders; this file only relays.
+
+import type { EngineInterface, Register } from "claude-code";
+
+const SNAP = "__SNAP__";
+
+interface Opening {
+  prompt: string;
+  eyeTest: { question: string; prompt: string } | null;
+}
+
+/** Set from the request for verdicts to the end of the turn that answers it. */
+let pending: { focus: string } | undefined;
+let backgroundTasks = 0;
+/** What was rendered before a compaction, to be put back after it. */
+let rescued: string | undefined;
+
+async function hook<T>($: EngineInterface, event: string, extra: object = {}): Promise<T> {
+  const session = {
+    client: "claude",
+    id: await $.session.id(),
+    transcript: (await $.session.info()).transcriptPath,
+    cwd: await $.session.root(),
+    window: (await $.session.usage()).context.window,
+  };
+  const stdin = JSON.stringify({ ...session, ...extra });
+  const run = await $.process.run([SNAP, "hook", event], { stdin, timeoutMs: 120_000 });
+  if (run.exitCode !== 0) throw new Error(run.stderr.trim() || `exit status ${run.exitCode}`);
+  return JSON.parse(run.stdout);
+}
+
+/** A failure is shown to the user, and the session goes on as it would have. */
+async function reporting($: EngineInterface, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    pending = undefined;
+    $.ui.log(`nothing was changed: ${error instanceof Error ? error.message : error}`);
+  }
+}
+
+/** The client takes no prompt, question or new session from inside a hook. */
+function afterHook($: EngineInterface, work: () => Promise<void>): void {
+  $.clock.after(100, () => reporting($, work));
+}
+
+async function agrees($: EngineInterface, question: string, yes: string): Promise<boolean> {
+  const answer = await $.ui.ask(question, { header: "snap", options: [yes, "Not now"] }).catch(() => "");
+  return answer === yes;
+}
+
+function requireNoBackgroundWork(): void {
+  if (backgroundTasks > 0) throw new Error("background work is running; use /snap when it has ended");
+}
+
+async function askForVerdicts($: EngineInterface, focus: string, attended: boolean): Promise<void> {
+  requireNoBackgroundWork();
+  const { prompt, eyeTest } = await hook<Opening>($, "begin", { attended });
+  const tested = eyeTest && (await agrees($, eyeTest.question, "Take the test"));
+  pending = { focus };
+  await $.prompt.submit({ text: tested ? `${eyeTest.prompt}\n\n${prompt}` : prompt });
+}
+
+async function switchSession($: EngineInterface, focus: string, lastReply: string): Promise<void> {
+  requireNoBackgroundWork();
+  const { id, summary } = await hook<{ id: string; summary: string }>($, "switch", { focus, lastReply });
+  const refusal = await $.session.load({ id }).then((loaded) => loaded.skip, String);
+  $.ui.log(refusal ? `the fresh session is ready, but did not open (${refusal}). Use /resume ${id}` : summary);
+}
+
+async function watchThreshold($: EngineInterface): Promise<void> {
+  const { tokens } = (await $.session.usage()).context;
+  if (!tokens || backgroundTasks > 0 || (await $.session.surface()) !== "terminal") return;
+  const due = await hook<{ automatic: boolean; reason: string } | null>($, "threshold", { tokens });
+  if (due?.automatic) {
+    $.ui.log(due.reason);
+    await askForVerdicts($, "", false);
+  } else if (due && (await agrees($, `${due.reason} Switch now?`, "Switch"))) {
+    await askForVerdicts($, "", true);
+  }
+}
+
+export const register: Register = (on) => {
+  on("session.start", async ($, event, next) => {
+    const description = "Continue in a fresh session that keeps the whole history";
+    await $.command.register({ name: "snap", description, argumentHint: "[focus]" });
+    return next(event);
+  });
+
+  on("command.run", { command: "snap" }, ($, event) => {
+    afterHook($, () => askForVerdicts($, event.args, true));
+    return {};
+  });
+
+  // Only this event counts background shells, and a turn follows the end of each.
+  on("classic.Stop", (_, event, next) => {
+    backgroundTasks = event.background_tasks?.length ?? 0;
+    return next(event);
+  });
+
+  on("turn.complete", async ($, event, next) => {
+    const result = await next(event);
+    if (event.agentId) return result;
+    const asked = pending;
+    pending = undefined;
+    if (event.reason === "answer") {
+      afterHook($, () => (asked ? switchSession($, asked.focus, event.answer) : watchThreshold($)));
+    } else if (asked) {
+      $.ui.log("nothing was changed: the turn did not finish. Use /snap again, or `snap resume` in a shell");
+    }
+    return result;
+  });
+
+  on("classic.PreCompact", async ($, event, next) => {
+    if (event.agent_id) return next(event);
+    rescued = undefined;
+    await reporting($, async () => {
+      const lastReply = (await $.session.messages()).findLast((row) => row.role === "assistant" && row.text)?.text;
+      rescued = await hook<string>($, "rescue", { focus: event.custom_instructions, lastReply });
+    });
+    return next(event);
+  });
+
+  on("classic.SessionStart", async (_, event, next) => {
+    const result = await next(event);
+    if (event.source !== "compact" || event.agent_id || !rescued) return result;
+    const additionalContext = [...(result.additionalContext ?? []), rescued];
+    rescued = undefined;
+    return { ...result, additionalContext };
+  });
+};

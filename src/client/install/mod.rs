@@ -1,0 +1,214 @@
+//! Puts `snap` into a client, and takes it out again.
+//!
+//! Each client loads a folder of ours, so that its settings stay untouched; only Codex also needs
+//! entries in `config.toml`. Every change is worked out before the first is made, so a refusal
+//! changes nothing. A receipt in our folder says what to undo.
+
+mod toml_block;
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Client, claude, codex, pi};
+use crate::error::IoContext;
+use crate::files::{self, read_if_present};
+use crate::{Error, Result};
+
+const RECEIPT: &str = ".snap-install.json";
+const RECEIPT_VERSION: u32 = 1;
+
+/// What a client needs in order to run `snap`.
+pub(super) struct Kit {
+    /// The files of our folder, by relative path.
+    pub files: Vec<(&'static str, String)>,
+    /// Tables for the client's `config.toml`.
+    pub config: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Receipt {
+    version: u32,
+    files: Vec<String>,
+    /// How many folders above ours were made for it.
+    parents_made: usize,
+    /// The exact text that was appended to `config.toml`.
+    appended: Option<String>,
+}
+
+/// One file to write or remove.
+pub struct Change {
+    /// The file.
+    pub path: PathBuf,
+    /// What it holds now, if it exists.
+    pub before: Option<String>,
+    /// What it will hold, unless it is removed.
+    pub after: Option<String>,
+}
+
+/// All that an installation or its removal would do. It is empty when there is nothing to do.
+#[derive(Default)]
+pub struct Changes {
+    /// The files that differ.
+    pub files: Vec<Change>,
+    /// What the client has put into our folder for its own use.
+    leftovers: Vec<PathBuf>,
+    /// The highest folder to remove if that leaves it empty.
+    top: Option<PathBuf>,
+}
+
+impl Client {
+    fn folder(self) -> Result<PathBuf> {
+        let parent = if self == Self::Pi { "extensions" } else { "skills" };
+        Ok(self.home()?.join(parent).join("snap"))
+    }
+
+    fn config(self) -> Result<PathBuf> {
+        Ok(self.home()?.join("config.toml"))
+    }
+}
+
+impl Changes {
+    /// What makes `client` run this executable. An earlier installation is brought up to date.
+    pub fn install(client: Client) -> Result<Self> {
+        let (folder, command) = (client.folder()?, own_path()?);
+        let kit = match client {
+            Client::Claude => claude::kit(&command),
+            Client::Codex => codex::kit(&command),
+            Client::Pi => pi::kit(&command),
+        };
+        let earlier = Receipt::read(&folder)?;
+        if earlier.is_none() && super::sessions::entries(&folder).next().is_some() {
+            let folder = folder.display();
+            return Err(Error::Client(format!(
+                "{folder} exists and was not made by snap; move it away"
+            )));
+        }
+        let missing_parents =
+            folder.ancestors().skip(1).take_while(|parent| !parent.exists()).count();
+        let mut receipt = Receipt {
+            version: RECEIPT_VERSION,
+            files: kit.files.iter().map(|(name, _)| name.to_string()).collect(),
+            parents_made: earlier.as_ref().map_or(missing_parents, |earlier| earlier.parents_made),
+            appended: None,
+        };
+        let mut changes = Self::default();
+        if let Some(tables) = &kit.config {
+            let appended = earlier.as_ref().and_then(|earlier| earlier.appended.as_deref());
+            changes.edit(client.config()?, |text| {
+                let (text, block) = toml_block::put(text, appended, tables)?;
+                receipt.appended = Some(block);
+                Ok(Some(text))
+            })?;
+        }
+        let dropped = earlier.iter().flat_map(|earlier| &earlier.files);
+        for name in dropped.filter(|name| !receipt.files.contains(name)) {
+            changes.set(folder.join(name), None)?;
+        }
+        for (name, text) in kit.files {
+            changes.set(folder.join(name), Some(text))?;
+        }
+        changes.set(folder.join(RECEIPT), Some(format!("{:#}\n", serde_json::json!(receipt))))?;
+        // The receipt goes first and the settings last, so an interrupted run can still be undone.
+        changes.files.reverse();
+        Ok(changes)
+    }
+
+    /// What undoes [`Changes::install`].
+    pub fn uninstall(client: Client) -> Result<Self> {
+        let folder = client.folder()?;
+        let mut changes = Self::default();
+        let Some(receipt) = Receipt::read(&folder)? else { return Ok(changes) };
+        if let Some(appended) = &receipt.appended {
+            changes.edit(client.config()?, |text| {
+                text.map_or(Ok(None), |text| toml_block::take(text, appended))
+            })?;
+        }
+        for name in receipt.files.iter().map(String::as_str).chain([RECEIPT]) {
+            changes.set(folder.join(name), None)?;
+        }
+        if client == Client::Claude {
+            changes.leftovers = claude::GENERATED.iter().map(|name| folder.join(name)).collect();
+        }
+        changes.top = folder.ancestors().nth(receipt.parents_made).map(Path::to_owned);
+        Ok(changes)
+    }
+
+    /// Makes the changes. Each file is replaced whole or not at all.
+    pub fn apply(&self) -> Result<()> {
+        for path in self.leftovers.iter().filter(|path| path.exists()) {
+            if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
+                .cannot("remove", path)?;
+        }
+        for Change { path, after, .. } in &self.files {
+            match after {
+                Some(text) => files::put(path, text)?,
+                None => fs::remove_file(path).cannot("remove", path)?,
+            }
+            let is_ours =
+                |folder: &&Path| self.top.as_ref().is_some_and(|top| folder.starts_with(top));
+            for folder in path.ancestors().skip(1).take_while(is_ours) {
+                // Only an empty folder goes; one that holds something else is meant to stay.
+                let _ = fs::remove_dir(folder);
+            }
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, path: PathBuf, text: Option<String>) -> Result<()> {
+        self.edit(path, |_| Ok(text))
+    }
+
+    fn edit(
+        &mut self,
+        path: PathBuf,
+        edit: impl FnOnce(Option<&str>) -> Result<Option<String>, String>,
+    ) -> Result<()> {
+        let before = read_if_present(&path)?;
+        let after = edit(before.as_deref())
+            .map_err(|why| Error::Client(format!("{} was left as it is: {why}", path.display())))?;
+        if before != after {
+            self.files.push(Change { path, before, after });
+        }
+        Ok(())
+    }
+}
+
+impl Receipt {
+    fn read(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(RECEIPT);
+        if !path.exists() {
+            return Ok(None);
+        }
+        let receipt: Self = files::read_versioned(&path, RECEIPT_VERSION)?;
+        let is_inside = |name: &String| {
+            Path::new(name).components().all(|part| matches!(part, std::path::Component::Normal(_)))
+        };
+        if !receipt.files.iter().all(is_inside) {
+            return Err(Error::Client(format!(
+                "{} names a file outside its folder",
+                path.display()
+            )));
+        }
+        Ok(Some(receipt))
+    }
+}
+
+/// This executable, by its name on `PATH` if it has one there, as that outlives an upgrade.
+pub(crate) fn own_path() -> Result<String> {
+    let exe = env::current_exe().cannot("find", "the snap executable")?;
+    let (name, real) = (exe.file_name().unwrap_or_default(), exe.canonicalize().ok());
+    let path = env::var_os("PATH").unwrap_or_default();
+    let mut candidates = env::split_paths(&path).map(|folder| folder.join(name));
+    let link = candidates.find(|link| {
+        link.is_absolute() && link.canonicalize().is_ok_and(|target| Some(target) == real)
+    });
+    link.unwrap_or(exe).into_os_string().into_string().map_err(|path| {
+        Error::Client(format!(
+            "settings cannot name {}, which is not valid Unicode",
+            path.display()
+        ))
+    })
+}

@@ -1,0 +1,132 @@
+//! Adds a block of tables to the end of a TOML file, and takes it out again.
+//!
+//! The block is handled as text, which leaves every other byte alone; the parser is there to prove
+//! that nothing else changed its meaning. Only when the block has been edited since are its tables
+//! taken out by the parser. An error says what is wrong with the file.
+
+use toml_edit::{DocumentMut, Item, Table};
+
+/// The file with `tables` at its end in place of the `earlier` block, and the block as it was written.
+pub fn put(
+    file: Option<&str>,
+    earlier: Option<&str>,
+    tables: &str,
+) -> Result<(String, String), String> {
+    let rest = match (file, earlier) {
+        (Some(file), Some(earlier)) => {
+            parse(file)?;
+            if file.contains(earlier) && earlier.trim_start().lines().eq(tables.lines()) {
+                return Ok((file.to_owned(), earlier.to_owned()));
+            }
+            take(file, earlier)?
+        }
+        _ => file.map(str::to_owned),
+    };
+    // A block that does not open with a line break is thus one for which the file was made.
+    let Some(rest) = rest else { return Ok((tables.to_owned(), tables.to_owned())) };
+    parse(&rest)?;
+    let newline = if rest.contains("\r\n") { "\r\n" } else { "\n" };
+    let block = format!("\n{tables}").replace('\n', newline);
+    let file = rest + &block;
+    match parse(&file) {
+        Ok(_) => Ok((file, block)),
+        Err(why) => Err(format!("its entries clash with these:\n{tables}\n{why}")),
+    }
+}
+
+/// The file without the block, or `None` if it was made for the block and holds nothing else.
+pub fn take(file: &str, block: &str) -> Result<Option<String>, String> {
+    let mut document = parse(file)?;
+    subtract(&mut document, parse(block)?.as_table(), 0);
+    let by_parser = document.to_string();
+    let by_text = file.replacen(block, "", 1);
+    let meaning = |text: &str| text.parse::<toml::Table>().ok();
+    let rest = if meaning(&by_text) == meaning(&by_parser) { by_text } else { by_parser };
+    let made_for_block = !block.starts_with(['\r', '\n']);
+    Ok(Some(rest).filter(|rest| !(made_for_block && rest.is_empty())))
+}
+
+fn parse(text: &str) -> Result<DocumentMut, String> {
+    text.parse().map_err(|error: toml_edit::TomlError| error.to_string())
+}
+
+/// Removes what `ours` defines two levels down: a whole `[a.b]`, or the entries of an `[[a.b]]`
+/// that run one of our commands.
+fn subtract(table: &mut Table, ours: &Table, depth: usize) {
+    for (key, our_item) in ours {
+        let is_gone = match (table.get_mut(key), our_item) {
+            (Some(Item::Table(inner)), Item::Table(ours)) if depth == 0 => {
+                subtract(inner, ours, 1);
+                inner.is_empty() && inner.is_implicit()
+            }
+            (Some(Item::ArrayOfTables(entries)), Item::ArrayOfTables(ours)) => {
+                entries.retain(|entry| !ours.iter().any(|our| commands(our) == commands(entry)));
+                entries.is_empty()
+            }
+            (item, _) => depth > 0 && item.is_some_and(|item| item.is_table_like()),
+        };
+        if is_gone {
+            table.remove(key);
+        }
+    }
+}
+
+fn commands(entry: &Table) -> Vec<&str> {
+    let hooks = entry.get("hooks").and_then(Item::as_array_of_tables);
+    hooks.into_iter().flatten().filter_map(|hook| hook.get("command")?.as_str()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TABLES: &str = "[servers.snap]\ncommand = 'a'\n\n[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ncommand = 'a hook'\n";
+    const THEIR_HOOK: &str = "[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ncommand = 'mine'\n";
+
+    #[test]
+    fn taking_the_block_out_restores_every_byte() {
+        let files = [
+            "",
+            "a=1",
+            "a = 1 # why\r\n\r\n[t]\r\n",
+            "\u{feff}a.b = 1\nc = 2\na.d = 3\n",
+            "[servers]\n",
+            THEIR_HOOK,
+        ];
+        for file in files.map(Some).into_iter().chain([None]) {
+            let (with, block) = put(file, None, TABLES).unwrap();
+            assert_eq!(put(Some(&with), Some(&block), TABLES).unwrap().0, with);
+            assert_eq!(take(&with, &block).unwrap().as_deref(), file);
+            let (moved, block) =
+                put(Some(&with), Some(&block), &TABLES.replace("'a", "'b")).unwrap();
+            assert!(!moved.contains("'a"), "{moved}");
+            assert_eq!(take(&moved, &block).unwrap().as_deref(), file);
+        }
+    }
+
+    #[test]
+    fn later_changes_survive() {
+        let (with, block) = put(Some("[t]\na = 1\n"), None, TABLES).unwrap();
+        let later = format!("top = 1\n{with}{THEIR_HOOK}");
+        assert_eq!(
+            take(&later, &block).unwrap().unwrap(),
+            format!("top = 1\n[t]\na = 1\n{THEIR_HOOK}")
+        );
+    }
+
+    #[test]
+    fn a_key_added_to_our_tables_goes_with_them() {
+        let (with, block) = put(Some("[t]\na = 1\n"), None, TABLES).unwrap();
+        for edited in
+            [format!("{with}timeout = 5\n"), with.replace("'a'\n", "'a'\nenabled = false\n")]
+        {
+            assert_eq!(take(&edited, &block).unwrap().unwrap(), "[t]\na = 1\n");
+        }
+    }
+
+    #[test]
+    fn a_broken_or_clashing_file_is_refused() {
+        assert!(put(Some("a = "), None, TABLES).unwrap_err().contains("line 1"));
+        assert!(put(Some("[servers.snap]\n"), None, TABLES).unwrap_err().contains("clash"));
+    }
+}

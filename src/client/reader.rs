@@ -1,0 +1,101 @@
+//! Which model will read a bundle in a client, and how much room it has there.
+
+use std::fs;
+
+use super::{Client, codex};
+use crate::Result;
+use crate::options::Options;
+use crate::settings::Settings;
+use crate::transcript::{Format, Transcript};
+
+/// The smallest window among the models that these clients start on by default.
+const DEFAULT_WINDOW: u64 = 200_000;
+
+/// The model that a fresh session is rendered for.
+pub struct Reader {
+    pub id: String,
+    /// False when nothing tells what the client runs, so that it is left to start on its default.
+    pub is_certain: bool,
+    /// The context that the client gives it.
+    pub window: u64,
+}
+
+impl Reader {
+    /// The model asked for, else the one that `transcript` was (or was `rendered_for`) if `client`
+    /// runs it, else the one that the client is set to or last used.
+    pub fn choose(
+        client: Client,
+        transcript: &Transcript,
+        rendered_for: Option<&str>,
+        options: &Options,
+    ) -> Result<Self> {
+        let own = transcript.session.model.as_deref();
+        let chosen = rendered_for.filter(|&id| Some(id) != own && client.is_made_for(id));
+        let own = own.filter(|_| Client::of(transcript.format) == Some(client));
+        let named = options.model.as_deref().or(chosen).or(own).map(str::to_owned);
+        let id = match named.or_else(|| client.configured_model(&options.settings)) {
+            Some(id) => Some(id),
+            None => client.last_model()?,
+        };
+        let is_certain = id.is_some();
+        let model = options.settings.model(id.as_deref().or(client.default_model()));
+        let limit = match client {
+            _ if !is_certain => DEFAULT_WINDOW,
+            Client::Codex => codex::WINDOW,
+            _ => u64::MAX,
+        };
+        Ok(Self { window: model.window.min(limit), id: model.id, is_certain })
+    }
+
+    /// `options` for this reader. A message that overfills the client's window would be compacted
+    /// at once, frames and all, so the default budget is a share of that window.
+    pub fn applied_to(&self, options: &Options) -> Options {
+        let mut model = options.settings.model(Some(&self.id));
+        model.window = self.window;
+        let budget_tokens = options.budget_tokens.or(Some(model.default_budget()));
+        Options { model: Some(model.id), budget_tokens, ..options.clone() }
+    }
+}
+
+impl Client {
+    /// The client that writes this format.
+    pub fn of(format: Format) -> Option<Self> {
+        match format {
+            Format::ClaudeCode | Format::ClaudeStream => Some(Self::Claude),
+            Format::Codex => Some(Self::Codex),
+            Format::Pi => Some(Self::Pi),
+            _ => None,
+        }
+    }
+
+    fn is_made_for(self, model: &str) -> bool {
+        match self {
+            Self::Claude => model.contains("claude"),
+            Self::Codex => model.contains("gpt"),
+            Self::Pi => true,
+        }
+    }
+
+    /// What the tested versions start on.
+    fn default_model(self) -> Option<&'static str> {
+        match self {
+            Self::Claude => Some("claude-opus-5-6"),
+            Self::Codex => Some("gpt-6.3-astra"),
+            Self::Pi => None,
+        }
+    }
+
+    /// The model in the client's settings, unless that is an alias which only the client can resolve.
+    fn configured_model(self, settings: &Settings) -> Option<String> {
+        let read = |file| fs::read_to_string(self.home().ok()?.join(file)).ok();
+        let json = |file| serde_json::from_str::<serde_json::Value>(&read(file)?).ok();
+        let id = match self {
+            Self::Claude => json("settings.json")?["model"].as_str()?.to_owned(),
+            Self::Codex => {
+                read("config.toml")?.parse::<toml::Table>().ok()?.get("model")?.as_str()?.to_owned()
+            }
+            Self::Pi => json("settings.json")?["defaultModel"].as_str()?.to_owned(),
+        };
+        (self != Self::Claude || settings.model(Some(&id)).known).then_some(id)
+    }
+}

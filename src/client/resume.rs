@@ -1,0 +1,191 @@
+//! From a history to a fresh session that opens with it, in two steps, so that the handoff can be
+//! edited in between. The old session is only read.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::install::own_path;
+use super::reader::Reader;
+use super::sessions::{project_folders, short_title};
+use super::{Client, claude, codex, kept, pi};
+use crate::bundle::{Bundle, Folder, Manifest, names};
+use crate::error::IoContext;
+use crate::message::{Lookup, Message, Part};
+use crate::options::{Images, Options};
+use crate::pipeline::{self, Loaded};
+use crate::transcript::Role;
+use crate::{Result, files};
+
+const TITLE_PREFIX: &str = "snap: ";
+
+/// A kept bundle that has no session yet.
+pub struct Packed {
+    pub client: Client,
+    pub path: PathBuf,
+    pub manifest: Manifest,
+    pub title: String,
+    /// The model to start the client on.
+    pub model: Option<String>,
+}
+
+/// A session that opens with a bundle.
+#[derive(Serialize)]
+pub struct Fresh {
+    pub id: String,
+    pub client: Client,
+    pub title: String,
+    pub model: Option<String>,
+    /// The session's file.
+    pub path: PathBuf,
+    pub bundle: PathBuf,
+    /// Where the client is to run.
+    pub cwd: PathBuf,
+}
+
+/// What a client's new session is made of.
+pub(super) struct Opening<'a> {
+    pub title: &'a str,
+    pub cwd: &'a Path,
+    pub model: Option<&'a str>,
+    message: Message<'a>,
+}
+
+impl Packed {
+    /// Makes a kept bundle for `client`. If the history came from a `bundle` that already suits the
+    /// reader, and `options` ask for nothing, that is copied: what the user looked at is what is sent.
+    pub fn new(
+        client: Client,
+        loaded: &Loaded,
+        bundle: Option<&Folder>,
+        options: &Options,
+    ) -> Result<Self> {
+        let rendered_for = bundle.and_then(|bundle| bundle.manifest.model.as_deref());
+        let reader = Reader::choose(client, &loaded.transcript, rendered_for, options)?;
+        let suits = |bundle: &&Folder| {
+            rendered_for == Some(&reader.id)
+                && bundle.manifest.tokens.message() <= reader.window / 2
+                && !shapes_a_render(options)
+        };
+        let Some(bundle) = bundle.filter(suits) else {
+            return Self::render(client, loaded, &reader, options);
+        };
+        let path = kept::new_path()?;
+        copy_bundle(bundle.path(), &path).cannot("copy the bundle to", &path)?;
+        Ok(Self::at(path, bundle.manifest.clone(), client, loaded, &reader))
+    }
+
+    pub(super) fn render(
+        client: Client,
+        loaded: &Loaded,
+        reader: &Reader,
+        options: &Options,
+    ) -> Result<Self> {
+        let path = kept::new_path()?;
+        let manifest = pipeline::save(loaded, &path, &reader.applied_to(options))?;
+        Ok(Self::at(path, manifest, client, loaded, reader))
+    }
+
+    fn at(
+        path: PathBuf,
+        manifest: Manifest,
+        client: Client,
+        loaded: &Loaded,
+        reader: &Reader,
+    ) -> Self {
+        let first_words = loaded.transcript.turns.iter().find(|turn| turn.role == Role::User);
+        let title =
+            manifest.session.title.as_deref().or(first_words.map(|turn| turn.text.as_str()));
+        let title = short_title(title.map(|title| title.trim_start_matches(TITLE_PREFIX)));
+        let model = reader.is_certain.then(|| reader.id.clone());
+        Self { client, path, manifest, title: format!("{TITLE_PREFIX}{title}"), model }
+    }
+
+    pub(super) fn lookup(&self) -> Result<Lookup> {
+        Ok(Lookup::Command { program: own_path()?.into(), bundle: self.path.clone() })
+    }
+
+    /// Creates the session, with the handoff as it now stands, for the project that holds `here`.
+    pub fn into_session(self, here: &Path) -> Result<Fresh> {
+        let recorded = self.manifest.session.cwd.as_deref().map(Path::new);
+        let cwd = project_folders(here).find(|&folder| Some(folder) == recorded).unwrap_or(here);
+        let bundle = Bundle::open(&self.path)?;
+        let message = bundle.message(&self.lookup()?);
+        let opening = Opening { title: &self.title, cwd, model: self.model.as_deref(), message };
+        let (id, path) = match self.client {
+            Client::Claude => claude::create_session(&opening),
+            Client::Codex => codex::create_session(&opening),
+            Client::Pi => pi::create_session(&opening),
+        }?;
+        kept::Record::new(&self.title, self.client, &path, self.manifest.session.id)
+            .save(&self.path)?;
+        let Self { client, title, model, path: bundle, .. } = self;
+        Ok(Fresh { id, client, title, model, path, bundle, cwd: cwd.to_owned() })
+    }
+}
+
+impl Fresh {
+    /// The arguments that open this session in its client.
+    pub fn arguments(&self) -> Vec<&str> {
+        let resume = match self.client {
+            Client::Claude => "--resume",
+            Client::Codex => "resume",
+            Client::Pi => "--session",
+        };
+        let model = self.model.iter().flat_map(|model| ["--model", model]);
+        [resume, &self.id].into_iter().chain(model).collect()
+    }
+
+    /// The client, about to open this session.
+    pub fn command(&self) -> Command {
+        let mut command = self.client.command();
+        command.args(self.arguments()).current_dir(&self.cwd);
+        command
+    }
+}
+
+impl Opening<'_> {
+    /// The message as a client's content blocks. `image` is given a frame in base64.
+    pub fn content(&self, text: impl Fn(&str) -> Value, image: impl Fn(String) -> Value) -> Value {
+        let block = |part: &Part| match part {
+            Part::Text(words) => text(words),
+            Part::Frame(png) => image(BASE64_STANDARD.encode(png)),
+        };
+        self.message.parts.iter().map(block).collect()
+    }
+}
+
+/// Writes a session file, which a running client then sees whole or not at all.
+pub(super) fn write_records(path: &Path, records: &[Value]) -> Result<()> {
+    files::put(path, &records.iter().map(|record| format!("{record}\n")).collect::<String>())
+}
+
+fn shapes_a_render(options: &Options) -> bool {
+    let Options { profile, frame, images, tail_tokens, budget_tokens, wishes, .. } = options;
+    (*profile, *frame, *images, *tail_tokens, *budget_tokens)
+        != (None, None, Images::Auto, Options::DEFAULT_TAIL_TOKENS, None)
+        || *wishes != Default::default()
+}
+
+/// Links are not followed, so nothing from outside the bundle is taken along.
+fn copy_bundle(from: &Path, to: &Path) -> io::Result<()> {
+    let mut folder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+    folder.recursive(true).create(to)?;
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        let (kind, copy) = (entry.file_type()?, to.join(entry.file_name()));
+        if kind.is_file() {
+            fs::copy(entry.path(), copy)?;
+        } else if kind.is_dir() && entry.file_name() == names::ATTACHMENTS {
+            copy_bundle(&entry.path(), &copy)?;
+        }
+    }
+    Ok(())
+}
