@@ -12,7 +12,7 @@ mod draw;
 mod face;
 
 use draw::Source;
-use face::{BUILT_IN, FACES, Face, PHASES};
+use face::{BUILT_IN, FACES, Face, PHASES, Width};
 
 fn main() -> io::Result<()> {
     let out = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
@@ -44,7 +44,7 @@ fn main() -> io::Result<()> {
 
 /// The advance and the bitmaps of one built-in glyph.
 fn built_in(face: &'static Face, code: usize) -> (u8, Vec<Vec<u8>>) {
-    let source = Source::find(face, char::from((code % 128) as u8), code >= 128);
+    let source = Source::find(face, char::from((code % 128) as u8), Width::ALL[code / 128]);
     source.map_or_else(Default::default, |it| (it.metrics(face).advance, it.bitmaps(face)))
 }
 

@@ -1,10 +1,13 @@
 //! A bitmap in, a palette PNG out, never over [`MAX_BYTES`].
+//!
+//! Ordinary text fits with the fastest coder. A heavier frame is compressed harder, and only one as
+//! dense as random characters gives up greys.
 
 use libdeflater::{CompressionLvl, Compressor};
 use png::{BitDepth, ColorType, chunk};
 
-use super::Size;
 use super::raster::Bitmap;
+use super::{Size, huffman};
 
 /// Some clients recompress or shrink an image that is larger.
 const MAX_BYTES: usize = 500_000;
@@ -12,15 +15,11 @@ const MAX_BYTES: usize = 500_000;
 /// More than the signature, the header, the palette and the frame of each chunk take.
 const OVERHEAD_BYTES: usize = 100;
 
-const GREYS: [u8; 4] = [255, 176, 88, 0];
+const GREYS: [u8; 4] = [255, 170, 85, 0];
 const BLACK_AND_WHITE: [u8; 2] = [255, 0];
 
 pub(super) fn png(mut bitmap: Bitmap) -> Vec<u8> {
     if !bitmap.one_bit {
-        let fits = |data: &Vec<u8>| data.len() + OVERHEAD_BYTES <= MAX_BYTES;
-        let within_limit = |bitmap: &Bitmap| {
-            [1, 7].into_iter().map(|level| deflate(&bitmap.scanlines, level)).find(fits)
-        };
         let data = within_limit(&bitmap).or_else(|| {
             merge_dark_greys(&mut bitmap);
             within_limit(&bitmap)
@@ -31,6 +30,13 @@ pub(super) fn png(mut bitmap: Bitmap) -> Vec<u8> {
     }
     // At one bit a pixel, the largest frame is under the limit even when nothing compresses.
     wrap(bitmap.size, BitDepth::One, &BLACK_AND_WHITE, &deflate(&one_bit_scanlines(&bitmap), 1))
+}
+
+fn within_limit(bitmap: &Bitmap) -> Option<Vec<u8>> {
+    let coders =
+        [huffman::zlib, |bytes: &[u8]| deflate(bytes, 1), |bytes: &[u8]| deflate(bytes, 7)];
+    let mut attempts = coders.into_iter().map(|coder| coder(&bitmap.scanlines));
+    attempts.find(|data| data.len() + OVERHEAD_BYTES <= MAX_BYTES)
 }
 
 fn deflate(bytes: &[u8], level: i32) -> Vec<u8> {

@@ -9,16 +9,17 @@ use std::ops::Range;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::emoji;
-use super::font::{Font, Glyph, sign};
+use super::font::{Font, Glyph, Width, sign};
+use super::width::Widths;
 use crate::document::Ink;
 use crate::transcript::TurnNo;
 use crate::{LossKind, Losses};
 
-/// A run of letters and digits this long that holds a digit is an id, and is drawn wide.
-const MIN_ID_CHARS: usize = 4;
-
 /// Asks for the character before it to be shown as an emoji.
 const EMOJI_SELECTOR: char = '\u{FE0F}';
+
+/// Stands for the turns of what is set before the first passage.
+const NO_TURNS: [TurnNo; 2] = [0; 2];
 
 /// Glyphs of one ink and one passage, from `start` to the start of the next run.
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +61,7 @@ impl Galley {
 /// Appends text to a galley.
 pub(super) struct Typesetter {
     font: Font,
+    widths: Widths,
     pub galley: Galley,
     pub losses: Losses,
     turns: [TurnNo; 2],
@@ -70,11 +72,12 @@ pub(super) struct Typesetter {
 impl Typesetter {
     pub fn new(font: Font, expected_glyphs: usize) -> Self {
         let galley = Galley { glyphs: Vec::with_capacity(expected_glyphs), runs: Vec::new() };
-        Self { font, galley, losses: Losses::default(), turns: [0; 2], at_line_start: true }
+        let (widths, losses) = (Widths::new(), Losses::default());
+        Self { font, widths, galley, losses, turns: NO_TURNS, at_line_start: true }
     }
 
     pub fn start_passage(&mut self, turns: [TurnNo; 2]) {
-        if !self.galley.glyphs.is_empty() {
+        if self.turns != NO_TURNS {
             self.sign(Ink::Text, sign::GAP);
         }
         self.turns = turns;
@@ -109,16 +112,12 @@ impl Typesetter {
         }
     }
 
-    /// Sets printable ASCII, with digits and ids wide, and returns its length.
+    /// Sets printable ASCII and returns its length.
     fn words(&mut self, ink: Ink, bytes: &[u8]) -> usize {
         self.switch(ink);
-        let start = self.galley.glyphs.len();
-        if ink == Ink::Badge {
-            // White on black is harder to read, and no row ends at a wide space.
-            self.galley.glyphs.extend(bytes.iter().copied().map(Glyph::wide));
-        } else {
-            self.galley.glyphs.extend(bytes.iter().copied().map(Glyph::narrow));
-            widen_ids(bytes, &mut self.galley.glyphs[start..]);
+        match ink {
+            Ink::Text => self.widths.set(bytes, &mut self.galley.glyphs),
+            _ => self.galley.glyphs.extend(bytes.iter().copied().map(in_label)),
         }
         bytes.len()
     }
@@ -177,7 +176,7 @@ impl Typesetter {
 
     fn count(&mut self, count: usize) {
         self.switch(Ink::Mark);
-        let digit = |place| Glyph::wide(b'0' + (count / 10_usize.pow(place) % 10) as u8);
+        let digit = |place| in_label(b'0' + (count / 10_usize.pow(place) % 10) as u8);
         self.galley.glyphs.extend((0..=count.ilog10()).rev().map(digit));
     }
 
@@ -190,7 +189,7 @@ impl Typesetter {
 
     fn sign(&mut self, ink: Ink, sign: u8) {
         self.switch(ink);
-        self.galley.glyphs.push(Glyph::narrow(sign));
+        self.galley.glyphs.push(Glyph::sign(sign));
     }
 
     fn switch(&mut self, ink: Ink) {
@@ -201,6 +200,10 @@ impl Typesetter {
     }
 }
 
+fn in_label(byte: u8) -> Glyph {
+    Glyph::ascii(byte, Width::Normal)
+}
+
 /// How much of the start is printable ASCII whose spaces stand alone between other characters.
 fn plain_len(bytes: &[u8]) -> usize {
     let ends =
@@ -208,21 +211,4 @@ fn plain_len(bytes: &[u8]) -> usize {
     let last = bytes.len() - 1;
     let found = bytes.windows(2).position(|pair| ends(pair[0], pair[1]));
     found.unwrap_or(if ends(bytes[last], b'.') { last } else { bytes.len() })
-}
-
-/// Widens every digit, and the letters of every id.
-fn widen_ids(bytes: &[u8], glyphs: &mut [Glyph]) {
-    let in_word = |byte: &&u8| byte.is_ascii_alphanumeric();
-    let mut end = 0;
-    while let Some(offset) = bytes[end..].iter().position(u8::is_ascii_digit) {
-        let digit = end + offset;
-        let start = digit - bytes[..digit].iter().rev().take_while(in_word).count();
-        end = digit + bytes[digit..].iter().take_while(in_word).count();
-        let is_id = end - start >= MIN_ID_CHARS;
-        for (glyph, &byte) in glyphs[start..end].iter_mut().zip(&bytes[start..end]) {
-            if is_id || byte.is_ascii_digit() {
-                *glyph = Glyph::wide(byte);
-            }
-        }
-    }
 }

@@ -17,6 +17,9 @@ use crate::document::{Document, Ink};
 /// The side of the squares that Claude bills images by. The last page ends on this grid.
 const PATCH_PX: u32 = 28;
 
+/// Small type takes up to 0.165 bytes a pixel, so a larger page would have to give up greys.
+const SMALL_TYPE_AREA_PX: u32 = 2_900_000;
+
 /// Glyphs start one pixel in, and may reach one past their advance.
 const MARGINS_PX: usize = 2;
 
@@ -47,7 +50,7 @@ pub fn layout(
     size: Size,
     max_pages: usize,
 ) -> Option<Layout> {
-    let font = Font::of(profile);
+    let (font, size) = (Font::of(profile), full_page(profile, size));
     let mut setter = Typesetter::new(font, expected_glyphs(document, size, max_pages));
     setter.label(Ink::Mark, CONTINUED);
     let mut breaker = Breaker::new(profile, size, max_pages, setter.galley.glyphs.len());
@@ -66,6 +69,17 @@ pub fn layout(
     }
     breaker.break_rows(&setter.galley, 0)?;
     Some(Layout { pages: breaker.into_pages(Arc::new(setter.galley)), losses: setter.losses })
+}
+
+/// The size of a full page: `size`, less any height that would take it over the limit in bytes.
+fn full_page(profile: Profile, size: Size) -> Size {
+    match profile {
+        Profile::Large | Profile::Classic => size,
+        Profile::Balanced | Profile::Dense => {
+            let most = SMALL_TYPE_AREA_PX / size.width.max(1) / PATCH_PX * PATCH_PX;
+            Size { height: size.height.min(most), ..size }
+        }
+    }
 }
 
 /// Enough room that the galley seldom moves, but no more than the pages could hold.
@@ -171,7 +185,7 @@ fn fit(font: Font, glyphs: &[Glyph], room: usize) -> usize {
 /// How many of the glyphs that fit stay in the row, so that no word is split.
 fn row_end(fitting: &[Glyph]) -> usize {
     let is_space = |glyph: &Glyph| {
-        [b' ', sign::LINE_BREAK, sign::GAP].map(Glyph::narrow).contains(glyph) || glyph.is_cjk()
+        [b' ', sign::LINE_BREAK, sign::GAP].map(Glyph::sign).contains(glyph) || glyph.is_cjk()
     };
     let ends_word = |glyph: &Glyph| {
         is_space(glyph)

@@ -7,11 +7,14 @@ mod emoji;
 mod encode;
 mod font;
 mod galley;
+mod huffman;
 mod layout;
 mod page;
 mod profile;
 mod raster;
+mod reference;
 mod size;
+mod width;
 
 pub use layout::{Layout, layout};
 pub use page::{Page, Rect};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::font::{Font, Glyph, sign};
 use super::galley::{Galley, Run};
 use super::raster::{self, Bitmap};
-use super::{Profile, Size, encode};
+use super::{Profile, Size, encode, reference};
 use crate::transcript::TurnNo;
 
 /// One row of a page, as ranges of the galley.
@@ -55,7 +55,7 @@ impl Page {
         let text = rows[0].text.start..rows[rows.len() - 1].text.end;
         let turns_at = |at| galley.pieces(at..at + 1).next().map_or([0; 2], |(run, _)| run.turns);
         let turns = [turns_at(text.start)[0], turns_at(text.end - 1)[1]];
-        let padding = [sign::PAD, sign::GAP].map(Glyph::narrow);
+        let padding = [sign::PAD, sign::GAP].map(Glyph::sign);
         let drawn = |&glyph: &Glyph| u32::from((glyph != padding[0]) & (glyph != padding[1]));
         let chars = galley.glyphs[text].iter().map(drawn).sum::<u32>() as usize;
         Self { size, chars, turns, profile, galley, rows }
@@ -69,6 +69,12 @@ impl Page {
     /// The frame's pixels.
     pub fn bitmap(&self) -> Bitmap {
         raster::draw(self)
+    }
+
+    /// The same pixels from a slow and plain blitter, for tests and benches.
+    #[doc(hidden)]
+    pub fn reference_bitmap(&self) -> Bitmap {
+        reference::draw(self)
     }
 
     /// A name for the pixels, found without drawing them: equal digests mean equal frames.

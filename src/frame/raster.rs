@@ -86,6 +86,7 @@ pub(super) fn draw(page: &Page) -> Bitmap {
                 *column = std::array::from_fn(|y| inked(font, ink, y, column[y]));
             }
         }
+        strip[page.size.width as usize..].fill([PAPER; COLUMN_PX]);
         pack(&strip, &mut packed);
         let lines = bitmap.scanlines.chunks_exact_mut(stride).skip(row.top_px as usize);
         for (line, y) in lines.take(row.height_px as usize).zip(first_line(font, row)..COLUMN_PX) {
@@ -120,10 +121,9 @@ fn blend(under: &mut [u8; BLOCK], block: &[u8; BLOCK]) {
 #[inline(never)]
 fn pack(strip: &[Column], packed: &mut [Column]) {
     for (packed, four) in packed.iter_mut().zip(strip.as_chunks::<4>().0) {
-        // As one wide integer: a shift of single bytes has no vector instruction.
-        let [a, b, c, d] = four.map(|column| u128::from_le_bytes(column) & TOP_BITS);
-        *packed = (a | b >> 2 | c >> 4 | d >> 6).to_le_bytes();
+        let [a, b, c, d] = four;
+        for y in 0..COLUMN_PX {
+            packed[y] = (a[y] & 0xC0) | (b[y] & 0xC0) >> 2 | (c[y] & 0xC0) >> 4 | d[y] >> 6;
+        }
     }
 }
-
-const TOP_BITS: u128 = u128::from_le_bytes([0xC0; COLUMN_PX]);

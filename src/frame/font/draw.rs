@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use ab_glyph::{Font, FontRef, GlyphId, OutlineCurve, OutlinedGlyph, Point, PxScaleFactor};
 use ab_glyph::{Rect, point};
 
-use super::face::{BASELINE_PX, BLOCK, COLUMN_PX, FULL_INK, Face, PHASES, Scale, sign};
+use super::face::{BASELINE_PX, BLOCK, COLUMN_PX, FULL_INK, Face, PHASES, Scale, Width, sign};
 
 static SANS: LazyLock<FontRef> =
     LazyLock::new(|| parse(include_bytes!("../../../fonts/SnapSans.ttf")));
@@ -28,6 +28,9 @@ const DESCENDER: f32 = 430.0;
 // The measures of Snap CJK: its em, and how far its characters reach below the baseline.
 const CJK_EM: f32 = 256.0;
 const CJK_DESCENDER: f32 = 34.0;
+
+/// Strokes are thinner than a pixel. This much darker they use all four greys; more fills counters.
+const GAIN: f32 = 1.15;
 
 const CELL_WIDTH_PX: usize = 6;
 const CELL_RISE_PX: usize = 8;
@@ -55,24 +58,24 @@ fn parse(bytes: &'static [u8]) -> FontRef<'static> {
 
 impl Source {
     /// The shape of a character or a [`sign`], if there is one.
-    pub fn find(face: &'static Face, ch: char, wide: bool) -> Option<Self> {
+    pub fn find(face: &'static Face, ch: char, width: Width) -> Option<Self> {
         let blank = |width_px| Some(Self::Blank { width_px });
         match (u8::try_from(ch), &face.scale) {
             (Ok(sign::PAD | sign::GAP), None) => blank(0.0),
             (Ok(sign::PAD | sign::GAP), Some(_)) => blank(1.0),
             (Ok(b' '), Some(scale)) => blank(scale.space_px),
             (Ok(sign @ (sign::LINE_BREAK | sign::TAB | sign::SPACES)), _) => {
-                Self::in_fonts(face, char::from_u32(FIRST_SIGN + u32::from(sign))?, wide)
+                Self::in_fonts(face, char::from_u32(FIRST_SIGN + u32::from(sign))?, width)
             }
-            _ => Self::in_fonts(face, ch, wide),
+            _ => Self::in_fonts(face, ch, width),
         }
     }
 
-    fn in_fonts(face: &'static Face, ch: char, wide: bool) -> Option<Self> {
+    fn in_fonts(face: &'static Face, ch: char, width: Width) -> Option<Self> {
         let id_in = |font: &FontRef| Some(font.glyph_id(ch)).filter(|id| id.0 != 0);
         let narrow = match &face.scale {
             Some(scale) => id_in(&SANS).map(|id| {
-                let em_px = if wide { scale.wide_em_px } else { scale.em_px };
+                let em_px = scale.em_px[width as usize] * stretch(ch, width);
                 Self::Sans { id, scale, em_px, may_rise: ch.is_alphabetic() }
             }),
             None => cell(ch).map(Self::Cell),
@@ -111,7 +114,7 @@ impl Source {
             Self::Sans { id, scale, em_px, .. } => {
                 let at_phase = |phase: usize| {
                     let left = phase as f32 / PHASES as f32;
-                    fill(&SANS, id, bytes, scale.gamma, |p| {
+                    fill(&SANS, id, bytes, |p| {
                         point(left + p.x * em_px / EM, height_px(scale, p.y).clamp(floor, ceiling))
                     })
                 };
@@ -120,7 +123,7 @@ impl Source {
             Self::Cjk(id) => {
                 let px = f32::from(face.cjk_px) / CJK_EM;
                 let place = |p: Point| point(p.x * px, floor + (p.y + CJK_DESCENDER) * px);
-                vec![fill(&CJK, id, bytes, 0.8, place)]
+                vec![fill(&CJK, id, bytes, place)]
             }
             Self::Cell(rows) => vec![fill_cell(rows)],
             Self::Blank { .. } => vec![vec![0; BLOCK]],
@@ -128,26 +131,31 @@ impl Source {
     }
 }
 
+/// Corrects the width of characters that take more or less room than it takes to read them.
+fn stretch(ch: char, width: Width) -> f32 {
+    match (ch, width) {
+        // In ids a slim f was the character most often dropped or moved.
+        ('f', Width::Wide) => 1.5,
+        ('=' | '+' | '<' | '>' | '#' | '~' | '^' | '{' | '}', Width::Narrow) => 0.85,
+        _ => 1.0,
+    }
+}
+
 /// The height in pixels of a point `y` font units above the baseline.
 fn height_px(scale: &Scale, y: f32) -> f32 {
-    if y < 0.0 {
+    let above_baseline = if y < 0.0 {
         y * scale.descender_px / DESCENDER
     } else if y < X_HEIGHT {
         y * scale.x_height_px / X_HEIGHT
     } else {
         let slope = (scale.cap_height_px - scale.x_height_px) / (CAP_HEIGHT - X_HEIGHT);
         scale.x_height_px + (y - X_HEIGHT) * slope
-    }
+    };
+    above_baseline + scale.lift_px
 }
 
 /// The coverage of an outline whose points `place` turns into pixels from the pen, y upwards.
-fn fill(
-    font: &FontRef,
-    id: GlyphId,
-    bytes: usize,
-    gamma: f32,
-    place: impl Fn(Point) -> Point,
-) -> Vec<u8> {
+fn fill(font: &FontRef, id: GlyphId, bytes: usize, place: impl Fn(Point) -> Point) -> Vec<u8> {
     let mut bitmap = vec![0; bytes];
     let Some(mut outline) = font.outline(id) else { return bitmap };
     let right = (bytes / COLUMN_PX) as f32;
@@ -166,10 +174,8 @@ fn fill(
     outline.bounds = Rect { min: point(0.0, top), max: point(right, bottom) };
     let unscaled = PxScaleFactor { horizontal: 1.0, vertical: 1.0 };
     OutlinedGlyph::new(id.with_scale(1.0), outline, unscaled).draw(|x, y, coverage| {
-        if coverage > 0.01 {
-            let ink = coverage.min(1.0).powf(gamma) * f32::from(FULL_INK);
-            bitmap[x as usize * COLUMN_PX + y as usize] = ink.round() as u8;
-        }
+        let ink = (coverage * GAIN).min(1.0) * f32::from(FULL_INK);
+        bitmap[x as usize * COLUMN_PX + y as usize] = ink.round() as u8;
     });
     bitmap
 }

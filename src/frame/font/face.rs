@@ -15,8 +15,23 @@ pub const BLOCK: usize = 8 * COLUMN_PX;
 /// A fully inked pixel. Three steps of 64, so that the top two bits of a sum are its grey.
 pub const FULL_INK: u8 = 192;
 
-/// How many glyphs are drawn at build time: ASCII, then ASCII again in its wide form.
-pub const BUILT_IN: usize = 256;
+/// How many glyphs are drawn at build time: ASCII in each [`Width`].
+pub const BUILT_IN: usize = 128 * Width::ALL.len();
+
+/// How much room a character gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Width {
+    /// For punctuation, and words that the reader can expect.
+    Narrow,
+    /// For any other word.
+    Normal,
+    /// For numbers and ids, in which no character hints at another.
+    Wide,
+}
+
+impl Width {
+    pub const ALL: [Self; 3] = [Self::Narrow, Self::Normal, Self::Wide];
+}
 
 /// Our own signs. They take the places of control characters, which are never drawn.
 pub mod sign {
@@ -47,19 +62,17 @@ pub struct Face {
     pub scale: Option<Scale>,
 }
 
-/// Heights are set one by one, so that the flat edges of letters fall on whole pixels.
+/// Heights are set one by one, so that letters make the most of a low row.
 #[derive(Debug)]
 pub struct Scale {
     pub x_height_px: f32,
     pub cap_height_px: f32,
     pub descender_px: f32,
     pub space_px: f32,
-    /// The width of an em in words, which a reader can guess from context.
-    pub em_px: f32,
-    /// The width of an em in numbers, ids and other scripts, which a reader cannot.
-    pub wide_em_px: f32,
-    /// Coverage is raised to this power, which darkens strokes thinner than a pixel.
-    pub gamma: f32,
+    /// The width of an em in each [`Width`].
+    pub em_px: [f32; 3],
+    /// How far the letters sit above the row's baseline, which leaves more room for descenders.
+    pub lift_px: f32,
 }
 
 /// The faces in the order of `Profile::ALL`. `docs/legibility.md` has the readings that chose them.
@@ -74,9 +87,8 @@ pub const FACES: [Face; 4] = [
             cap_height_px: 11.0,
             descender_px: 3.0,
             space_px: 4.0,
-            em_px: 12.0,
-            wide_em_px: 13.5,
-            gamma: 0.9,
+            em_px: [11.5, 12.5, 13.5],
+            lift_px: 0.0,
         }),
     },
     Face {
@@ -89,9 +101,8 @@ pub const FACES: [Face; 4] = [
             cap_height_px: 6.6,
             descender_px: 1.7,
             space_px: 2.25,
-            em_px: 6.1,
-            wide_em_px: 8.4,
-            gamma: 0.75,
+            em_px: [5.6, 7.4, 11.0],
+            lift_px: 0.0,
         }),
     },
     Face {
@@ -100,13 +111,12 @@ pub const FACES: [Face; 4] = [
         leading_thirds: 0,
         cjk_px: 10,
         scale: Some(Scale {
-            x_height_px: 4.0,
-            cap_height_px: 5.3,
-            descender_px: 1.0,
-            space_px: 1.75,
-            em_px: 4.5,
-            wide_em_px: 7.0,
-            gamma: 0.7,
+            x_height_px: 3.85,
+            cap_height_px: 5.1,
+            descender_px: 1.4,
+            space_px: 1.6,
+            em_px: [4.1, 7.0, 11.0],
+            lift_px: 0.45,
         }),
     },
     Face { rise_px: 8, drop_px: 2, leading_thirds: 0, cjk_px: 12, scale: None },

@@ -8,32 +8,32 @@ mod face;
 use std::sync::OnceLock;
 
 use draw::{Metrics, Source};
-pub(super) use face::{BASELINE_PX, BLOCK, COLUMN_PX, FULL_INK, Face, PHASES, sign};
+pub(super) use face::{BASELINE_PX, BLOCK, COLUMN_PX, FULL_INK, Face, PHASES, Width, sign};
 use face::{BUILT_IN, FACES};
 
 use super::Profile;
 
 /// A built-in glyph, or a character of the Basic Multilingual Plane.
 ///
-/// Characters below the surrogates are moved up to make room for the wide forms of ASCII.
+/// Characters below the surrogates are moved up to make room for the widths of ASCII.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Glyph(u16);
 
 impl Glyph {
-    const WIDE: u16 = 128;
+    const SHIFT: u16 = BUILT_IN as u16 - 128;
 
-    /// A printable ASCII character or a [`sign`].
-    pub const fn narrow(byte: u8) -> Self {
-        Self(byte as u16)
+    /// A printable ASCII character.
+    pub const fn ascii(byte: u8, width: Width) -> Self {
+        Self(byte as u16 + 128 * width as u16)
     }
 
-    pub const fn wide(byte: u8) -> Self {
-        Self(byte as u16 | Self::WIDE)
+    pub const fn sign(sign: u8) -> Self {
+        Self::ascii(sign, Width::Narrow)
     }
 
     /// The ASCII character or [`sign`] that a built-in glyph shows.
     pub fn byte(self) -> Option<u8> {
-        u8::try_from(self.0).ok().map(|code| code & 0x7F)
+        (usize::from(self.0) < BUILT_IN).then_some((self.0 % 128) as u8)
     }
 
     pub fn to_le_bytes(self) -> [u8; 2] {
@@ -42,12 +42,12 @@ impl Glyph {
 
     /// Whether it belongs to a script in which a row may end after any character.
     pub fn is_cjk(self) -> bool {
-        self.0 >= 0x3000 + Self::WIDE
+        self.0 >= 0x3000 + Self::SHIFT
     }
 
     fn beyond_ascii(ch: char) -> Option<Self> {
         match u16::try_from(ch).ok()? {
-            code @ 0x80..0xD800 => Some(Self(code + Self::WIDE)),
+            code @ 0x80..0xD800 => Some(Self(code + Self::SHIFT)),
             // Private use ends here; the fonts keep our signs in it.
             code @ 0xF900.. => Some(Self(code)),
             _ => None,
@@ -55,7 +55,7 @@ impl Glyph {
     }
 
     fn char(self) -> Option<char> {
-        char::from_u32(u32::from(if self.0 < 0xF900 { self.0 - Self::WIDE } else { self.0 }))
+        char::from_u32(u32::from(if self.0 < 0xF900 { self.0 - Self::SHIFT } else { self.0 }))
     }
 }
 
@@ -119,8 +119,8 @@ impl Font {
 
     /// How far a row that holds these glyphs reaches above its baseline.
     pub fn rise_px(self, glyphs: &[Glyph]) -> u8 {
-        let all_bits = glyphs.iter().fold(0, |bits, glyph| bits | glyph.0);
-        if usize::from(all_bits) < BUILT_IN {
+        let highest = glyphs.iter().fold(0, |highest, glyph| glyph.0.max(highest));
+        if usize::from(highest) < BUILT_IN {
             return self.face.rise_px;
         }
         let others = glyphs.iter().filter(|glyph| glyph.byte().is_none());
@@ -151,7 +151,7 @@ impl Font {
         let shelf = self.shelves[high].get_or_init(|| (0..256).map(|_| OnceLock::new()).collect());
         let load = || {
             let ch = glyph.char()?;
-            let source = Source::find(self.face, ch, !stands_among_ascii(ch))?;
+            let source = Source::find(self.face, ch, width_of(ch))?;
             let metrics = source.metrics(self.face);
             Some(Box::new(OnDemand { source, metrics, bitmaps: OnceLock::new() }))
         };
@@ -159,7 +159,10 @@ impl Font {
     }
 }
 
-/// Accented Latin, punctuation and box drawing, which keep the width of the words around them.
-fn stands_among_ascii(ch: char) -> bool {
-    matches!(ch, 'À'..='ɏ' | 'Ḁ'..='ỿ' | '‐'..='…' | '─'..='╿')
+fn width_of(ch: char) -> Width {
+    match ch {
+        // Box drawing.
+        '─'..='╿' => Width::Narrow,
+        _ => Width::Normal,
+    }
 }
