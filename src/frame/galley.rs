@@ -93,10 +93,9 @@ impl Typesetter {
         self.separate();
     }
 
-    /// Sets text in which nothing that follows can compose with its end, such as a whole line.
+    /// Sets text in which nothing that follows can compose with its end, such as whole lines.
     pub fn set(&mut self, ink: Ink, text: &str) {
-        let composed =
-            if text.is_ascii() || is_nfc(text) { Cow::from(text) } else { text.nfc().collect() };
+        let composed = if is_composed(text) { Cow::from(text) } else { text.nfc().collect() };
         let mut rest = &*composed;
         while !rest.is_empty() {
             let indent = ink == Ink::Text && self.at_line_start && rest.starts_with(' ');
@@ -200,6 +199,11 @@ impl Typesetter {
     }
 }
 
+/// Whether the text is in NFC. Nothing composes across lines, and most are ASCII.
+fn is_composed(text: &str) -> bool {
+    text.is_ascii() || text.lines().all(|line| line.is_ascii() || is_nfc(line))
+}
+
 fn in_label(byte: u8) -> Glyph {
     Glyph::ascii(byte, Width::Normal)
 }
@@ -208,7 +212,13 @@ fn in_label(byte: u8) -> Glyph {
 fn plain_len(bytes: &[u8]) -> usize {
     let ends =
         |byte: u8, next: u8| !(b' '..=b'~').contains(&byte) | ((byte == b' ') & (next <= b' '));
-    let last = bytes.len() - 1;
-    let found = bytes.windows(2).position(|pair| ends(pair[0], pair[1]));
-    found.unwrap_or(if ends(bytes[last], b'.') { last } else { bytes.len() })
+    // A block is tested whole, without an early exit, so that the test is a few vector operations.
+    let is_plain =
+        |block: &[u8; 17]| !(0..16).fold(false, |any, i| any | ends(block[i], block[i + 1]));
+    let mut len = 0;
+    while bytes[len..].first_chunk().is_some_and(is_plain) {
+        len += 16;
+    }
+    let next = |at: usize| bytes.get(at + 1).copied().unwrap_or(b'.');
+    (len..bytes.len()).find(|&at| ends(bytes[at], next(at))).unwrap_or(bytes.len())
 }

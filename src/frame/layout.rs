@@ -61,14 +61,25 @@ pub fn layout(
                 setter.label(span.ink, &span.text);
                 continue;
             }
-            for line in span.text.split_inclusive('\n') {
-                setter.set(Ink::Text, line);
+            for lines in batches(&span.text) {
+                setter.set(Ink::Text, lines);
                 breaker.break_rows(&setter.galley, BATCH_GLYPHS)?;
             }
         }
     }
     breaker.break_rows(&setter.galley, 0)?;
     Some(Layout { pages: breaker.into_pages(Arc::new(setter.galley)), losses: setter.losses })
+}
+
+/// The text in pieces of whole lines, so that a long turn is not all set before it overflows.
+fn batches(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let beyond = text.as_bytes().get(BATCH_GLYPHS..).unwrap_or_default();
+        let end = memchr::memchr(b'\n', beyond).map_or(text.len(), |at| BATCH_GLYPHS + at + 1);
+        let batch;
+        (batch, text) = text.split_at(end);
+        (!batch.is_empty()).then_some(batch)
+    })
 }
 
 /// The size of a full page: `size`, less any height that would take it over the limit in bytes.
@@ -174,12 +185,18 @@ impl Breaker {
 
 /// How many of the glyphs fit in `room`.
 fn fit(font: Font, glyphs: &[Glyph], room: usize) -> usize {
-    let mut pen = 0;
-    let overflows = |&glyph: &Glyph| {
-        pen += font.advance(glyph);
-        pen > room
-    };
-    glyphs.iter().position(overflows).unwrap_or(glyphs.len())
+    let (mut len, mut pen) = (0, 0);
+    // Long steps first, then short ones.
+    for step in [32, 1] {
+        for next in glyphs[len..].chunks_exact(step) {
+            let end = pen + font.width(next);
+            if end > room {
+                break;
+            }
+            (len, pen) = (len + step, end);
+        }
+    }
+    len
 }
 
 /// How many of the glyphs that fit stay in the row, so that no word is split.
