@@ -1,8 +1,38 @@
 //! Cleaned turns in, the [`Document`] that frames draw out.
+//!
+//! Folding draws less and loses nothing: the spans of the turns kept whole are enough to rebuild
+//! their exact text. A turn's spans depend on that turn and earlier ones only, and a reference
+//! starts only at text that is drawn. Time is linear in the input.
+
+mod brief;
+mod folder;
+mod history;
+mod lines;
+mod paths;
+mod pen;
+mod phrases;
+mod script;
 
 use std::borrow::Cow;
+use std::fmt::Write;
 
-use crate::transcript::{Turn, TurnNo, numbered};
+use crate::transcript::{Role, Turn, TurnNo, numbered};
+pub use brief::has_error_line;
+use folder::Folder;
+use pen::Pen;
+
+/// How badges and marks read, for the guide that goes with the frames.
+pub const LEGEND: &str = "\
+A badge opens each turn with its number and role: user, agent, call (and the tool), out (a tool's \
+result), context (injected by the client) or summary. Marks stand for text that is not drawn again:
+- `=41@9+7`: this line and the next 7 go on as in turn 41, from the line there that opens with the \
+same words, shifted like this one. `=41@9,30+60`: the words go on as in turn 41.
+- `x5`: this line 5 times. `*40`: this character 40 times. `^`, `^/`: the file or folder of the line \
+above. `root`: the path first shown after `root=`.
+- `120:` is the number of the line that it opens. Between `%d` and `end` every line has a number and \
+every fifth is drawn: count line breaks from the nearest, blank lines too.
+- `diff`: an edit, with `-` on old lines and `+` on new ones. `cut`: left out to fit. `as text`: given \
+after the frames.";
 
 /// How a span is drawn. Content is always [`Ink::Text`], so it cannot imitate a badge or a mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,37 +75,83 @@ pub enum Keep {
     Whole,
     /// Its badge, its first line, its error lines, and a mark that says how much went.
     Brief,
+    /// About this many bytes, half from each end, with the error lines and marks between them.
+    Ends(usize),
     /// Nothing; neighbouring dropped turns share one gap mark that names them.
     Dropped,
 }
 
-/// How badges and marks read, for the guide that goes with the frames.
-pub const LEGEND: &str = "Each turn opens with a badge: its number and who it is from.";
-
 /// Folds a history. `keep` has one entry a turn, and `root` is the project's folder.
-pub fn fold<'a>(turns: &'a [Turn], _root: Option<&str>, keep: &[Keep]) -> Document<'a> {
+pub fn fold<'a>(turns: &'a [Turn], root: Option<&str>, keep: &[Keep]) -> Document<'a> {
     let mut document = Document::default();
-    for ((no, turn), keep) in numbered(turns).zip(keep) {
-        let text = match keep {
-            Keep::Whole => turn.text.as_str(),
-            Keep::Brief => turn.text.lines().next().unwrap_or(""),
-            Keep::Dropped => continue,
-        };
-        let badge = Span { ink: Ink::Badge, text: format!("{no} {}", turn.role.name()).into() };
-        let spans = vec![badge, Span { ink: Ink::Text, text: text.into() }];
-        document.passages.push(Passage { turns: [no, no], spans });
+    let mut folder = Folder::new(root);
+    let mut turns = numbered(turns).zip(keep).peekable();
+    while let Some(((no, turn), &keep)) = turns.next() {
+        if keep == Keep::Dropped {
+            let mut last = no;
+            while let Some(((next, _), _)) = turns.next_if(|(_, keep)| **keep == Keep::Dropped) {
+                last = next;
+            }
+            document.passages.push(gap(no, last));
+            continue;
+        }
+        let mut pen = Pen::new(no, &turn.text, badge(no, turn), &mut document.as_text);
+        match brief::kept(&turn.text, keep) {
+            Some(parts) => brief::draw(&mut pen, &turn.text, &parts),
+            None => folder.draw(&mut pen, turn),
+        }
+        document.passages.push(Passage { turns: [no, no], spans: pen.finish() });
     }
     document
 }
 
+fn gap(first: TurnNo, last: TurnNo) -> Passage<'static> {
+    let text = if first == last { format!("{first} cut") } else { format!("{first}-{last} cut") };
+    Passage { turns: [first, last], spans: vec![Span { ink: Ink::Badge, text: text.into() }] }
+}
+
+fn badge(no: TurnNo, turn: &Turn) -> String {
+    let role = match turn.role {
+        Role::User => "user",
+        Role::Command => "user command",
+        Role::Answer => "user answer",
+        Role::Assistant => "agent",
+        Role::Call => "call ",
+        Role::Result => "out",
+        Role::Context => "context",
+        Role::Summary => "summary",
+    };
+    let mut badge = format!("{no} {role}");
+    if turn.role == Role::Call {
+        // The name is content. As one short word after "call" it cannot pass for another badge.
+        let name = turn.tool_name().rsplit("__").next().unwrap_or_default();
+        let plain = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
+        badge.extend(name.chars().take(32).map(plain));
+    }
+    if let Some(call) = turn.call_turn().filter(|&call| call != no - 1) {
+        let _ = write!(badge, " for {call}");
+    }
+    if turn.failed() {
+        badge.push_str(" FAILED");
+    }
+    badge
+}
+
 impl Passage<'_> {
-    /// What the frames hold, as text.
+    /// What the frames hold, as text: `⟪badge⟫` and `⟦mark⟧`. Where the content itself has one of
+    /// these brackets it is spelled `⟦U+27E6⟧`, so that it cannot imitate either.
     pub fn drawn(&self) -> String {
-        let spans = self.spans.iter().map(|span| match span.ink {
-            Ink::Text => span.text.to_string(),
-            Ink::Mark => format!("⟦{}⟧", span.text),
-            Ink::Badge => format!("【{}】", span.text),
-        });
-        spans.collect()
+        let mut drawn = String::new();
+        for Span { ink, text } in &self.spans {
+            match ink {
+                Ink::Badge => drawn.extend(["⟪", text, "⟫"]),
+                Ink::Mark => drawn.extend(["⟦", text, "⟧"]),
+                Ink::Text => text.chars().for_each(|c| match c {
+                    '⟪' | '⟫' | '⟦' | '⟧' => drawn += &format!("⟦U+{:X}⟧", u32::from(c)),
+                    c => drawn.push(c),
+                }),
+            }
+        }
+        drawn
     }
 }
