@@ -1,0 +1,35 @@
+// The module that src/lib.rs builds. Its strings of options and results are JSON.
+
+import { createRequire } from "node:module";
+
+export interface NativeBundle {
+  manifest(): string;
+  frames(): Uint8Array[];
+  handoff(): string;
+  message(api: string, tool?: string): Promise<string>;
+  show(turns: string): Promise<string>;
+  grep(search: string): Promise<string>;
+}
+
+export interface NativeCompactor {
+  compact(request: Uint8Array): Promise<{ body: Uint8Array<ArrayBuffer>; rest: string }>;
+  lookup(input: string): Promise<string>;
+}
+
+interface Native {
+  render(
+    given: string | Uint8Array,
+    output: string | undefined,
+    options: string,
+  ): Promise<NativeBundle>;
+  open(path: string): Promise<NativeBundle>;
+  cost(given: string | Uint8Array, assumptions: string, options: string): Promise<string>;
+  Compactor: {
+    new (compacting: string, rendering: string): NativeCompactor;
+    tool(api: string): string;
+  };
+}
+
+export const native: Native = createRequire(import.meta.url)(
+  `./snapctx.${process.platform}-${process.arch}.node`,
+);

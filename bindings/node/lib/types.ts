@@ -1,0 +1,140 @@
+// Options and results. Results have the keys that the command prints under `--json`.
+
+/** The path of a transcript or a bundle, or a transcript's content. */
+export type Source = string | Uint8Array;
+/** A JSON object, parsed or not. */
+export type Json = object | string | Uint8Array;
+
+export type Api = "anthropic" | "chat" | "responses" | "gemini";
+export type Profile = "large" | "balanced" | "dense" | "classic";
+export type Role =
+  "user" | "command" | "answer" | "assistant" | "call" | "result" | "context" | "summary";
+
+/** The options of `snap render`. */
+export interface Options {
+  model?: string;
+  profile?: Profile;
+  frame?: `${number}x${number}`;
+  images?: "auto" | "always" | "never";
+  tail?: number;
+  budget?: number;
+  format?: string;
+  goal?: string;
+  done?: string;
+  pins?: readonly string[];
+  focus?: string;
+  /** Also read the user's settings file, as the command does. */
+  user_settings?: boolean;
+}
+
+/** The options of `snap compact`. */
+export interface CompactOptions extends Options {
+  api?: Api;
+  step?: number;
+  keep_thinking?: boolean;
+}
+
+/** The assumptions of `snap cost`. */
+export interface Assumptions {
+  requests?: number;
+  cache?: "warm" | "expired";
+  long_cache?: boolean;
+  growth?: number;
+  reply?: number;
+  reading?: number;
+  summary?: number;
+  rework?: number;
+}
+
+/** The options of `snap grep`. */
+export interface Search {
+  fixed?: boolean;
+  ignore_case?: boolean;
+  context?: number;
+}
+
+export interface Loss {
+  kind: string;
+  count: number;
+  names?: string[];
+}
+
+export interface Frame {
+  file: string;
+  width: number;
+  height: number;
+  tokens: number;
+  chars: number;
+  turns: [number, number];
+}
+
+export interface Manifest {
+  version: number;
+  model: string | null;
+  profile: Profile;
+  history: "frames" | "text" | "omitted";
+  source: { format: string; turns: number; user_turns: number; tool_calls: number; chars: number };
+  frames: Frame[];
+  tokens: { as_text: number; frames: number; text: number };
+  files_changed: string[];
+  losses: Loss[];
+}
+
+export interface Turn {
+  turn: number;
+  role: Role;
+  tool?: string;
+  failed?: boolean;
+  text: string;
+}
+
+export interface Line {
+  turn: number;
+  role: Role;
+  line: number;
+  matched: boolean;
+  text: string;
+}
+
+export interface Figures {
+  api: Api;
+  replaced_messages: number;
+  frames: number;
+  tokens_before: number;
+  tokens_after: number;
+  losses: Loss[];
+  warning: string | null;
+}
+
+/** A request that is ready to send. */
+export interface Compacted<Request> {
+  /** Its JSON, for `fetch`. */
+  readonly body: Uint8Array<ArrayBuffer>;
+  /** The body, parsed on first use, for an SDK. */
+  readonly request: Request extends string | Uint8Array ? Record<string, unknown> : Request;
+  /** Null if the request went unchanged. */
+  readonly handoff: string | null;
+  readonly figures: Figures;
+}
+
+export interface Strategy {
+  name: string;
+  label: string;
+  frames: number;
+  tokens: number;
+  window_share: number;
+  dollars: number | null;
+  cumulative: number[];
+  break_even: number | null;
+  loses: string;
+}
+
+export interface Comparison {
+  model: string;
+  window: number;
+  profile: Profile;
+  assumptions: Required<Assumptions>;
+  strategies: Strategy[];
+  left_out: string[];
+  recommendation: { choice: "carry_on" | "snap" | "handoff"; reason: string };
+}

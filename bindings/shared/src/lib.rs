@@ -1,0 +1,139 @@
+//! The library's calls in a form that any language can take: options and figures as JSON, frames
+//! and request bodies as bytes. Nothing here decides anything.
+
+mod options;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard};
+
+use serde::Serialize;
+use serde_json::json;
+use snapctx::cost::{self, Counting};
+use snapctx::lookup::{self, Search};
+use snapctx::message::Lookup;
+use snapctx::pipeline::{self, Input};
+pub use snapctx::{Error, Result};
+
+/// A render has about this many frames to share out; more threads would only take time to start.
+const MAX_THREADS: usize = 8;
+
+/// A transcript: its path, or its content.
+pub enum Source<B> {
+    Path(PathBuf),
+    Content(B),
+}
+
+impl<B: AsRef<[u8]>> Source<B> {
+    fn input(&self) -> Input<'_> {
+        match self {
+            Self::Path(path) => Input::Path(path),
+            Self::Content(bytes) => Input::Bytes(bytes.as_ref()),
+        }
+    }
+}
+
+/// What each way of carrying on costs.
+pub fn cost(source: &Source<impl AsRef<[u8]>>, assumptions: &str, options: &str) -> Result<String> {
+    let (input, assumptions) = (source.input(), options::parse(assumptions)?);
+    let options = options::rendering(options)?;
+    with_threads(|| {
+        let loaded = pipeline::load(input, options.format)?;
+        Ok(to_json(&cost::compare(&loaded, &options, assumptions, Counting::Exact)?))
+    })
+}
+
+/// A rendered session.
+pub struct Bundle(snapctx::bundle::Bundle);
+
+impl Bundle {
+    /// Renders in memory, or into the folder `output`.
+    pub fn render(
+        source: &Source<impl AsRef<[u8]>>,
+        output: Option<&Path>,
+        options: &str,
+    ) -> Result<Self> {
+        let (input, options) = (source.input(), options::rendering(options)?);
+        let Some(output) = output else {
+            return with_threads(|| pipeline::render(input, &options).map(Self));
+        };
+        with_threads(|| pipeline::render_into(input, output, &options))?;
+        Self::open(output)
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        with_threads(|| snapctx::bundle::Bundle::open(path).map(Self))
+    }
+
+    pub fn manifest(&self) -> String {
+        to_json(&self.0.manifest)
+    }
+
+    pub fn frames(&self) -> &[Vec<u8>] {
+        &self.0.frames
+    }
+
+    pub fn handoff(&self) -> &str {
+        &self.0.handoff.markdown
+    }
+
+    /// The user message that carries the bundle. `tool` names the caller's lookup tool.
+    pub fn message(&self, api: &str, tool: Option<String>) -> Result<String> {
+        let (api, lookup) = (options::parse(&to_json(&api))?, tool.map_or(Lookup::None, Lookup::Tool));
+        with_threads(|| Ok(to_json(&self.0.message(&lookup).to_api(api))))
+    }
+
+    pub fn show(&self, turns: &str) -> Result<String> {
+        Ok(to_json(&lookup::show(&self.0.turns, turns.parse()?)?))
+    }
+
+    pub fn grep(&self, search: &str) -> Result<String> {
+        Ok(to_json(&options::parse::<Search>(search)?.run(&self.0.turns)?))
+    }
+}
+
+/// One conversation's compactor. Calls from several threads take turns.
+pub struct Compactor(Mutex<snapctx::compact::Compactor>);
+
+impl Compactor {
+    pub fn new(compacting: &str, rendering: &str) -> Result<Self> {
+        let options = options::compacting(compacting, rendering)?;
+        Ok(Self(Mutex::new(snapctx::compact::Compactor::new(options))))
+    }
+
+    /// The body to send, and JSON with the handoff and the figures. They are apart so that a
+    /// caller who only sends the body never parses its megabytes.
+    pub fn compact(&self, request: &[u8]) -> Result<(Vec<u8>, String)> {
+        let request = str::from_utf8(request)
+            .map_err(|cause| Error::Input(format!("the request is not UTF-8: {cause}")))?;
+        let compactor = &mut *self.locked()?;
+        let done = with_threads(|| compactor.compact(request))?;
+        let rest = json!({"handoff": done.handoff, "figures": done.figures});
+        Ok((done.request.into_bytes(), rest.to_string()))
+    }
+
+    pub fn lookup(&self, arguments: &str) -> Result<String> {
+        self.locked()?.lookup(arguments)
+    }
+
+    /// The definition of the lookup tool.
+    pub fn tool(api: &str) -> Result<String> {
+        Ok(snapctx::compact::Compactor::tool(options::parse(&to_json(&api))?).to_string())
+    }
+
+    fn locked(&self) -> Result<MutexGuard<'_, snapctx::compact::Compactor>> {
+        self.0.lock().map_err(|_| Error::Input("an earlier call broke this compactor".into()))
+    }
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("results are plain data")
+}
+
+/// Runs `work` on threads that end with it. rayon's global pool would outlive the call, and after
+/// a fork the child would wait for ever on threads that it does not have.
+fn with_threads<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+    pool.build_scoped(|thread| thread.run(), |pool| pool.install(work))
+        .map_err(|cause| Error::Input(format!("cannot start threads: {cause}")))?
+}
