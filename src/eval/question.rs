@@ -7,6 +7,7 @@ use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 use super::squad;
+use crate::transcript::Role;
 use crate::{Error, Result};
 
 /// What a reader answers when the record does not say.
@@ -80,7 +81,13 @@ impl Question {
         let words: Vec<_> = answer.split_whitespace().collect();
         match self.kind {
             Kind::Japanese | Kind::Chinese => words.concat().nfc().collect(),
-            Kind::Role | Kind::Absent | Kind::Squad => words.join(" ").to_lowercase(),
+            // A badge's own words, such as `call Bash` or `out`, name a role just as well.
+            Kind::Role => match words.first().unwrap_or(&"").to_lowercase().as_str() {
+                "agent" => Role::Assistant.name().to_owned(),
+                "out" => Role::Result.name().to_owned(),
+                other => other.to_owned(),
+            },
+            Kind::Absent | Kind::Squad => words.join(" ").to_lowercase(),
             _ => words.join(" ").nfc().collect(),
         }
     }
@@ -132,6 +139,8 @@ mod tests {
         assert_eq!(credit(Kind::Name, "openFile", "openfile"), 0.0);
         assert_eq!(credit(Kind::Phrase, "some thing", "something"), 0.0);
         assert_eq!(credit(Kind::Japanese, "たまご設定", "たまこ\u{3099} 設定"), 1.0);
+        assert_eq!(credit(Kind::Role, "result", "out FAILED"), 1.0);
+        assert_eq!(credit(Kind::Role, "result", "call Bash"), 0.0);
         assert_eq!(credit(Kind::Absent, NOT_STATED, "Not stated"), 1.0);
         assert_eq!(credit(Kind::Absent, NOT_STATED, ""), 0.0);
         assert_eq!(credit(Kind::Squad, NOT_STATED, "not blue"), 0.0);

@@ -110,8 +110,7 @@ impl Run {
         let mut parts = vec![Part::Text(opening)];
         parts.extend(frames.iter().map(|png| Part::Frame(png)));
         parts.push(Part::Text(folder.key.ask(batch.questions.clone())));
-        let reply =
-            to.ask(&Message { parts, detail: model.detail(folder.key.frame).name().into() })?;
+        let reply = to.ask(&Message { parts, detail: model.detail_to_send(folder.key.frame) })?;
 
         let (first, last) = batch.questions.clone().into_inner();
         let failure = reply.stopped.as_ref().map(|why| {

@@ -94,6 +94,12 @@ impl Model {
         self.rule.detail(size)
     }
 
+    /// OpenAI's `detail` for these frames. A model without such levels may still be behind its APIs.
+    pub(crate) fn detail_to_send(&self, size: Size) -> String {
+        let named = Some(self.detail(size)).filter(|&detail| detail != Detail::Auto);
+        named.unwrap_or(Detail::High).name().to_owned()
+    }
+
     /// Refuses a frame size that the model would resample, or that its route would reject.
     pub fn check_frame(&self, size: Size) -> Result<()> {
         let Self { id, frame, route, limits, .. } = self;

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::frame::{self, Page, Profile, Size};
 use crate::handoff::{self, Handoff, Project};
 use crate::message::{Body, Lookup, Wording};
-use crate::model::{Detail, Model};
+use crate::model::Model;
 use crate::options::{Images, Options};
 use crate::plan::{self, Budget, Plan};
 use crate::transcript::Transcript;
@@ -257,12 +257,7 @@ impl<'a> Job<'a> {
     }
 
     fn wording(&self, legend: String, body: String) -> Wording {
-        // Models that have no such levels may still be reached through OpenAI's request shapes.
-        let detail = match self.model.detail(self.size) {
-            Detail::Auto => Detail::High,
-            named => named,
-        };
-        Wording { legend, body, detail: detail.name().to_owned() }
+        Wording { legend, body, detail: self.model.detail_to_send(self.size) }
     }
 
     fn text_tokens(&self, wording: &Wording, pages: &[Page], handoff: &str) -> u64 {

@@ -49,7 +49,11 @@ fn source(given: Either<String, &[u8]>) -> Source<Vec<u8>> {
 }
 
 #[napi]
-pub fn cost(given: Either<String, &[u8]>, assumptions: String, options: String) -> Promised<String> {
+pub fn cost(
+    given: Either<String, &[u8]>,
+    assumptions: String,
+    options: String,
+) -> Promised<String> {
     let source = source(given);
     promise(move || shared::cost(&source, &assumptions, &options))
 }
@@ -128,7 +132,9 @@ pub struct Compactor {
 impl Compactor {
     #[napi(constructor)]
     pub fn new(compacting: String, rendering: String) -> Result<Self> {
-        Ok(Self { shared: shared::Compactor::new(&compacting, &rendering).map_err(failure)?.into() })
+        Ok(Self {
+            shared: shared::Compactor::new(&compacting, &rendering).map_err(failure)?.into(),
+        })
     }
 
     #[napi]

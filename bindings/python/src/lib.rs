@@ -61,7 +61,8 @@ impl Bundle {
     #[staticmethod]
     fn render(given: &Bound<PyAny>, output: Option<PathBuf>, options: &str) -> PyResult<Self> {
         let source = source(given)?;
-        detached(given.py(), || shared::Bundle::render(&source, output.as_deref(), options)).map(Self)
+        detached(given.py(), || shared::Bundle::render(&source, output.as_deref(), options))
+            .map(Self)
     }
 
     #[staticmethod]

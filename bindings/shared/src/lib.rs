@@ -78,7 +78,8 @@ impl Bundle {
 
     /// The user message that carries the bundle. `tool` names the caller's lookup tool.
     pub fn message(&self, api: &str, tool: Option<String>) -> Result<String> {
-        let (api, lookup) = (options::parse(&to_json(&api))?, tool.map_or(Lookup::None, Lookup::Tool));
+        let (api, lookup) =
+            (options::parse(&to_json(&api))?, tool.map_or(Lookup::None, Lookup::Tool));
         with_threads(|| Ok(to_json(&self.0.message(&lookup).to_api(api))))
     }
 

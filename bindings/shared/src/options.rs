@@ -52,7 +52,11 @@ pub fn rendering(json: &str) -> Result<Options> {
         budget_tokens: given.budget,
         wishes: Wishes { goal: given.goal, done: given.done, pins, focus: given.focus },
         format: given.format,
-        settings: if given.user_settings == Some(true) { Settings::load()? } else { usual.settings },
+        settings: if given.user_settings == Some(true) {
+            Settings::load()?
+        } else {
+            usual.settings
+        },
     })
 }
 

@@ -76,7 +76,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<()> {
     };
     let id = args.model.as_deref().or(own_model).unwrap_or(REFERENCE_MODEL);
     let model = Settings::load()?.model(Some(id));
-    model.warning().inspect(|warning| note(warning));
+    model.warning().inspect(|warning| note(&format!("note: {warning}")));
     let spec = Spec {
         profile: args.profile,
         frame: args.frame.unwrap_or(model.frame),

@@ -87,7 +87,9 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<()> {
         }
     }
     if run.lost_frames(key) {
-        note("fewer tokens were billed than the frames take: the route may drop or shrink images");
+        note(
+            "note: fewer tokens were billed than the frames take: the route may drop or shrink images",
+        );
     }
     let (frames, text) = (run.billed(Arm::Frames), run.billed(Arm::Text));
     out.result(&json!({"model": model.id, "billed": {"frames": frames, "text": text}}), || {

@@ -1,13 +1,14 @@
-use std::collections::HashSet;
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, bail, ensure};
-use comfy_table::{CellAlignment, Table, presets};
+use serde::Serialize;
 use serde_json::json;
 
 use crate::cli::Output;
-use crate::cli::output::note;
-use crate::eval::{Answers, Arm, Folder, Marked, Row, Run, Score};
+use crate::cli::output::{note, table};
+use crate::eval::{Advice, Answers, Arm, Folder, Marked, Row, Run, Score};
 use crate::{Error, settings};
 
 /// Print accuracy by profile and kind of question, and recommend a profile
@@ -41,68 +42,82 @@ struct Sitting {
     text: Option<Answers>,
 }
 
+/// The tests so far, which must all be one reader's.
+#[derive(Default)]
+struct Pool<'a> {
+    score: Score,
+    misses: Vec<Miss<'a>>,
+    tests: HashSet<String>,
+    /// `None` stands for a file of answers whose writer was not named.
+    readers: BTreeSet<Option<String>>,
+}
+
+#[derive(Serialize)]
+struct Miss<'a> {
+    test: Cow<'a, str>,
+    #[serde(flatten)]
+    marked: Marked,
+}
+
+impl<'a> Pool<'a> {
+    fn of(args: &'a Args) -> anyhow::Result<Self> {
+        let mut pool = Self::default();
+        pool.readers.extend(args.model.clone().map(Some));
+        for (index, path) in args.tests.iter().enumerate() {
+            let (folder, test) = (Folder::open(path)?, path.to_string_lossy());
+            ensure!(pool.tests.insert(folder.key.id()), "{test} repeats a test; use another seed");
+            let Sitting { model, frames, text } = sitting(&folder, args.answers.get(index))?;
+            pool.readers.insert(model.or(args.model.clone()));
+            pool.score.add(&folder.key, Arm::Frames, &frames);
+            text.inspect(|answers| pool.score.add(&folder.key, Arm::Text, answers));
+            let wrong = folder.key.mark(&frames).filter(|marked| marked.credit < 1.0);
+            pool.misses.extend(wrong.map(|marked| Miss { test: test.clone(), marked }));
+        }
+        if let [one, other, ..] = pool.readers.iter().flatten().collect::<Vec<_>>()[..] {
+            bail!("the answers of {one} and {other} cannot count together; score them apart");
+        }
+        Ok(pool)
+    }
+
+    /// The model that gave every answer, if that is known.
+    fn reader(&self) -> Option<&str> {
+        self.readers.first()?.as_deref()
+    }
+}
+
 pub fn run(args: Args, out: Output) -> anyhow::Result<()> {
     if ![0, args.tests.len()].contains(&args.answers.len()) {
         bail!(Error::Options("give --answers once for each test, in the same order".into()));
     }
-    let (mut score, mut misses) = (Score::default(), Vec::new());
-    let (mut model, mut seen) = (args.model, HashSet::new());
-    let mut all_named = true;
-    let named = model.is_some();
-    for (index, path) in args.tests.iter().enumerate() {
-        let folder = Folder::open(path)?;
-        ensure!(
-            seen.insert(folder.key.id()),
-            "{} repeats a test; use another seed",
-            path.display()
-        );
-        let sitting = sitting(&folder, args.answers.get(index))?;
-        if let (Some(one), Some(other)) = (&model, &sitting.model) {
-            ensure!(
-                one == other,
-                "the answers of {other} cannot count for {one}; score them apart"
-            );
-        }
-        all_named &= named || sitting.model.is_some();
-        model = model.or(sitting.model);
-        score.add(&folder.key, Arm::Frames, &sitting.frames);
-        sitting.text.inspect(|answers| score.add(&folder.key, Arm::Text, answers));
-        let wrong = folder.key.mark(&sitting.frames).filter(|marked| marked.credit < 1.0);
-        misses.extend(wrong.map(|marked| (path, marked)));
-    }
-    let unanswered = misses.iter().filter(|(_, marked)| marked.given.is_none()).count();
+    let pool = Pool::of(&args)?;
+    let unanswered = pool.misses.iter().filter(|miss| miss.marked.given.is_none()).count();
     if unanswered > 0 {
-        note(&format!("{unanswered} questions have no answer and count as wrong"));
+        note(&format!("note: questions without an answer count as wrong ({unanswered} here)"));
     }
-    misses.retain(|_| args.misses);
+    let misses = if args.misses { &pool.misses[..] } else { &[] };
+    let (rows, advice, model) = (pool.score.rows(), pool.score.advice(), pool.reader());
+    let saved = args.save.then(|| save(model, &advice)).transpose()?;
 
-    let (rows, advice) = (score.rows(), score.advice());
-    let mut saved = None;
-    if args.save {
-        let unnamed = || Error::Options("say with --model whose answers these are".into());
-        let model = model.as_ref().filter(|_| all_named).ok_or_else(unnamed)?;
-        let profile =
-            advice.profile.with_context(|| format!("nothing to save: {}", advice.reason))?;
-        saved = Some(settings::save_profile(model, profile)?);
-    }
-    let missed: Vec<_> = misses
-        .iter()
-        .map(|(test, miss)| json!({"test": test.to_string_lossy(), "miss": miss}))
-        .collect();
     let value =
-        json!({"model": model, "rows": rows, "advice": advice, "misses": missed, "saved": saved});
+        json!({"model": model, "rows": rows, "advice": advice, "misses": misses, "saved": saved});
     out.result(&value, || {
-        let mut lines = vec![table(&rows)];
-        lines.extend(
-            misses.iter().map(|(test, miss)| format!("{} {}", test.display(), missed_line(miss))),
-        );
+        let headings = ["profile", "read as", "questions", ">right", ">accuracy", ">95% interval"];
+        let mut lines = vec![table(headings, rows.iter().map(cells)), String::new()];
+        lines.extend(misses.iter().map(missed_line));
         lines.push(match advice.profile {
             Some(profile) => format!("Recommended: `{profile}`, since {}.", advice.reason),
             None => format!("No profile is recommended: {}.", advice.reason),
         });
-        lines.extend(saved.map(|path| format!("Saved in {}.", path.display())));
+        lines.extend(saved.map(|path| format!("Saved in {path}.")));
         lines.join("\n")
     })
+}
+
+/// Returns the path of the settings file.
+fn save(model: Option<&str>, advice: &Advice) -> anyhow::Result<String> {
+    let unnamed = || Error::Options("say with --model whose answers these are".into());
+    let profile = advice.profile.with_context(|| format!("nothing to save: {}", advice.reason))?;
+    Ok(settings::save_profile(model.ok_or_else(unnamed)?, profile)?.display().to_string())
 }
 
 fn sitting(folder: &Folder, file: Option<&PathBuf>) -> anyhow::Result<Sitting> {
@@ -127,28 +142,18 @@ fn sitting(folder: &Folder, file: Option<&PathBuf>) -> anyhow::Result<Sitting> {
     Ok(Sitting { frames, text: finished(Arm::Text), model: Some(run.model) })
 }
 
-fn table(rows: &[Row]) -> String {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING);
-    table.set_header(["profile", "read as", "questions", "right", "accuracy", "95% interval"]);
-    for Row { profile, arm, questions, right, asked, accuracy, interval: [low, high] } in rows {
-        table.add_row([
-            profile.to_string(),
-            format!("{arm:?}").to_lowercase(),
-            questions.clone(),
-            format!("{}/{asked}", (right * 10.0).round() / 10.0),
-            format!("{:.1}%", accuracy * 100.0),
-            format!("{:.1}-{:.1}%", low * 100.0, high * 100.0),
-        ]);
-    }
-    table
-        .column_iter_mut()
-        .skip(3)
-        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-    table.trim_fmt()
+fn cells(Row { profile, arm, questions, right, asked, accuracy, interval }: &Row) -> [String; 6] {
+    [
+        profile.to_string(),
+        format!("{arm:?}").to_lowercase(),
+        questions.clone(),
+        format!("{}/{asked}", (right * 10.0).round() / 10.0),
+        format!("{:.1}%", accuracy * 100.0),
+        format!("{:.1}-{:.1}%", interval[0] * 100.0, interval[1] * 100.0),
+    ]
 }
 
-fn missed_line(Marked { number, expected, given, .. }: &Marked) -> String {
+fn missed_line(Miss { test, marked: Marked { number, expected, given, .. } }: &Miss) -> String {
     let given = given.as_ref().map_or("no answer".to_owned(), |given| format!("got {given:?}"));
-    format!("question {number}: expected {expected:?}, {given}")
+    format!("{test}, question {number}: expected {expected:?}, {given}")
 }
