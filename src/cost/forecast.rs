@@ -1,14 +1,17 @@
 //! A starting prompt and assumptions in, the cost of each coming request out.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::model::Model;
+use crate::{Error, Result};
+
+const MAX_REQUESTS: u32 = 100_000;
 
 /// How far ahead a break-even is looked for.
 const HORIZON_REQUESTS: u32 = 500;
 
 /// The state of the provider's prompt cache at the next request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "snake_case")]
 pub enum Cache {
@@ -20,12 +23,12 @@ pub enum Cache {
 }
 
 /// What no transcript can tell about the requests to come. Every figure is shown with the result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Assumptions"))]
+#[serde(default, deny_unknown_fields)]
 pub struct Assumptions {
     /// How many more requests the work takes; each tool call is one
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", default_value_t = Self::USUAL.requests))]
-    #[cfg_attr(feature = "cli", arg(value_parser = clap::value_parser!(u32).range(1..=10_000)))]
     pub requests: u32,
     /// The state of the prompt cache
     #[cfg_attr(feature = "cli", arg(long, value_enum, default_value_t = Self::USUAL.cache))]
@@ -62,6 +65,13 @@ impl Assumptions {
         summary: 3_000,
         rework: 1_000,
     };
+
+    pub(super) fn check(&self) -> Result<()> {
+        if (1..=MAX_REQUESTS).contains(&self.requests) {
+            return Ok(());
+        }
+        Err(Error::Options(format!("the number of requests must be from 1 to {MAX_REQUESTS}")))
+    }
 
     /// The tokens that carrying `tokens` comes to, once its unsettled dead ends are checked again.
     pub fn with_rework(&self, tokens: u64, dead_ends: usize) -> u64 {

@@ -65,6 +65,7 @@ pub fn compare(
     assumptions: Assumptions,
     counting: Counting,
 ) -> Result<Comparison> {
+    assumptions.check()?;
     let transcript = &loaded.transcript;
     let own = transcript.session.model.as_deref();
     let model = options.settings.model(options.model.as_deref().or(own));
