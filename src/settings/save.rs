@@ -41,7 +41,7 @@ fn set(document: &mut DocumentMut, [table, name, key]: [&str; 3], mut value: Val
         }
         item = &mut item[name];
     }
-    if let Some(old) = item[key].as_value() {
+    if let Some(old) = item.get(key).and_then(Item::as_value) {
         *value.decor_mut() = old.decor().clone();
     }
     item[key] = Item::Value(value);
