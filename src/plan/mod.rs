@@ -48,6 +48,9 @@ pub struct Cut {
     pub turns: [TurnNo; 2],
     /// Whether they are missing from the frames, and not just shortened.
     pub dropped: bool,
+    /// For outsize turns, about how many bytes are kept from their two ends.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ends: Option<usize>,
 }
 
 /// Plans the frames of a transcript, cutting as much as the budget and the route's limits demand.
@@ -79,7 +82,8 @@ fn cuts(keep: &[Keep]) -> Vec<Cut> {
         let first = last + 1;
         last += run.len() as TurnNo;
         let dropped = run[0] == Keep::Dropped;
-        (run[0] != Keep::Whole).then_some(Cut { turns: [first, last], dropped })
+        let ends = if let Keep::Ends(bytes) = run[0] { Some(bytes) } else { None };
+        (run[0] != Keep::Whole).then_some(Cut { turns: [first, last], dropped, ends })
     };
     keep.chunk_by(PartialEq::eq).filter_map(cut).collect()
 }
@@ -87,9 +91,9 @@ fn cuts(keep: &[Keep]) -> Vec<Cut> {
 /// How much of each of `turns` turns the frames hold, given their cuts.
 pub fn keep(cuts: &[Cut], turns: usize) -> Vec<Keep> {
     let mut keep = vec![Keep::Whole; turns];
-    for &Cut { turns: [first, last], dropped } in cuts {
+    for &Cut { turns: [first, last], dropped, ends } in cuts {
         if let Some(run) = keep.get_mut((first as usize).saturating_sub(1)..last as usize) {
-            run.fill(if dropped { Keep::Dropped } else { Keep::Brief });
+            run.fill(if dropped { Keep::Dropped } else { ends.map_or(Keep::Brief, Keep::Ends) });
         }
     }
     keep

@@ -1,9 +1,10 @@
 //! Turns and a size to reach in, what to keep of each turn out.
 //!
 //! What can be fetched again goes first, errors and the user's words last, and within one kind the
-//! oldest first. Sizes are weights, a cheap stand-in for the room that a turn takes in a frame.
+//! oldest first. The user's words go newest first, since the message's text holds the newest.
+//! Sizes are weights, a cheap stand-in for the room that a turn takes in a frame.
 
-use crate::document::Keep;
+use crate::document::{Keep, has_error_line};
 use crate::transcript::{Action, Role, Turn};
 
 /// The weight of a badge.
@@ -22,6 +23,8 @@ enum Kind {
     /// A file's text or a search's hits, which the reader can fetch again, or injected text.
     Fetchable,
     Output,
+    /// Output that has an error line, of a call that did not fail.
+    ErrorLog,
     Call,
     Reply,
     /// A failed call, or its result.
@@ -32,14 +35,14 @@ enum Kind {
 /// The order of cuts.
 const CUTS: [(&[Kind], Keep); 10] = [
     (&[Kind::Fetchable], Keep::Brief),
-    (&[Kind::Output], Keep::Brief),
+    (&[Kind::Output, Kind::ErrorLog], Keep::Brief),
     (&[Kind::Call], Keep::Brief),
     (&[Kind::Fetchable], Keep::Dropped),
     (&[Kind::Reply], Keep::Brief),
     (&[Kind::Call, Kind::Output, Kind::Reply], Keep::Dropped),
     (&[Kind::Failure], Keep::Brief),
     (&[Kind::Users], Keep::Brief),
-    (&[Kind::Failure], Keep::Dropped),
+    (&[Kind::Failure, Kind::ErrorLog], Keep::Dropped),
     (&[Kind::Users], Keep::Dropped),
 ];
 
@@ -66,17 +69,18 @@ impl Order {
         // One outsize turn must not push out all the others, whatever its kind.
         let outsize = (target / 3).max(BRIEF);
         let first = |&(_, whole): &(Kind, u64)| match whole {
-            whole if whole > outsize => (Keep::Brief, BRIEF),
+            whole if whole > outsize => (Keep::Ends(outsize as usize), outsize),
             whole => (Keep::Whole, whole),
         };
         let mut kept: Vec<(Keep, u64)> = self.0.iter().map(first).collect();
         let mut total: u64 = kept.iter().map(|(_, weight)| weight).sum();
         for (kinds, keep) in CUTS {
             let lighter = if keep == Keep::Brief { BRIEF } else { 0 };
-            for ((kind, _), turn) in self.0.iter().zip(&mut kept) {
-                if total <= target {
-                    break;
-                }
+            let mut turns = self.0.iter().zip(&mut kept);
+            while total > target
+                && let Some(((kind, _), turn)) =
+                    if kinds == [Kind::Users] { turns.next_back() } else { turns.next() }
+            {
                 if kinds.contains(kind) && turn.1 > lighter {
                     total -= turn.1 - lighter;
                     *turn = (keep, lighter);
@@ -98,6 +102,7 @@ fn kind(turn: &Turn, call: Option<&Turn>) -> Kind {
             Some(Action::Read(_) | Action::Search) => Kind::Fetchable,
             // A subagent's report took a session of its own to write.
             Some(Action::Delegate) => Kind::Reply,
+            _ if has_error_line(&turn.text) => Kind::ErrorLog,
             _ => Kind::Output,
         },
     }

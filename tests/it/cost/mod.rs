@@ -1,0 +1,16 @@
+//! Models and settings, the token estimate, the planner, and `snap cost`.
+
+mod bills;
+mod compare;
+mod estimate;
+mod models;
+mod plan;
+
+use snapctx::model::Model;
+use snapctx::settings::Settings;
+
+const FABLE: &str = "claude-fable-5-2";
+
+fn model(id: &str) -> Model {
+    Settings::default().model(Some(id))
+}

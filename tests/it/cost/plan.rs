@@ -1,0 +1,194 @@
+//! The planner: what fits, what goes first, and how seldom frames change.
+
+use proptest::prelude::*;
+use snapctx::document::Keep;
+use snapctx::frame::{Page, Profile, Size};
+use snapctx::model::{Detail, Model};
+use snapctx::pipeline::{self, Input};
+use snapctx::plan::{self, Budget, FRAME_OVERHEAD_TOKENS, Plan};
+use snapctx::settings::Settings;
+use snapctx::transcript::{self, Role, Transcript, Turn};
+use snapctx::{Images, LossKind, Options};
+
+use super::{FABLE, model};
+use crate::chat::{Chat, filler};
+use crate::support::Sandbox;
+
+/// Small frames keep these tests quick.
+const SMALL: Size = Size { width: 448, height: 448 };
+
+fn transcript(turns: Vec<Turn>) -> Transcript {
+    Transcript { turns, ..transcript::read(b"text", None).unwrap() }
+}
+
+/// Rounds of a request, a file read, a command that fails in every fourth round, and a reply.
+fn session(rounds: u32) -> Vec<Turn> {
+    let round = |n: u32| {
+        let text = |part: &str, chars| filler(&format!("{part}{n}"), chars);
+        [
+            Turn::new(Role::User, text("user", 60)),
+            Turn::call("Read", [("file_path", format!("src/{n}.rs"))]),
+            Turn::result("Read", Some(6 * n + 2), false, text("file", 900)),
+            Turn::call("Bash", [("command", "make")]),
+            Turn::result("Bash", Some(6 * n + 4), n.is_multiple_of(4), text("log", 400)),
+            Turn::new(Role::Assistant, text("reply", 120)),
+        ]
+    };
+    (0..rounds).flat_map(round).collect()
+}
+
+fn in_frames(turns: Vec<Turn>, model: &Model, frames: u64) -> Plan {
+    let total = frames * (model.frame_tokens(SMALL) + FRAME_OVERHEAD_TOKENS);
+    let budget = Budget { total, text: 0 };
+    plan::frames(&transcript(turns), model, Profile::Balanced, SMALL, budget).unwrap()
+}
+
+#[test]
+fn old_reads_go_first_and_failures_and_the_user_stay() {
+    let turns = session(30);
+    let plan = in_frames(turns.clone(), &model(FABLE), 8);
+    assert!((6..=8).contains(&plan.pages.len()), "{} frames", plan.pages.len());
+    assert_eq!(plan.keep[2], Keep::Brief);
+    assert!(plan.keep[turns.len() - 12..].iter().all(|&keep| keep == Keep::Whole));
+    for (turn, &keep) in turns.iter().zip(&plan.keep) {
+        assert!(keep == Keep::Whole || (turn.role == Role::Result && !turn.failed()), "{turn:?}");
+    }
+    let cut = plan.keep.iter().filter(|&&keep| keep != Keep::Whole).count();
+    assert_eq!(plan.losses.count(LossKind::CutTurn), cut as u64);
+}
+
+#[test]
+fn an_error_in_the_middle_of_old_output_outlasts_replies() {
+    let mut turns = session(100);
+    turns[10].text = format!("{}\nERROR: disk full\n{}", filler("a", 900), filler("b", 900));
+    let plan = in_frames(turns, &model(FABLE), 8);
+    assert_eq!([plan.keep[10], plan.keep[11]], [Keep::Brief, Keep::Dropped]);
+}
+
+#[test]
+fn one_huge_turn_fills_the_frames_with_its_ends_and_spares_the_rest() {
+    let mut turns = session(2);
+    turns.insert(0, Turn::new(Role::User, filler("paste", 600_000)));
+    let plan = in_frames(turns, &model(FABLE), 8);
+    assert!(matches!(plan.keep[0], Keep::Ends(bytes) if bytes > 10_000), "{:?}", plan.keep[0]);
+    assert!(plan.keep[1..].iter().all(|&keep| keep == Keep::Whole), "{:?}", plan.keep);
+    assert_eq!(plan::keep(&plan.cuts, plan.keep.len()), plan.keep);
+}
+
+#[test]
+fn a_growing_session_changes_its_full_frames_seldom() {
+    let options = Options {
+        model: Some(FABLE.into()),
+        frame: Some(SMALL),
+        budget_tokens: Some(6000),
+        tail_tokens: 500,
+        ..Options::default()
+    };
+    let (mut earlier, mut changes, mut cut) = (Vec::new(), 0, 0);
+    for rounds in 30..70 {
+        let draft = pipeline::prepare(&transcript(session(rounds)), &options, None, None).unwrap();
+        assert!(draft.manifest.tokens.message() <= 6000);
+        let mut digests: Vec<String> = draft.pages.iter().map(Page::digest).collect();
+        changes += usize::from(!digests.starts_with(&earlier));
+        cut += usize::from(!draft.manifest.cuts.is_empty());
+        digests.pop();
+        earlier = digests;
+    }
+    assert!(cut > 30 && changes <= 8, "{changes} changes in {cut} renders with cuts");
+}
+
+#[test]
+fn a_rule_in_turn_100_of_1000_survives_a_budget_of_eight_frames() {
+    let chat = Chat::new("long").user("Fix the build.").work(49).user("Never push to main.");
+    let sandbox = Sandbox::new();
+    sandbox.write("long.jsonl", chat.work(450).jsonl());
+    let manifest = sandbox.json(&["render", "long.jsonl", "--budget", &(8 * 3136).to_string()]);
+    assert_eq!(manifest["source"]["turns"], 1000);
+    assert!(!manifest["cuts"].as_array().unwrap().is_empty());
+    assert!(
+        sandbox.stdout(&["show", "long.snap", "100", "--drawn"]).contains("Never push to main.")
+    );
+    assert!(sandbox.read("long.snap/HANDOFF.md").contains("Never push to main."));
+}
+
+#[test]
+fn a_budget_that_is_too_small_fails_and_names_one_that_works() {
+    let sandbox = Sandbox::new();
+    let asking = |chat: Chat, n| chat.user(filler(&format!("ask {n}"), 900)).work(1);
+    sandbox.write("s.jsonl", (0..40).fold(Chat::new("s"), asking).jsonl());
+    for budget in ["0", "900"] {
+        let message = sandbox.failure(&["render", "s.jsonl", "-o", budget, "--budget", budget]);
+        assert!(!sandbox.path(budget).exists());
+        let enough = message.split("--budget ").nth(1).unwrap().split(' ').next().unwrap();
+        sandbox.stdout(&["render", "s.jsonl", "--budget", enough]);
+    }
+}
+
+#[test]
+fn a_routes_limits_on_images_and_bytes_leave_room_for_the_user() {
+    let limited = |limit: &str| {
+        Settings::parse(&format!("routes.anthropic.{limit}")).unwrap().model(Some(FABLE))
+    };
+    assert!((3..=4).contains(&in_frames(session(60), &limited("images = 5"), 99).pages.len()));
+    let pages = in_frames(session(60), &limited("request_bytes = 300_000"), 99).pages;
+    let bytes: usize = pages.iter().map(|page| page.png().len().div_ceil(3) * 4).sum();
+    assert!((100_000..270_000).contains(&bytes), "{bytes}");
+
+    for limit in ["image_bytes = 9000", "images = 0", "edge = 400"] {
+        let budget = Budget { total: 9000, text: 0 };
+        let planned =
+            plan::frames(&transcript(session(1)), &limited(limit), Profile::Large, SMALL, budget);
+        assert!(planned.err().unwrap().to_string().contains("route `anthropic`"), "{limit}");
+    }
+}
+
+#[test]
+fn many_tiny_turns_of_the_user_still_fit_and_keep_the_oldest_and_the_newest() {
+    let turns = (0..20_000).map(|n| Turn::new(Role::User, format!("step {n}"))).collect();
+    let plan = in_frames(turns, &model(FABLE), 4);
+    assert_eq!([plan.keep[0], plan.keep[19_999]], [Keep::Whole; 2]);
+    assert!(matches!(plan.cuts[..], [gap] if gap.dropped), "{:?}", plan.cuts);
+}
+
+#[test]
+fn lines_that_go_as_text_count_against_the_budget() {
+    let turns = (0..400).map(|n| Turn::new(Role::Assistant, format!("لا تحذف الملف {n}"))).collect();
+    let reader = model(FABLE);
+    let plan = in_frames(turns, &reader, 4);
+    let as_text: u64 = plan.as_text.iter().map(|(_, line)| reader.estimate_tokens(line)).sum();
+    assert!((1..4 * reader.frame_tokens(SMALL)).contains(&as_text), "{as_text}");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(12))]
+
+    #[test]
+    fn predicted_tokens_are_those_of_the_frames_written(
+        id in prop::sample::select(&[FABLE, "claude-haiku-4-5", "gpt-5.5", "gpt-4o", "gemini-4-neon", "qwen3-vl-plus"]),
+        profile in prop::sample::select(&Profile::ALL),
+        calls in 1..25usize,
+        budget in 8_000..14_000u64,
+    ) {
+        let session = Chat::new("any").user("Look into it.").work(calls).jsonl();
+        let options = Options {
+            model: Some(id.into()),
+            profile: Some(profile),
+            images: Images::Always,
+            budget_tokens: Some(budget),
+            ..Options::default()
+        };
+        let loaded = pipeline::load(Input::Bytes(session.as_bytes()), None).unwrap();
+        let draft = pipeline::prepare(&loaded.transcript, &options, None, None).unwrap();
+        let predicted = draft.manifest.tokens;
+
+        let mut billed = 0;
+        for png in pipeline::render(Input::Bytes(session.as_bytes()), &options).unwrap().frames {
+            let (width, height) = png::Decoder::new(std::io::Cursor::new(png)).read_info().unwrap().info().size();
+            let seen = draft.model.see(Size { width, height }, Detail::Auto).unwrap();
+            prop_assert_eq!(seen.size, Size { width, height }, "a frame would be resampled");
+            billed += seen.tokens;
+        }
+        prop_assert_eq!(predicted.frames, billed);
+        prop_assert!(billed > 0 && predicted.message() <= budget);
+    }
+}
