@@ -1,0 +1,83 @@
+//! Whole processes, from start to exit, taking turns so that both meet the same machine.
+//!
+//! snap writes a new bundle each time and cuts nothing. snapcompact keeps its frames in memory, with
+//! its default caps on tool output, and bun's cache of compiled sources is warm.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, ensure};
+use snapctx::settings::Settings;
+
+use crate::{driver, heading, median, row};
+
+const MODEL: &str = "claude-fable-5-2";
+const PROFILES: [&str; 2] = ["balanced", "large"];
+const RUNS: usize = 11;
+
+pub fn run(sessions: &[&str]) -> anyhow::Result<()> {
+    println!("For {MODEL}; medians of {RUNS} runs.\n");
+    heading(&["Session", "Tool", "ms", "Peak MiB", "Times faster", "Share of memory"]);
+    sessions.iter().try_for_each(|session| race(Path::new(session)))
+}
+
+fn race(session: &Path) -> anyhow::Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let bundle = scratch.path().join("bundle");
+    let model = Settings::default().model(Some(MODEL));
+    let mut tools = vec![driver::command("compact", session, driver::target(&model))?];
+    for profile in PROFILES {
+        let mut snap = Command::new(env!("CARGO_BIN_EXE_snap"));
+        snap.arg("render").arg(session).arg("-o").arg(&bundle);
+        snap.args(["--model", MODEL, "--profile", profile]);
+        tools.push(snap);
+    }
+
+    let (mut times, mut peaks) = (vec![Vec::new(); tools.len()], Vec::new());
+    for tool in &tools {
+        // This run also warms the caches.
+        peaks.push(peak_mib(tool, &scratch.path().join("peak"))?);
+        clear(&bundle)?;
+    }
+    for _ in 0..RUNS {
+        for (tool, times) in tools.iter_mut().zip(&mut times) {
+            let start = Instant::now();
+            driver::output(tool)?;
+            times.push(start.elapsed().as_secs_f64() * 1e3);
+            clear(&bundle)?;
+        }
+    }
+
+    let times: Vec<f64> = times.into_iter().map(median).collect();
+    let names =
+        ["snapcompact".to_owned()].into_iter().chain(PROFILES.map(|p| format!("snap, {p}")));
+    for ((name, ms), mib) in names.zip(&times).zip(&peaks) {
+        row(&[
+            session.file_name().unwrap_or_default().display().to_string(),
+            name,
+            format!("{ms:.1}"),
+            format!("{mib:.1}"),
+            format!("{:.1}", times[0] / ms),
+            format!("{:.2}", mib / peaks[0]),
+        ]);
+    }
+    Ok(())
+}
+
+/// Removes the bundle of a run, if it made one, after checking that the run cut nothing.
+fn clear(bundle: &Path) -> anyhow::Result<()> {
+    if bundle.exists() {
+        let manifest = snapctx::bundle::Bundle::open(bundle)?.manifest;
+        ensure!(manifest.cuts.is_empty(), "snap cut turns, so it did less than the whole job");
+        std::fs::remove_dir_all(bundle)?;
+    }
+    Ok(())
+}
+
+fn peak_mib(tool: &Command, report: &Path) -> anyhow::Result<f64> {
+    let mut timed = Command::new("time");
+    timed.args(["-f", "%M", "-o"]).arg(report).arg(tool.get_program()).args(tool.get_args());
+    driver::output(&mut timed).context("peak memory is measured with GNU time")?;
+    Ok(std::fs::read_to_string(report)?.trim().parse::<f64>()? / 1024.0)
+}
