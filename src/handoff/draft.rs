@@ -3,12 +3,11 @@
 use super::carried::Carried;
 use super::focus::Ranking;
 use super::goal::Goal;
-use super::prose::{self, Speech, clip};
+use super::prose::clip;
 use super::sheet::{Section, Sheet};
-use super::shell::{self, Run};
 use super::verdict::Ledger;
-use super::{LEAD, Pins, Project, files, notes, progress, rules};
-use crate::transcript::{Transcript, Turn, TurnNo, numbered};
+use super::{History, LEAD, Pins, Project, files, notes, progress, rules};
+use crate::transcript::{Transcript, TurnNo};
 
 const DONE_SHOWN: usize = 5;
 const LEADS_SHOWN: usize = 4;
@@ -24,23 +23,6 @@ pub fn is_instruction(line: &str) -> bool {
     [IN_ORDER, SETTLED, STATED, INFERRED, files::REREAD].contains(&line.trim())
 }
 
-/// The turns, and what several sections need to know about them.
-pub struct History<'a> {
-    pub turns: &'a [Turn],
-    pub speeches: Vec<Speech<'a>>,
-    pub checks: Vec<Run<'a>>,
-    /// The results of the calls that changed a file.
-    pub edits: Vec<TurnNo>,
-}
-
-impl<'a> History<'a> {
-    pub fn of(turns: &'a [Turn]) -> Self {
-        let edits = numbered(turns).filter(|(_, turn)| !turn.changed().is_empty());
-        let edits = edits.map(|(number, _)| number).collect();
-        Self { turns, speeches: prose::speeches(turns), checks: shell::checks(turns), edits }
-    }
-}
-
 pub fn draft(
     transcript: &Transcript,
     pins: &Pins,
@@ -51,8 +33,7 @@ pub fn draft(
     let carried = Carried::find(history.turns);
     let carry = |section| carried.iter().flat_map(move |carried| carried.lines(section));
     let ranking = focus.map(|focus| Ranking::new(focus, history.turns)).unwrap_or_default();
-    let goal =
-        Goal::of(&history.speeches, history.turns, &carry(Section::Goal).collect::<String>());
+    let goal = Goal::of(&history, &carry(Section::Goal).collect::<String>());
     let rules = rules::find(&history.speeches);
     let ledger = Ledger::of(&history);
     let mut sheet = Sheet::parse("# Handoff");

@@ -32,7 +32,7 @@ pub fn merge(old: &Sheet, mut theirs: Sheet, new: Sheet, deleted: &mut BTreeSet<
         // Each new line goes before the next generated line that is already there.
         let mut before: HashMap<String, Vec<Entry>> = HashMap::default();
         let mut waiting = Vec::new();
-        for entry in part.entries {
+        for entry in part.entries.into_iter().filter(|entry| !entry.is_blank()) {
             let content = entry.content();
             if here.contains(&content) {
                 before.entry(content).or_default().append(&mut waiting);

@@ -76,7 +76,10 @@ fn read<'a>(transcript: &'a Transcript, edited: &HashSet<&str>) -> Vec<(TurnNo, 
             Action::Shell(line) => shell::printed_file(line)?,
             _ => return None,
         };
-        Some((turn, relative(path, transcript)))
+        let path = relative(path, transcript);
+        let is_scratch =
+            ["/tmp/", "/var/folders/", "/private/"].iter().any(|it| path.starts_with(it));
+        (!is_scratch).then_some((turn, path))
     });
     let mut read: Vec<_> =
         paths.filter(|(_, path)| !edited.contains(path) && seen.insert(*path)).collect();

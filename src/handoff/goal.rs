@@ -4,12 +4,14 @@
 //! says nothing of it: a nudge, a rule, a request to commit.
 
 use super::prose::{Phrases, Sentence, Speech, Terms, WordSet, clip};
-use super::{cited, rules};
+use super::{History, cited, rules};
 use crate::transcript::{Role, Turn, TurnNo};
 
 const TASK_WORDS: usize = 90;
 const STEER_WORDS: usize = 35;
-const STEERS_SHOWN: usize = 2;
+const STEER_SENTENCES: usize = 8;
+const LARGE_TASK_TERMS: usize = 20;
+const LARGE_TASK_STEERS: usize = 10;
 /// Where the words cannot be read, a message this long is taken for a task.
 const FOREIGN_TASK_BYTES: usize = 40;
 
@@ -56,6 +58,8 @@ pub static FINISHED: Phrases = Phrases::new(&[
     "^ done|fixed|added|implemented|created|updated|removed|renamed|released|committed|pushed|merged|wrote|successfully",
     "^ i have? now|successfully? fixed|added|implemented|created|updated|removed|renamed|committed|completed|finished",
     "@be|been now? done|fixed|complete|finished|implemented|added|resolved",
+    "fix|change|changes is|are in $",
+    "fix|change|changes is|are in and",
     "all * pass|passed|passing|green|clean",
     "@check now? pass|passes|passed",
 ]);
@@ -81,22 +85,27 @@ pub struct Goal<'a> {
 
 impl<'a> Goal<'a> {
     /// `carried` is the text of the goal that the session opened with, if any.
-    pub fn of(speeches: &'a [Speech<'a>], turns: &[Turn], carried: &str) -> Option<Self> {
+    pub fn of(history: &'a History<'a>, carried: &str) -> Option<Self> {
+        let speeches = &history.speeches;
         let mut goal = (!carried.is_empty()).then(|| Self::new(None, carried));
         for speech in speeches.iter().filter(|speech| speech.role != Role::Answer) {
             match &mut goal {
                 Some(goal) if !speech.is_users() => {
                     goal.finished |=
-                        is_last_word(speech, turns) && speech.says(&FINISHED).is_some();
+                        history.is_last_word(speech) && speech.says(&FINISHED).is_some();
                 }
                 _ if !speech.is_users() || !says_something(speech) => {}
-                Some(goal) if !goal.is_replaced_by(speech) => goal.steers.push(speech),
+                Some(goal) if !goal.is_replaced_by(speech, history) => goal.steers.push(speech),
                 _ => goal = Some(Self::new(Some(speech), &speech.gist(TASK_WORDS))),
             }
         }
         // A pasted error, a rule or a chore may be all that the user gave.
         let is_task = |speech: &&Speech| {
-            speech.role == Role::User && speech.verdict_lines.is_empty() && !is_nudge(speech)
+            let has_text = !history.turns[speech.turn as usize - 1].text.trim().is_empty();
+            has_text
+                && speech.role == Role::User
+                && speech.verdict_lines.is_empty()
+                && !is_nudge(speech)
         };
         goal.or_else(|| Some(Self::new(Some(speeches.iter().find(is_task)?), "")))
     }
@@ -105,24 +114,33 @@ impl<'a> Goal<'a> {
         Self { task, terms: Terms::of(text), steers: Vec::new(), finished: false }
     }
 
-    fn is_replaced_by(&self, speech: &Speech) -> bool {
+    fn is_replaced_by(&self, speech: &Speech, history: &History) -> bool {
         let mut statements = speech.sentences.iter().filter(|sentence| !rules::is_rule(sentence));
         let opening = statements.clone().find(|sentence| !sentence.only_has(&NUDGE));
         if opening.is_some_and(|sentence| FOLLOWS_ON.opens(sentence)) {
             return false;
         }
+        let shared = Terms::of(&speech.gist(TASK_WORDS)).shared(&self.terms);
+        let switches = speech.says(&SWITCHES).is_some();
+        // A task of several parts outlives the first of them, and the next one is only a step.
+        let is_large =
+            self.terms.len() >= LARGE_TASK_TERMS && self.steers.len() < LARGE_TASK_STEERS;
+        if is_large && shared >= 2 && !switches && speech.sentences.len() <= STEER_SENTENCES {
+            return false;
+        }
         if speech.says(&REQUEST).is_some() {
-            let is_related = Terms::of(&speech.gist(TASK_WORDS)).shared(&self.terms) > 0;
             let is_vague = |task: &Speech| task.says(&REQUEST).or(task.says(&COMPLAINT)).is_none();
-            let is_over = self.finished || speech.says(&SWITCHES).is_some();
-            return is_over || !is_related || self.task.is_some_and(is_vague);
+            return self.finished || switches || shared == 0 || self.task.is_some_and(is_vague);
         }
         if is_foreign(speech) {
             return speech.gist(TASK_WORDS).len() >= FOREIGN_TASK_BYTES;
         }
         let words: usize = statements.clone().map(Sentence::word_count).sum();
         let complains = speech.says(&COMPLAINT).is_some();
-        self.finished && (complains || words >= 6 && !statements.all(Sentence::is_question))
+        let has_moved_on =
+            history.last_edit(speech.turn) > Some(self.turn()) || words >= STEER_WORDS;
+        self.finished
+            && (complains || has_moved_on && words >= 6 && !statements.all(Sentence::is_question))
     }
 
     pub fn is_carried(&self) -> bool {
@@ -142,9 +160,13 @@ impl<'a> Goal<'a> {
     pub fn lines(&self, turns: &[Turn]) -> Vec<String> {
         let task = self.task.map(|task| match task.sentences.is_empty() {
             true => cited(&clip(&turns[task.turn as usize - 1].text, STEER_WORDS), task.turn),
-            false => cited(&task.gist(TASK_WORDS), task.turn),
+            false => cited(&both_ends(task), task.turn),
         });
-        let steers = self.steers[self.steers.len().saturating_sub(STEERS_SHOWN)..].iter();
+        // The last word, and before it the last request if that is another message.
+        let last = self.steers.last();
+        let request = self.steers.iter().rfind(|it| it.says(&REQUEST).is_some());
+        let steers =
+            request.filter(|it| Some(it.turn) != last.map(|it| it.turn)).into_iter().chain(last);
         let steers =
             steers.map(|it| format!("Since then: {}", cited(&it.gist(STEER_WORDS), it.turn)));
         task.into_iter().chain(steers).map(|line| format!("- {line}")).collect()
@@ -164,13 +186,23 @@ impl<'a> Goal<'a> {
     }
 }
 
-pub fn is_criterion(sentence: &Sentence) -> bool {
-    CRITERION.matches(sentence) && !sentence.is_question()
+/// A long message by its start and its last sentence, since the request often comes last.
+fn both_ends(task: &Speech) -> String {
+    let whole = task.gist(TASK_WORDS);
+    let last = task
+        .sentences
+        .last()
+        .filter(|last| whole.ends_with('…') && !last.item && task.sentences.len() > 1);
+    match last {
+        Some(last) => {
+            format!("{} {}", task.gist(TASK_WORDS - STEER_WORDS / 2), clip(last.text, STEER_WORDS))
+        }
+        None => whole,
+    }
 }
 
-/// Whether the agent stopped after this reply instead of calling a tool.
-pub fn is_last_word(reply: &Speech, turns: &[Turn]) -> bool {
-    turns.get(reply.turn as usize).is_none_or(|next| next.role != Role::Call)
+pub fn is_criterion(sentence: &Sentence) -> bool {
+    CRITERION.matches(sentence) && !sentence.is_question()
 }
 
 fn is_nudge(speech: &Speech) -> bool {

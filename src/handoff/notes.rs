@@ -82,7 +82,7 @@ pub fn pointers(history: &History) -> Vec<String> {
 pub fn upkeep(transcript: &Transcript, rules: &[Rule], project: Option<&Project>) -> Vec<String> {
     let mut lines = Vec::new();
     if project.is_some_and(Project::has_campaign) {
-        lines.push(format!("- A campaign is under way in `{CAMPAIGN_FILE}`; `snap campaign next` gives its next unit."));
+        lines.push(format!("- A campaign is under way in `{CAMPAIGN_FILE}`; see `snap campaign status` and `snap campaign next`."));
     }
     // A rule that came before a withdrawal may be the one withdrawn.
     let standing = rules.rsplit(Rule::is_withdrawal).next().unwrap_or_default();

@@ -3,7 +3,9 @@
 //! Work counts as done only where a turn shows it: a check that passed after the last edit, or a
 //! commit. The agent's word alone is not enough.
 
-use super::goal::{FINISHED, is_last_word, says_something};
+use foldhash::HashSet;
+
+use super::goal::{FINISHED, says_something};
 use super::prose::{Phrases, Sentence, Speech, Terms, clip, plain};
 use super::shell::{self, Run};
 use super::{History, cited, todo};
@@ -31,39 +33,61 @@ static UNVERIFIED: Phrases = Phrases::new(&[
 /// What was finished, each with the turn that shows it.
 pub fn done(history: &History) -> Vec<(TurnNo, String)> {
     let mut done = Vec::new();
-    let mut since = 0;
-    let replies = history.speeches.iter().filter(|speech| !speech.is_users());
-    for reply in replies.filter(|reply| is_last_word(reply, history.turns)) {
+    let (mut since, mut request) = (0, None);
+    let speeches = &history.speeches;
+    for (at, reply) in speeches.iter().enumerate() {
+        if reply.is_users() && says_something(reply) {
+            request = Some(reply);
+        }
+        if reply.is_users() || !history.is_last_word(reply) {
+            continue;
+        }
         let start = std::mem::replace(&mut since, reply.turn);
         let Some(check) = history.verified(start, reply.turn) else { continue };
-        let shown = format!("`{}` passed [turn {}]", check.command(), check.turn);
-        let line = match report(reply) {
-            Some(report) => format!("- {}; {shown}", cited(&quoted(report), reply.turn)),
-            None => format!("- After the edits of turns {} to {}, {shown}", start + 1, check.turn),
+        if speeches
+            .get(at + 1)
+            .is_some_and(|next| history.setbacks.binary_search(&next.turn).is_ok())
+        {
+            continue;
+        }
+        let what = match (report(reply), request) {
+            (Some(report), _) => cited(&quoted(report), reply.turn),
+            (None, Some(request)) => {
+                format!("Edits for {}", cited(&request.gist(14), request.turn))
+            }
+            (None, None) => format!("The edits reported in turn {}", reply.turn),
         };
-        done.push((check.turn, line));
-    }
-    if let Some(check) = history.verified(since, TurnNo::MAX) {
         done.push((
             check.turn,
-            format!("- `{}` passed after the last edit [turn {}]", check.command(), check.turn),
+            format!("- {what}; `{}` passed [turn {}]", check.command(), check.turn),
         ));
     }
-    let commits = shell::runs(history.turns).filter_map(|run| Some((run.turn, run.commit()?)));
-    done.extend(commits.map(|(turn, (hash, subject))| {
-        (turn, format!("- Commit {hash}: {}", cited(&clip(subject, 14), turn)))
+    done.extend(history.verified(since, TurnNo::MAX).map(|check| {
+        (
+            check.turn,
+            format!("- `{}` passed after the last edit [turn {}]", check.command(), check.turn),
+        )
     }));
+    // An amended commit has a new hash and the old subject.
+    let mut subjects = HashSet::default();
+    let commits =
+        shell::runs(history.turns).rev().filter_map(|run| Some((run.turn, run.commit()?)));
+    done.extend(commits.filter(|(_, (_, subject))| subjects.insert(*subject)).map(
+        |(turn, (hash, subject))| {
+            (turn, format!("- Commit {hash}: {}", cited(&clip(subject, 14), turn)))
+        },
+    ));
     done.sort();
     done
 }
 
 /// The sentence of a closing reply that says what was done.
 fn report<'a>(reply: &'a Speech<'a>) -> Option<&'a Sentence<'a>> {
-    static FILLER: Phrases = Phrases::new(&["@check|all * pass|passed|passing|clean", "^ here is"]);
-    let opening = reply.sentences.iter().take(6).filter(|sentence| {
-        let stands_alone =
-            !sentence.is_label() && !sentence.is_question() && !INTENDS.matches(sentence);
-        stands_alone && !FILLER.matches(sentence) && Terms::of(sentence.text).len() >= 3
+    static FILLER: Phrases = Phrases::new(&["@check|all * pass|passed|passing|clean", "here is"]);
+    let opening = reply.sentences.iter().take(4).filter(|sentence| {
+        let stands_alone = !sentence.item && !sentence.is_label() && !sentence.is_question();
+        let says_what = sentence.word_count() > 3 && Terms::of(sentence.text).len() >= 3;
+        stands_alone && says_what && !FILLER.opens(sentence) && !INTENDS.matches(sentence)
     });
     opening.min_by_key(|sentence| !FINISHED.matches(sentence))
 }
@@ -81,10 +105,6 @@ impl History<'_> {
         let last = checks.last().filter(|run| run.passed)?;
         let test = checks.iter().rfind(|run| run.command().contains("test"));
         test.map_or(Some(last), |test| test.passed.then_some(test))
-    }
-
-    fn last_edit(&self, before: TurnNo) -> Option<TurnNo> {
-        self.edits[..self.edits.partition_point(|&turn| turn < before)].last().copied()
     }
 
     /// The checks that failed and were not seen to pass again, oldest first.
@@ -120,16 +140,24 @@ impl History<'_> {
 pub fn open(history: &History) -> Vec<String> {
     let mut lines: Vec<String> = (history.failing().iter())
         .map(|run| {
-            let why = run.telling_line().map(|line| clip(line, 20)).unwrap_or_default();
+            let why = run
+                .telling_line()
+                .map(|line| format!(", \"{}\"", clip(line, 20)))
+                .unwrap_or_default();
             format!(
-                "- Failed, and not seen to pass since: `{}`, {}",
+                "- Failed, and not seen to pass since: `{}`{why} [turn {}]",
                 run.command(),
-                cited(&why, run.turn)
+                run.turn
             )
         })
         .collect();
     let last_check = history.checks.last().map(|run| run.turn);
-    if let Some(edit) = history.edits.last().filter(|&&edit| Some(edit) > last_check) {
+    let is_prose = |path: &String| path.ends_with(".md") || path.ends_with(".txt");
+    let edit = history
+        .edits
+        .iter()
+        .rfind(|&&edit| !history.turns[edit as usize - 1].changed().iter().all(is_prose));
+    if let Some(edit) = edit.filter(|&&edit| Some(edit) > last_check) {
         lines.push(format!("- No test, build or lint result follows the edit in turn {edit}."));
     }
     let recent = history.speeches.iter().rev().filter(|speech| !speech.is_users()).take(3);
@@ -147,7 +175,7 @@ fn unanswered(history: &History) -> Option<String> {
     let question = ending.iter().rfind(|sentence| sentence.text.ends_with(['?', '？']))?;
     let who =
         if last.is_users() { "The user's question" } else { "The agent's question to the user" };
-    let waits = last.is_users() || is_last_word(last, history.turns);
+    let waits = last.is_users() || history.is_last_word(last);
     waits.then(|| format!("- {who} has no answer yet: {}", cited(&quoted(question), last.turn)))
 }
 
@@ -182,7 +210,7 @@ pub fn next(history: &History) -> Vec<String> {
 /// What the last reply says comes next.
 fn under_way(reply: &Speech, history: &History) -> Vec<String> {
     let sentences = &reply.sentences;
-    let is_working = !is_last_word(reply, history.turns);
+    let is_working = !history.is_last_word(reply);
     let intends = sentences.iter().rposition(|s| INTENDS.matches(s) && !s.is_question());
     let Some(at) = intends.or(sentences.len().checked_sub(1).filter(|_| is_working)) else {
         return Vec::new();
@@ -199,6 +227,6 @@ fn under_way(reply: &Speech, history: &History) -> Vec<String> {
     };
     steps.dedup_by_key(|sentence| sentence.line);
     let label = if is_working { "Under way" } else { "The agent's next step" };
-    let steps = steps.into_iter().take(STEPS_SHOWN);
+    let steps = steps.into_iter().filter(|step| step.word_count() > 2).take(STEPS_SHOWN);
     steps.map(|step| format!("- {label}: {}", cited(&quoted(step), reply.turn))).collect()
 }

@@ -24,7 +24,14 @@ static LASTING: Phrases = Phrases::new(&[
 ]);
 
 static RULE: Phrases = Phrases::new(&[
-    "^ do not !know|think|understand|see|get|have|remember|recall|care|mind|worry|work|seem|match|exist|pass|show|appear|feel",
+    "^ !i|we|they|you|these|those|which|that|who _ do not @change|use|touch|commit|push|run",
+    "^ let us not",
+    "^ you should|must !see|be|have|get|know",
+    "^ use * instead|rather|not",
+    "^ use _ _? for",
+    "^ use * , not|never",
+    "i|we only want|need|support|use",
+    "^ do not !we|you|i|know|think|understand|see|get|have|remember|recall|care|mind|worry|work|seem|match|exist|pass|show|appear|feel",
     "^ stop|quit -ing",
     "^ avoid|prefer|ensure|remember|refrain",
     "^ make|be sure|careful",
@@ -52,11 +59,12 @@ static RULE: Phrases = Phrases::new(&[
     "^ all|every|each|any * should|needs|need|has|have to? _",
     "^ no more|new|extra|additional|further|other",
     "^ no _ _? _? please|allowed|ever|anywhere",
-    "^ i|we do not want|use|allow|commit|push",
+    "i|we do not want|use|allow|commit|push",
     "^ i|we prefer",
     "^ @change|do|commit * without -ing",
     ", without -ing",
-    "before|after every|each|any|you",
+    "before|after every|each|any",
+    "before you",
     "^ before|after -ing * , @change|run|ask|check|read",
     "every|each time you",
     "whenever you|possible",
@@ -149,7 +157,7 @@ pub fn is_rule(sentence: &Sentence) -> bool {
         return POLITE.matches(sentence) || RULE.opens(sentence);
     }
     [&LASTING, &RULE, &WITHDRAWAL].iter().any(|kind| kind.matches(sentence))
-        || TERSE.opens(sentence)
+        || sentence.word_count() <= 4 && TERSE.opens(sentence)
 }
 
 /// The sentences that `wanted` picks. One that heads a list brings its items; a short one, such as

@@ -95,9 +95,9 @@ pub fn restored_paths(line: &str) -> impl Iterator<Item = &str> {
     paths.map(|path| if path == "." { "" } else { path.trim_start_matches("./") })
 }
 
-/// The test, build or lint command in a line, without its redirections.
-fn check_in(line: &str) -> Option<&str> {
-    let command = commands(line).find(|command| {
+/// The test, build and lint commands of a line, without their redirections.
+fn checks_in(line: &str) -> impl Iterator<Item = &str> {
+    let checks = commands(line).filter(|command| {
         let program = program(command);
         let is_script = program.ends_with(".sh") && program.contains("test");
         let arguments = command.split(' ').skip(1).take(4);
@@ -105,13 +105,13 @@ fn check_in(line: &str) -> Option<&str> {
         is_script
             || CHECKERS.has(key(program))
             || RUNNERS.has(key(program))
+                && words.any(|word| CHECKS.has(key(word)))
                 && !command.contains(" -c ")
                 && !command.contains(" -e ")
-                && words.any(|word| CHECKS.has(key(word)))
-    })?;
-    Some(
-        command.split_once('>').map_or(command, |(before, _)| before.trim_end_matches(" 2")).trim(),
-    )
+    });
+    checks.map(|check| {
+        check.split_once('>').map_or(check, |(it, _)| it.trim_end_matches(" 2")).trim()
+    })
 }
 
 /// One finished run of a command.
@@ -136,14 +136,18 @@ impl<'a> Run<'a> {
         finished.then_some(Self { turn, passed: !result.failed(), command, output })
     }
 
-    /// The command, fit to stand between backticks.
+    /// The start of the command, fit to stand between backticks.
     pub fn command(&self) -> String {
-        clip(self.command, 16).replace('`', "'")
+        let fits = |(at, word): &(usize, &str)| *at == 0 || *at < 7 && word.len() <= 48;
+        let words = self.command.split_whitespace().enumerate().take_while(fits).count();
+        let kept: Vec<&str> = self.command.split_whitespace().take(words).collect();
+        let mark = if self.command.split_whitespace().nth(words).is_some() { " …" } else { "" };
+        (clip(&kept.join(" "), 8) + mark).replace('`', "'")
     }
 
     /// The command in full, if it is short enough to be copied from a handoff.
     pub fn repeatable(&self) -> Option<&'a str> {
-        Some(self.command).filter(|command| self.command() == *command)
+        Some(self.command).filter(|it| it.len() <= 300 && !it.contains(['`', '\n']))
     }
 
     /// Whether both run the same tool for the same purpose, whatever their arguments.
@@ -167,13 +171,13 @@ impl<'a> Run<'a> {
 
     /// The line that says best why it failed.
     pub fn telling_line(&self) -> Option<&'a str> {
-        let lines = || self.summary().lines().map(str::trim).filter(|line| line.len() > 8);
-        let names_error = |line: &&str| line.contains("rror") || line.contains("fail");
-        let is_status = |line: &&str| line.contains("xit code") || line.contains("xited with");
-        let found = lines().find(|line| reports_failure(line));
-        found
-            .or_else(|| lines().find(names_error))
-            .or_else(|| lines().rfind(|line| !is_status(line)))
+        let is_frame = |line: &str| line.starts_with("at ") || line.starts_with("Traceback");
+        let lines = self.summary().lines().map(str::trim);
+        let mut lines = lines.filter(|line| line.len() > 8 && !is_frame(line) && !is_status(line));
+        let named = lines.clone().find(|line| opens_with_failure(line) || line.contains("Error: "));
+        named
+            .or_else(|| lines.clone().find(|line| counts_failures(line)))
+            .or_else(|| lines.next_back())
     }
 
     /// The commit that it made, as git prints it: the hash and the subject.
@@ -202,30 +206,65 @@ pub fn runs(turns: &[Turn]) -> impl DoubleEndedIterator<Item = Run<'_>> {
 
 /// The runs of tests, builds and linters, in order.
 pub fn checks(turns: &[Turn]) -> Vec<Run<'_>> {
-    let checks = runs(turns).filter_map(|run| Some(Run { command: check_in(run.command)?, ..run }));
-    // A pipe into `tail` hides the exit status, so the output has the last word.
-    let judged = |run: Run| run.passed && !run.summary().lines().any(reports_failure);
-    checks.map(|run| Run { passed: judged(run), ..run }).collect()
+    let mut checks = Vec::new();
+    for run in runs(turns) {
+        let mut found: Vec<&str> = checks_in(run.command).collect();
+        if found.is_empty() {
+            continue;
+        }
+        // A pipe into `tail` hides the exit status, so the output is read too.
+        let summary = run.summary();
+        let says_passed = [" 0 fail", " passed", " passing"].iter().any(|it| summary.contains(it));
+        let says_failed = summary
+            .lines()
+            .any(|line| counts_failures(line) || !says_passed && opens_with_failure(line));
+        let is_alone = || commands(run.command).filter(|it| !only_reads(it)).count() == found.len();
+        let passed = !says_failed && (run.passed || says_passed && !is_alone());
+        if !passed {
+            // Of several checks in one line, only the last is sure not to have passed.
+            found.drain(..found.len() - 1);
+        }
+        checks.extend(found.into_iter().map(|command| Run { command, passed, ..run }));
+    }
+    checks
 }
 
-fn reports_failure(line: &str) -> bool {
+/// Whether a line is the client's own word on how a command ended.
+pub fn is_status(line: &str) -> bool {
+    const WORDS: &[&str] = &[
+        "xit code",
+        "xited with",
+        "<returncode>",
+        "[error]",
+        "Wall time",
+        "Chunk ID",
+        "token count",
+    ];
+    WORDS.iter().any(|words| line.contains(words))
+}
+
+fn opens_with_failure(line: &str) -> bool {
     const OPENINGS: &[&str] =
-        &["FAIL", "--- FAIL", "error:", "error[", "ERROR", "not ok", "Traceback", "npm ERR", "✖ "];
-    let line = line.trim_start();
-    let is_count = |word: &str| word.parse::<u32>().is_ok_and(|count| count > 0);
-    let counted = line.match_indices("fail").chain(line.match_indices("error")).any(|(at, _)| {
-        let (before, after) = (line[..at].trim_end(), line[at..].strip_prefix("fail "));
-        before.len() < at && before.rsplit([' ', '(']).next().is_some_and(is_count)
-            || after.is_some_and(is_count)
-    });
-    counted
+        &["FAIL", "--- FAIL", "error:", "error[", "ERROR", "not ok", "Traceback", "npm ERR"];
+    OPENINGS.iter().any(|opening| line.trim_start().starts_with(opening))
         || line.contains("error TS")
-        || (OPENINGS.iter().any(|opening| line.starts_with(opening)) && !line.contains("0 errors"))
+}
+
+fn counts_failures(line: &str) -> bool {
+    let is_count = |word: &str| word.parse::<u32>().is_ok_and(|count| count > 0);
+    line.match_indices(" fail").chain(line.match_indices(" error")).any(|(at, _)| {
+        let before = line[..at].rsplit([' ', '(']).next();
+        before.is_some_and(is_count) || line[at..].strip_prefix(" fail ").is_some_and(is_count)
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn check_in(line: &str) -> Option<&str> {
+        checks_in(line).next()
+    }
 
     #[test]
     fn checks_are_told_from_commands_that_only_mention_tests() {
@@ -244,10 +283,10 @@ mod tests {
 
     #[test]
     fn a_count_of_zero_is_no_failure() {
-        assert!(reports_failure("Tests: 2 failed, 40 passed") && reports_failure("# fail 1"));
+        assert!(counts_failures("Tests: 2 failed, 40 passed") && counts_failures("# fail 1"));
         assert!(
-            !reports_failure("test result: ok. 42 passed; 0 failed")
-                && !reports_failure("# fail 0")
+            !counts_failures("test result: ok. 42 passed; 0 failed")
+                && !counts_failures("# fail 0")
         );
     }
 }

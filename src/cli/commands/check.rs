@@ -5,7 +5,8 @@ use std::process::ExitCode;
 use crate::bundle::names::{HANDOFF, MANIFEST};
 use crate::bundle::{Folder, change_handoff};
 use crate::cli::Output;
-use crate::error::{Error, IoContext};
+use crate::error::Error;
+use crate::files;
 use crate::handoff::{self, Checked, Handoff, Project};
 use crate::pipeline::{self, Input};
 use crate::transcript::Turn;
@@ -84,11 +85,11 @@ fn amend(bundle: &Path, args: &Args) -> crate::Result<()> {
 
 fn written_elsewhere(args: &Args, turns: &[Turn]) -> crate::Result<Handoff> {
     let path = &args.handoff;
-    let mut markdown = std::fs::read_to_string(path).cannot("read", path)?;
+    let mut markdown = files::read_text(path)?;
     if args.fill_turns {
         let filled = handoff::fill_turns(&markdown, turns);
         if filled != markdown {
-            std::fs::write(path, &filled).cannot("write", path)?;
+            files::replace(path, filled.as_bytes())?;
         }
         markdown = filled;
     }

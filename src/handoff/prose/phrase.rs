@@ -6,7 +6,7 @@
 //! | `a\|b?` | the same, or nothing |
 //! | `!a\|b` | a place where none of these words comes next |
 //! | `@name` | a word of that class in [`CLASSES`]; it may stand among alternatives |
-//! | `_`, `-ing` | any one word; any word that ends so |
+//! | `_`, `_?`, `-ing` | any one word; the same or nothing; any word that ends so |
 //! | `*` | up to [`MAX_GAP`] words of the same clause |
 //! | `^`, `$` | the start of a clause, after its lead-ins; its end |
 //!
@@ -43,6 +43,7 @@ const CLASSES: &[(&str, &str)] = &[
          audit|document|release|deploy|split|extract|integrate|generate|edit|modify|clean|resolve|\
          address|translate|compare|research|summarize|summarise|finish|install|configure|track",
     ),
+    ("@vague", "not|still|unknown|unclear|elsewhere|somewhere|something|fixed|now|deeper"),
     ("@check", "test|tests|suite|check|checks|ci|build|lint|typecheck"),
 ];
 
@@ -56,6 +57,7 @@ enum Step {
     Optional(Vec<Key>),
     Not(Vec<Key>),
     Any,
+    OptionalAny,
     Gerund,
     Gap,
     Start,
@@ -70,6 +72,7 @@ impl Step {
         };
         match text {
             "_" => Self::Any,
+            "_?" => Self::OptionalAny,
             "-ing" => Self::Gerund,
             "*" => Self::Gap,
             "^" => Self::Start,
@@ -117,6 +120,7 @@ fn end_of(steps: &[Step], words: &[Word], at: usize) -> Option<usize> {
         Step::Optional(keys) => then(among(keys), at + 1).or_else(|| then(true, at)),
         Step::Not(keys) => then(!among(keys), at),
         Step::Any => then(in_clause(at), at + 1),
+        Step::OptionalAny => then(true, at).or_else(|| then(in_clause(at), at + 1)),
         Step::Gerund => then(word.is_some_and(|word| word.gerund), at + 1),
         Step::Start => then(word.is_some_and(|word| word.opens), at),
         Step::End => then(!in_clause(at), at),

@@ -19,7 +19,7 @@ const QUOTED: Key = key("<quoted>");
 /// Words that may stand before the first real word of a clause.
 static LEAD_INS: WordSet = WordSet::new(
     "so ok okay alright well ah oh hmm and but also then now please pls plz just actually again \
-     yes yeah yep thanks good great nice cool right hey btw first lastly finally",
+     yes yeah yep thanks good great nice cool right hey btw first next lastly finally",
 );
 /// Words after which a new clause may begin without punctuation.
 static JOINTS: WordSet = WordSet::new("and but so because since please");
@@ -34,7 +34,8 @@ static EMPTY: WordSet = WordSet::new(
      good great thanks please one isn wasn aren weren doesn didn don won hasn haven couldn ll ve \
      re s t m d get got see look looks looking think try trying make made use using need want like \
      go going found find check checking cause caused causes causing root real actual problem issue \
-     culprit bug reason rule ruled rules confirmed confirms decided maybe probably likely wrong",
+     culprit bug reason rule ruled rules confirmed confirms decided maybe probably likely wrong \
+     eliminate eliminates help difference something anything else",
 );
 
 /// FNV-1a over the lower-case bytes.
@@ -213,6 +214,12 @@ impl Terms {
     /// How many terms the two have in common.
     pub fn shared(&self, other: &Self) -> usize {
         self.0.iter().filter(|term| other.has(**term)).count()
+    }
+
+    /// Whether `other` holds at least two thirds of these terms, which "cache size" and "pool size"
+    /// do not of each other.
+    pub fn is_within(&self, other: &Self) -> bool {
+        !self.is_empty() && self.shared(other) * 3 >= self.len() * 2
     }
 
     /// Whether `other` holds at least half of these terms.

@@ -33,9 +33,14 @@ pub enum Cue {
 static EXCLUDES: Phrases = Phrases::new(&[
     "@be @sure? not the|our|your root|real|actual? @cause|source|factor !you|we|i|in|with|from",
     "@be @sure? not a|an !big|real|major|serious|new|small|huge _ _? problem|issue|bug $",
-    "@be @sure? not a factor|suspect",
+    "@be @sure? not a real? factor|suspect|bug|regression|leak|race|vulnerability $",
     "@be @sure? not to|at blame|fault",
-    "@be @sure? not responsible|involved|implicated|guilty",
+    "@be @sure? not responsible|implicated|guilty",
+    "@be @sure? not involved $",
+    "^ so * @be @sure? not it $",
+    "@be @sure? not behind it|this|the",
+    "@be @sure? not where|why the|it|this",
+    "plays|played no part|role",
     "@be @sure? not what? causing|causes|caused|breaks|broke|breaking|triggering",
     "@be @sure? not coming from",
     "@be @sure? not due to",
@@ -49,8 +54,12 @@ static EXCLUDES: Phrases = Phrases::new(&[
     "can not be causing|responsible",
     "can|@do not explain|cause * @failure|it|this $",
     "has|have|had nothing to do with",
-    "@it|which @sure? also? rules|ruled|eliminates|exonerates|excludes * out|as",
-    "@it|which @sure? eliminates|exonerates the|<quoted>",
+    "@it|which @sure? also? rules|ruled * out",
+    "eliminates|excludes|eliminated|excluded * as a|the @real|possible? @cause|suspect|factor",
+    "@it|which @sure? exonerates|clears the|<quoted> _? _? $",
+    "i|we can @sure|safely|now? eliminate|exclude|discount|dismiss !duplicate|duplication|the|this|that|it|<quoted>",
+    "i|we can @sure|safely|now? eliminate|exclude|discount|dismiss * as|too|because|since",
+    "can cross|strike * off",
     "@be|been @sure? now? ruled out",
     "i|we have|can? @sure|safely|already|now? rule|ruled * out",
     "^ ruled|rules out",
@@ -80,6 +89,7 @@ static TRIED_IN_VAIN: Phrases = Phrases::new(&[
     "approach|idea|strategy|workaround|option did|does|will|can not work",
     "^ -ing _ * did|does|will not work",
     "tried * but|and * still|same",
+    "i|we have? already tried _",
 ]);
 
 /// An approach is dropped. It is a verdict only together with a reason.
@@ -89,17 +99,25 @@ static ABANDONS: Phrases = Phrases::new(&[
     "i|we have|am? reverted|reverting|undid|abandoned|abandoning",
     "i|we have|am? rolled|rolling|backed|backing * back|out",
     "^ reverted|reverting",
+    "need|have|let to|me revert|undo",
 ]);
 
 static PROVES: Phrases = Phrases::new(&[
-    "root|real|actual|true|underlying @cause|causes * @be !not|still|unknown|unclear|elsewhere|somewhere|something|in|fixed|now _",
+    "root|real|actual|true|underlying @cause here? @be !@vague _",
+    "root|real|actual|true|underlying @cause of|for|behind * @be !@vague _",
     "^ the? root cause found|identified|confirmed? , _",
-    "the cause|culprit @be !not|still|unknown|unclear|elsewhere|somewhere|something _",
+    "@be what causes|caused|breaks|broke|triggers|triggered",
+    "@it|which causes|caused the|our * @failure",
+    "the cause|culprit @be !@vague _",
     "@be @sure? the @real? cause|culprit",
     "@failure|that|this|it * @be @sure? caused by",
     "@cause|@failure|it turned|turns out to be",
     "found|identified the @real? @cause , _",
-    "found|got it , _ _ _",
+    "found it , _ _ _",
+    "^ i? have? found|identified the @real? @cause $",
+    "^ the? @real @cause ,",
+    "^ confirmed $",
+    "^ @it confirms that|the|it|<quoted>",
     "@cause|@failure|theory|hypothesis @be? now? confirmed , _",
     "@it|which confirms the @real? @cause|theory|hypothesis|diagnosis",
     "confirmed it|that? , _ _ _",
@@ -108,11 +126,11 @@ static PROVES: Phrases = Phrases::new(&[
 ]);
 
 static DIAGNOSES: Phrases = Phrases::new(&[
-    "^ @the @real? problem|issue|bug @be that|in|at|with|the|we|i|a|an|<quoted>",
+    "^ @the @real? problem|issue|bug @be that|in|with|the|we|i|a|an|<quoted> _",
     "^ @the @real? problem|issue|bug @be -ing",
-    "^ @the|your _? failure|crash|error|regression @be @sure? in|on|from|the|that !line|same|expected",
+    "^ @the|your _? failure|crash|error @be @sure? in|on|from|the|that !line|same|expected _",
     "@failure * happens|happened|occurs|occurred|@be|comes because",
-    "@failure * comes|came|stems from",
+    "^ @the _? @failure comes|came|stems from",
     "fails|failed|failing|crashes|crashed|hangs|broke|breaks|missing because",
     "@be being? blocked by * , not",
     "i? see|found the @real? problem|issue|bug * , _ _ _",
@@ -140,13 +158,16 @@ static USER_DECIDES: Phrases = Phrases::new(&[
     "^ use|keep * instead|rather of|than",
     "^ use|keep * , not|since|because|as",
     "^ use|keep * since|because",
+    "^ no|nope|nah ,? just? use|keep|leave|put|add",
+    "^ no|nope|nah ,? we|you should|need|must !not",
 ]);
 
 /// The user's first words turn down what the agent just did or offered.
 static REFUSES: Phrases = Phrases::new(&[
     "no|nope|nah ,? do not !worry|know|think",
-    "no|nope|nah ,? just? use|keep|remove|revert|undo|drop|leave|stop|put|add",
-    "no|nope|nah ,? we|you should|need|can|must",
+    "no|nope|nah ,? just? remove|revert|undo|drop|stop",
+    "no|nope|nah ,? we|you should|can|must not",
+    "can|could? you? remove * again",
     "revert|undo|scrap @it|the|your",
     "roll @it back",
 ]);
@@ -156,6 +177,8 @@ static DISLIKES: Phrases = Phrases::new(&[
     "@be not an option",
     "@be a bad|terrible|wrong idea|approach",
     "@be overkill",
+    "@be not what i|we want|wanted|asked|meant",
+    "@be the wrong approach|place|way|fix",
     "@be too|to much|complex|complicated|hacky|risky|fragile|invasive $",
     "i|we do not want|like !you",
     "^ let us not",
@@ -174,6 +197,7 @@ static SUSPECTS: Phrases = Phrases::new(&[
     "^ maybe|perhaps it is the|a|an",
     "whether|if * @be the @real? @cause",
     "looks|seems|look|seem suspicious",
+    "@be the|a obvious|prime|likely|main? suspect",
 ]);
 
 static LEAVES_OPEN: Phrases = Phrases::new(&[
@@ -185,6 +209,8 @@ static LEAVES_OPEN: Phrases = Phrases::new(&[
     "^ i|we have? looked at|into",
     "^ i|we have? investigated|examined|explored",
     "i|we have not yet? looked|checked|investigated|examined",
+    "nothing conclusive",
+    "no conclusion",
 ]);
 
 static RETRACTS: Phrases = Phrases::new(&[
@@ -199,16 +225,20 @@ static RETRACTS: Phrases = Phrases::new(&[
     "reopen|reopening|reopens|retract|retracting !issue|pr",
     "earlier|previous * diagnosis|conclusion|verdict|analysis * wrong|incorrect|premature",
     "back on the table",
+    "after all $",
 ]);
 
 static HEDGE: Phrases = Phrases::new(&[
-    "maybe|perhaps|probably|possibly|likely|unlikely|presumably|apparently|might|may|could|would|\
-     seems|seem|seemed|appears|appear|suggests|suggest|suspect|guess|think|believe|doubt|hope|\
+    "maybe|perhaps|probably|possibly|likely|unlikely|presumably|apparently|might|may|would|\
+     seems|seem|seemed|suggests|suggest|suspect|guess|think|believe|doubt|hope|\
      assume|assuming|suppose|wonder|unsure|plausible|potential|potentially|almost|necessarily|\
      whether|unless|thought|assumed|claims|claimed|says|said|according|usually|often|sometimes",
     "looks|look|sounds like",
     "not sure|certain|convinced|mean",
     "so far",
+    "could !not",
+    "appears|appear to|that",
+    "too early|soon|quickly|fast|hastily",
 ]);
 static CONDITION: Phrases = Phrases::new(&["if|until|once", "^ when", "in case", "for example"]);
 /// In the clause of a cue, these turn it into something still to do or into its opposite.
@@ -219,7 +249,7 @@ static NOT_YET: Phrases = Phrases::new(&[
     "not|never|nothing|none|neither|nor|before",
 ]);
 static REASON: Phrases = Phrases::new(&[
-    "because|since|require|requires",
+    "because|since|require|requires|caused|broke|breaks",
     "so that|we|it|the",
     ", as|which",
     "to avoid|keep|prevent",
@@ -227,8 +257,15 @@ static REASON: Phrases = Phrases::new(&[
 
 /// What a sentence concludes, if anything.
 pub fn classify(sentence: &Sentence, by_user: bool) -> Option<Cue> {
-    if sentence.heading || sentence.is_question() {
-        return None;
+    static TITLE: Phrases = Phrases::new(&["^ the? root|real|actual cause found|identified? $"]);
+    if sentence.is_question() {
+        // "Let's use Redis, can you set it up?" asks for the work, not for an opinion.
+        static POLITE: Phrases = Phrases::new(&[", can|could you"]);
+        let decides = by_user && USER_DECIDES.opens(sentence) && POLITE.matches(sentence);
+        return decides.then_some(Cue::Decides);
+    }
+    if sentence.heading {
+        return TITLE.opens(sentence).then_some(Cue::Proves);
     }
     let asserts =
         |phrases: &Phrases| phrases.find(sentence).is_some_and(|at| is_asserted(sentence, &at));
@@ -241,7 +278,7 @@ pub fn classify(sentence: &Sentence, by_user: bool) -> Option<Cue> {
         Cue::Excludes
     } else if asserts(&TRIED_IN_VAIN) || with_reason(&ABANDONS) {
         Cue::TriedInVain
-    } else if RETRACTS.matches(sentence) {
+    } else if retracts(sentence) {
         Cue::Retracts
     } else if by_user
         && (REFUSES.opens(sentence) || DISLIKES.matches(sentence) && !CONDITION.matches(sentence))
@@ -261,8 +298,11 @@ pub fn classify(sentence: &Sentence, by_user: bool) -> Option<Cue> {
 
 /// Whether a sentence takes back something said earlier, whatever else it does.
 pub fn retracts(sentence: &Sentence) -> bool {
-    static AFTER_ALL: Phrases = Phrases::new(&["after all $"]);
-    !sentence.is_question() && (RETRACTS.matches(sentence) || AFTER_ALL.matches(sentence))
+    RETRACTS.matches(sentence)
+}
+
+pub fn is_hedged(sentence: &Sentence) -> bool {
+    HEDGE.matches(sentence)
 }
 
 fn is_asserted(sentence: &Sentence, cue: &Range<usize>) -> bool {

@@ -10,7 +10,7 @@ use aho_corasick::AhoCorasick;
 use foldhash::HashMap;
 use memchr::memmem::Finder;
 
-use super::is_verdict_line;
+use super::{citation, is_verdict_line};
 use crate::handoff::prose::{Terms, clip};
 use crate::handoff::shell;
 use crate::transcript::{Action, Role, Turn, TurnNo, numbered};
@@ -173,7 +173,9 @@ fn without_verdict_lines<'t>(
     let text = &turn.text;
     let cites = LABELS.iter().any(|label| label.find(text.as_bytes()).is_some());
     if cites && (turn.role == Role::Assistant || turn.role.is_users()) {
-        let lines = text.lines().filter(|line| !is_verdict_line(line.trim_start_matches('>')));
+        let cites =
+            |line: &str| is_verdict_line(line.trim_start_matches('>')) && citation(line).is_some();
+        let lines = text.lines().filter(|line| !cites(line));
         return (lines.map(view).collect::<Vec<_>>().join("\n").into(), false);
     }
     (view(text), cites && text.contains("\"]"))

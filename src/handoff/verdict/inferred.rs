@@ -3,19 +3,16 @@
 //! The claim is the speaker's own sentence, with a neighbour where it would not stand alone. The
 //! quote is the line of a recent tool result that the claim speaks of, or else its own words.
 
-use super::evidence::{Source, flaw};
-use super::{Cue, Kind, Verdict, classify};
-use crate::handoff::prose::{Phrases, Sentence, Speech, Terms, clip, key, plain, stems};
-use crate::handoff::shell;
-use crate::transcript::{Action, Role, Turn, TurnNo};
+use super::evidence::flaw;
+use super::{Cue, Kind, Verdict, citation, classify, cues, shown};
+use crate::handoff::prose::{Phrases, Sentence, Speech, Terms, clip, item_text, plain};
+use crate::transcript::Turn;
 
 const CLAIM_WORDS: usize = 60;
 const OWN_QUOTE_WORDS: usize = 8;
 /// A sentence with fewer terms than this needs a neighbour to be understood.
 const STANDS_ALONE: usize = 5;
-/// How far back from a reply its evidence is looked for, and how much of each end of a result.
-const RECENT_TURNS: usize = 10;
-const RESULT_END_BYTES: usize = 3000;
+const DOCUMENT_SENTENCES: usize = 25;
 const QUOTE_BYTES: usize = 120;
 
 static LEANS_BACK: Phrases = Phrases::new(&["so|that|this|it|which|they|therefore|those"]);
@@ -50,13 +47,42 @@ impl<'a> Said<'a> {
             Cue::Decides => Kind::Decided,
             Cue::Suspects | Cue::LeavesOpen | Cue::Retracts => return None,
         };
+        if self.is_passing(cue) {
+            return None;
+        }
         let claim = if cue == Cue::Rejects { self.rejection()? } else { self.claim(cue)? };
         let (turn, by_user) = (self.speech.turn, self.speech.is_users());
-        let shown = (!by_user && cue != Cue::Decides).then(|| self.shown_by(turns)).flatten();
+        let shown =
+            (!by_user && cue != Cue::Decides).then(|| shown::evidence(self, turns)).flatten();
         let stated = shown.is_none() && !by_user;
-        let (source, quote) = shown.or_else(|| Some((turn, own_quote(self.sentence().text)?)))?;
+        let own =
+            || self.speech.sentences[self.index..].iter().take(2).find_map(|it| own_quote(it.text));
+        let (source, quote) = shown.or_else(|| Some((turn, own()?)))?;
         let (quote, inferred_from) = (quote.to_owned(), Some(turn));
         Some(Verdict { kind, claim, turn: Some(source), quote, stated, inferred_from })
+    }
+
+    /// Whether the speaker is thinking aloud and goes on to doubt it, or it is a detail of a long
+    /// document from the user, such as a plan or a template.
+    fn is_passing(self, cue: Cue) -> bool {
+        static DOUBTS: Phrases = Phrases::new(&["wait", "hmm", "maybe|unless", "what if"]);
+        let sentences = &self.speech.sentences;
+        if self.speech.is_users() {
+            return sentences.len() > DOCUMENT_SENTENCES;
+        }
+        let mut later = sentences[self.index + 1..].iter().take(DOCUMENT_SENTENCES);
+        matches!(cue, Cue::Diagnoses | Cue::Proves) && later.any(|sentence| DOUBTS.opens(sentence))
+    }
+
+    /// What the conclusion is about: the sentence up to its reason.
+    pub fn subject(self, claim: &str) -> Terms {
+        let text = self.sentence().text;
+        let reason = [": ", "; ", " — ", " because ", " since "]
+            .iter()
+            .filter_map(|mark| text.find(mark))
+            .min();
+        let heads = [&text[..reason.unwrap_or(0)], text, claim].into_iter().map(Terms::of);
+        heads.into_iter().find(|terms| !terms.is_empty()).unwrap_or_default()
     }
 
     /// The sentence, with the neighbours that it needs.
@@ -64,21 +90,32 @@ impl<'a> Said<'a> {
         let sentence = self.sentence();
         let terms = Terms::of(sentence.text).len();
         let is_short = terms < STANDS_ALONE;
+        let names_cause = matches!(cue, Cue::Diagnoses | Cue::Proves);
         let leans_back = LEANS_BACK.opens(sentence);
+        let named = (cue == Cue::Excludes).then(|| excluded(sentence.text)).flatten();
         let earlier = self.neighbour(self.index.wrapping_sub(1)).filter(|earlier| {
-            earlier.line == sentence.line && (leans_back || is_short && cue != Cue::Diagnoses)
+            earlier.line == sentence.line
+                && (is_short && !names_cause || leans_back && named.is_none())
         });
         let later = self.neighbour(self.index + 1).filter(|later| {
-            let follows = later.line == sentence.line || sentence.is_label();
-            follows && (sentence.is_label() || is_short && earlier.is_none())
+            let introduces =
+                sentence.is_label() && (is_short || later.item) || terms == 0 && names_cause;
+            introduces || later.line == sentence.line && is_short && earlier.is_none()
         });
-        let parts: Vec<_> =
-            [earlier, Some(sentence), later].into_iter().flatten().map(|s| s.text).collect();
+        let (earlier_text, later) = (earlier.map(|it| it.text), later.map(|it| it.text));
+        let parts = match named {
+            Some(_) => [named, earlier_text, later],
+            None if sentence.heading => [None, Some("Root cause:"), later],
+            None => [earlier_text, Some(without_plan(sentence.text)), later],
+        };
+        let parts: Vec<&str> = parts.into_iter().flatten().collect();
         let claim = clip(&plain(&parts.join(" ")), CLAIM_WORDS);
         if cue == Cue::TriedInVain && leans_back && self.index == 0 && terms < 3 {
             return Some(format!("{}: {claim}", self.proposal()?));
         }
-        let has_subject = Terms::of(&claim).len() > usize::from(leans_back && terms == 0);
+        // Deep in a reply, "that is not it" points at something that no neighbour names.
+        let is_adrift = terms == 0 && !names_cause && self.index > 2;
+        let has_subject = !is_adrift && Terms::of(&claim).len() > usize::from(terms == 0);
         has_subject.then(|| claim.trim_end_matches(':').to_owned())
     }
 
@@ -88,23 +125,29 @@ impl<'a> Said<'a> {
             sentence.word_count() > 3
                 && !sentence.heading
                 && !sentence.is_question()
+                && !cues::is_hedged(sentence)
                 && !ANNOUNCES.matches(sentence)
                 && classify(sentence, self.speech.is_users())
                     .is_none_or(|cue| cue == Cue::Diagnoses)
         })
     }
 
-    /// A refusal often names only what to do instead, so the claim says what was turned down.
+    /// A refusal often says only "that", so the claim names what was turned down.
     fn rejection(self) -> Option<String> {
-        static OBJECTS: Phrases =
-            Phrases::new(&["no|nope|nah|revert|undo|scrap|roll|that|this|it"]);
+        static POINTS_BACK: Phrases = Phrases::new(&[
+            "@it",
+            "no|nope|nah? ,? revert|undo|scrap|roll|remove|drop @it",
+            "no|nope|nah ,? do not do? @it",
+        ]);
         let reply = self.before.filter(|before| !before.is_users())?;
-        if !OBJECTS.opens(self.sentence()) {
-            return Some(format!("the user objected: \"{}\"", self.claim(Cue::Rejects)?));
-        }
         let words =
             self.claim(Cue::Rejects).unwrap_or_else(|| clip(self.sentence().text, CLAIM_WORDS));
-        Some(format!("the approach of turn {}. The user: \"{words}\"", reply.turn))
+        let approach = match (POINTS_BACK.opens(self.sentence()), reply.sentences.len()) {
+            (false, _) => return Some(format!("the user objected: \"{words}\"")),
+            (true, 1..=3) => format!("\"{}\" (turn {})", plain(&reply.gist(30)), reply.turn),
+            (true, _) => format!("the approach of turn {}", reply.turn),
+        };
+        Some(format!("{approach}. The user: \"{words}\""))
     }
 
     /// What the speech before this one said would be tried, in quotation marks.
@@ -113,57 +156,32 @@ impl<'a> Said<'a> {
         let sentence = self.before?.sentences.last().filter(|sentence| TRIES.matches(sentence))?;
         Some(format!("\"{}\"", clip(plain(sentence.text).trim_end_matches([':', '.']), 30)))
     }
-
-    /// The line of a result since the speech before that has most in common with the paragraph.
-    fn shown_by<'t>(self, turns: &'t [Turn]) -> Option<(TurnNo, &'t str)> {
-        let sentences = &self.speech.sentences;
-        let nearby = &sentences[self.index.saturating_sub(2)..sentences.len().min(self.index + 2)];
-        let terms = Terms::of(&nearby.iter().map(|s| s.text).collect::<Vec<_>>().join(" "));
-        let end = self.speech.turn as usize - 1;
-        let start = self.before.map_or(0, |before| before.turn as usize);
-        let recent = (start.max(end.saturating_sub(RECENT_TURNS))..end).filter_map(|index| {
-            let result = &turns[index];
-            let is_output = result.role == Role::Result && result.changed().is_empty();
-            (is_output && Source::of(result, turns) == Source::Tool).then_some(())?;
-            let call = shell::call_of(result, turns);
-            // A file or a search shares words with any talk about it; a command's output seldom does.
-            let ran =
-                matches!(call.map(Turn::action), Some(Action::Shell(c)) if !shell::only_reads(c));
-            let needed = if ran { 3 } else { 7 };
-            let lines = ends(&result.text).flat_map(str::lines).map(quotable);
-            let scored = lines.map(|line| (score(line, &terms), line)).filter(|(score, line)| {
-                *score >= needed
-                    && flaw(line).is_none()
-                    && call.is_none_or(|c| !c.text.contains(line))
-            });
-            let (score, line) = scored.max_by_key(|(score, _)| *score)?;
-            Some((score, index as TurnNo + 1, line))
-        });
-        recent.max().map(|(_, turn, line)| (turn, line))
-    }
 }
 
-/// Two points for each number and each long word that a line shares, one for a short word.
-fn score(line: &str, terms: &Terms) -> usize {
-    let mut shared: Vec<_> =
-        stems(line).map(|stem| (key(stem), stem)).filter(|(key, _)| terms.has(*key)).collect();
-    shared.sort_unstable();
-    shared.dedup_by_key(|(key, _)| *key);
-    let telling =
-        |stem: &str| stem.len() > 5 || stem.len() > 1 && stem.starts_with(char::is_numeric);
-    shared.iter().map(|(_, stem)| 1 + usize::from(telling(stem))).sum()
+/// A sentence without a closing ", so I'll look at ...".
+fn without_plan(text: &str) -> &str {
+    let plans = [", so I'", ", so I’", ", so let", "; let me", " — let me", " - let me"];
+    &text[..plans.iter().filter_map(|plan| text.find(plan)).min().unwrap_or(text.len())]
 }
 
-/// The whole lines at the start and at the end of a long result.
-fn ends(text: &str) -> impl Iterator<Item = &str> {
-    let (head, rest) = text.split_at(text.floor_char_boundary(RESULT_END_BYTES));
-    let tail = &rest[rest.floor_char_boundary(rest.len().saturating_sub(RESULT_END_BYTES))..];
-    let parts = if tail.len() == rest.len() {
-        [text, ""]
-    } else {
-        [head, tail.split_once('\n').unwrap_or_default().1]
+/// What follows an opening such as "So it is not", which the verdict's label already says.
+fn excluded(text: &str) -> Option<&str> {
+    const OPENINGS: &[&str] = &[
+        "it's not the ",
+        "it’s not the ",
+        "it is not the ",
+        "it isn't the ",
+        "that rules out ",
+        "this rules out ",
+        "we can rule out ",
+        "we can eliminate ",
+    ];
+    let text = text.strip_prefix("So ").unwrap_or(text);
+    let opens = |opening: &&&str| {
+        text.get(..opening.len()).is_some_and(|it| it.eq_ignore_ascii_case(opening))
     };
-    parts.into_iter()
+    let rest = &text[OPENINGS.iter().find(opens)?.len()..];
+    Some(rest).filter(|rest| !Terms::of(rest).is_empty())
 }
 
 /// As much of a line as is worth quoting, cut between words.
@@ -184,7 +202,8 @@ fn own_quote(text: &str) -> Option<&str> {
 }
 
 /// The verdict for a line that opens like one but cites nothing: the speaker's word for it.
-pub fn uncited(verdict: Verdict, speech: &Speech) -> Verdict {
-    let quote = quotable(&verdict.claim).to_owned();
+pub fn uncited(verdict: Verdict, line: &str, speech: &Speech) -> Verdict {
+    let quote =
+        own_quote(item_text(line)).filter(|_| citation(line).is_none()).unwrap_or("").to_owned();
     Verdict { turn: Some(speech.turn), quote, stated: !speech.is_users(), ..verdict }
 }

@@ -6,24 +6,14 @@
 use foldhash::HashSet;
 
 use super::inferred::{Said, uncited};
-use super::{Cue, Grade, Kind, Quotes, Verdict, classify, cues, reverted};
+use super::{Cue, Flaw, Grade, Kind, Quotes, Verdict, answers, classify, cues, reverted};
 use crate::handoff::History;
-use crate::handoff::prose::{Phrases, Speech, Terms, clip};
+use crate::handoff::prose::{Speech, Terms, clip};
 use crate::transcript::{Role, Turn, TurnNo};
 
 /// A conclusion is compared with this many before it, which keeps any input linear.
 const MEMORY: usize = 128;
 const LEAD_WORDS: usize = 30;
-
-/// The user reports that the last fix did not work.
-static STILL_BROKEN: Phrases = Phrases::new(&[
-    "^ still $",
-    "still get|getting|see|seeing|fails|failing|broken|happens|happening|crashes|there|not|the",
-    "still does|is not",
-    "same error|problem|issue|failure|thing",
-    "did not work|help|fix",
-    "not fixed",
-]);
 
 /// What was concluded in a session.
 #[derive(Default)]
@@ -41,7 +31,7 @@ struct Entry {
     verdict: Verdict,
     said: TurnNo,
     exchange: usize,
-    /// `None` for a verdict line.
+    /// `None` for a verdict line or an answer to a tool's question.
     cue: Option<Cue>,
     /// What it is about, and that together with its reasons.
     subject: Terms,
@@ -79,9 +69,12 @@ impl Ledger {
             while let Some(revert) = reverts.next_if(|(_, v)| v.inferred_from < Some(speech.turn)) {
                 ledger.enter_revert(revert);
             }
-            ledger.hear(speech, at.checked_sub(1).map(|before| &speeches[before]), turns);
-            for verdict in lines.by_ref().take(speech.verdict_lines.len()).flatten() {
-                ledger.enter_line(verdict, speech, &quotes);
+            ledger.hear(speech, at.checked_sub(1).map(|before| &speeches[before]), history);
+            for (line, verdict) in speech.verdict_lines.iter().zip(&mut lines) {
+                let Some(verdict) = verdict else { continue };
+                let is_cited = !verdict.quote.is_empty();
+                let verdict = if is_cited { verdict } else { uncited(verdict, line, speech) };
+                ledger.enter_line(verdict, speech, is_cited.then_some(&quotes));
             }
         }
         reverts.for_each(|revert| ledger.enter_revert(revert));
@@ -112,12 +105,18 @@ impl Ledger {
         self.leads.iter().map(|lead| (lead.turn, lead.text.as_str()))
     }
 
-    fn hear(&mut self, speech: &Speech, before: Option<&Speech>, turns: &[Turn]) {
+    fn hear(&mut self, speech: &Speech, before: Option<&Speech>, history: &History) {
         if speech.role == Role::User {
-            if speech.sentences.iter().take(2).any(|sentence| STILL_BROKEN.matches(sentence)) {
+            if history.setbacks.binary_search(&speech.turn).is_ok() {
                 self.reopen_diagnosis(speech.turn, self.exchange);
             }
             self.exchange += 1;
+        }
+        if speech.role == Role::Answer {
+            for verdict in answers::decisions(speech.turn, history.turns) {
+                let subject = Terms::of(&verdict.claim);
+                self.enter(verdict, speech.turn, None, subject);
+            }
         }
         for (index, sentence) in speech.sentences.iter().enumerate() {
             let Some(cue) = classify(sentence, speech.is_users()) else { continue };
@@ -127,18 +126,25 @@ impl Ledger {
             }
             if matches!(cue, Cue::Suspects | Cue::LeavesOpen) {
                 self.enter_lead(said, cue);
-            } else if let Some(verdict) = said.verdict(cue, turns) {
-                self.enter(verdict, speech.turn, Some(cue), Terms::of(sentence.text));
+            } else if let Some(verdict) = said.verdict(cue, history.turns) {
+                let subject = said.subject(&verdict.claim);
+                self.enter(verdict, speech.turn, Some(cue), subject);
             }
         }
     }
 
-    fn enter_line(&mut self, mut verdict: Verdict, speech: &Speech, quotes: &Quotes) {
+    /// `quotes` is `None` for a line that cites nothing and so quotes itself.
+    fn enter_line(&mut self, mut verdict: Verdict, speech: &Speech, quotes: Option<&Quotes>) {
         let subject = Terms::of(verdict.claim.split(['.', ',', ';', ':']).next().unwrap_or(""));
         // The user may say the evidence and the verdict in one message.
         let said = speech.turn + TurnNo::from(speech.is_users());
-        match quotes.grade(&verdict.quote, verdict.turn, said) {
-            _ if verdict.quote.is_empty() => verdict = uncited(verdict, speech),
+        let grade = match quotes {
+            Some(quotes) => quotes.grade(&verdict.quote, verdict.turn, said),
+            None if verdict.quote.is_empty() => Grade::Unsupported(Flaw::NoQuote),
+            None if verdict.stated => Grade::Stated(speech.turn),
+            None => Grade::Evidenced(speech.turn),
+        };
+        match grade {
             Grade::Evidenced(turn) => (verdict.turn, verdict.stated) = (Some(turn), false),
             Grade::Stated(turn) => (verdict.turn, verdict.stated) = (Some(turn), true),
             Grade::Unsupported(flaw) => {
@@ -175,14 +181,14 @@ impl Ledger {
                 lead.terms.shared(&new.terms) >= 2 || new.subject.mostly_in(&lead.terms);
             is_answered || lead.is_guess && is_cause && lead.exchange == exchange
         });
-        if self.recent().any(|old| new.repeats(old)) {
+        if self.recent().any(|old| new.repeats(old) && !new.overturns(old)) {
             return;
         }
         for old in self.recent() {
-            if new.replaces(old) {
-                old.fate = Fate::Replaced;
-            } else if new.overturns(old) {
+            if new.overturns(old) {
                 old.fate = Fate::Reopened(said);
+            } else if new.replaces(old) {
+                old.fate = Fate::Replaced;
             }
         }
         self.entries.push(new);
@@ -191,11 +197,18 @@ impl Ledger {
     fn enter_lead(&mut self, said: Said, cue: Cue) {
         let Some(text) = said.claim(cue) else { return };
         let (terms, is_guess) = (Terms::of(&text), cue == Cue::Suspects);
-        if self.recent().any(|entry| entry.subject.mostly_in(&terms)) {
+        let (turn, exchange) = (said.speech.turn, self.exchange);
+        // Whoever goes on guessing has not found the problem after all.
+        for entry in self.recent().take_while(|entry| is_guess && entry.exchange == exchange) {
+            if entry.cue == Some(Cue::Diagnoses) && entry.said < turn {
+                entry.fate = Fate::Replaced;
+            }
+        }
+        if terms.is_empty() || self.recent().any(|entry| entry.subject.mostly_in(&terms)) {
             return;
         }
         forget(&mut self.leads, |lead| lead.terms.mostly_in(&terms));
-        let (turn, exchange, text) = (said.speech.turn, self.exchange, clip(&text, LEAD_WORDS));
+        let text = clip(&text, LEAD_WORDS);
         self.leads.push(Lead { turn, exchange, text, terms, is_guess });
     }
 
@@ -245,7 +258,7 @@ fn forget<T>(items: &mut Vec<T>, mut matches: impl FnMut(&T) -> bool) {
 
 impl Entry {
     fn is_about(&self, other: &Self) -> bool {
-        self.subject.mostly_in(&other.terms) || other.subject.mostly_in(&self.terms)
+        self.subject.is_within(&other.terms) || other.subject.is_within(&self.terms)
     }
 
     /// Whether it adds nothing to `old`. The first wording stays, so a handoff does not drift.
@@ -261,6 +274,11 @@ impl Entry {
                 }
                 (None, Some(_)) => false,
                 (Some(_), None) => self.is_about(old),
+                (Some(cue), Some(Cue::Proves)) if self.exchange == old.exchange => {
+                    cue == Cue::Diagnoses
+                        || self.terms.shared(&old.terms) >= 3
+                        || self.is_about(old)
+                }
                 (Some(_), Some(_)) => self.is_about(old) && !self.replaces(old),
             }
     }
@@ -276,12 +294,17 @@ impl Entry {
                 // An undone change has no subject; the words that follow it are about it.
                 (_, Some(Cue::TriedInVain)) if old.subject.is_empty() => self.said <= old.said + 2,
                 // On the way to a cause, agents call each guess "the problem".
-                (_, Some(Cue::Diagnoses)) if same_exchange => {
-                    self.cue != old.cue || self.terms.shared(&old.terms) >= 2
-                }
+                (_, Some(Cue::Diagnoses)) if same_exchange => true,
                 (None, Some(_)) => self.is_about(old),
                 (Some(_), Some(_)) => is_better_backed && self.is_about(old),
             }
+    }
+
+    /// What it names as the thing not chosen.
+    fn alternative(&self) -> Option<Terms> {
+        ["instead of ", "rather than ", ", not "].iter().find_map(|words| {
+            self.verdict.claim.split_once(words)?.1.split([',', '.', ';']).next().map(Terms::of)
+        })
     }
 
     /// Whether it says the opposite of `old`.
@@ -290,15 +313,16 @@ impl Entry {
         let same_subject = shared > 0
             && shared == self.subject.len().min(old.subject.len())
             && shared * 3 >= self.subject.len().max(old.subject.len());
-        let alternative = ["instead of ", "rather than ", ", not "].iter().find_map(|words| {
-            self.verdict.claim.split_once(words)?.1.split([',', '.', ';']).next().map(Terms::of)
-        });
-        let is_set_aside = alternative.is_some_and(|other| other.mostly_in(&old.subject));
+        let is_set_aside = || self.alternative().is_some_and(|other| other.mostly_in(&old.subject));
         match (old.verdict.kind, self.verdict.kind) {
             _ if self.said == old.said => false,
-            (Kind::Decided, Kind::Decided) => is_set_aside,
+            (Kind::Decided, Kind::Decided) => {
+                shared > 0
+                    && is_set_aside()
+                    && old.alternative().is_none_or(|it| Some(it) != self.alternative())
+            }
             (Kind::RuledOut, Kind::RuledOut) => false,
-            (Kind::RuledOut, _) => same_subject && !is_set_aside,
+            (Kind::RuledOut, _) => same_subject && !is_set_aside(),
             (_, Kind::RuledOut) => same_subject,
             _ => false,
         }

@@ -1,10 +1,12 @@
 //! Verdicts: their line, their evidence, and how they are found in ordinary words.
 
+mod answers;
 mod cues;
 mod evidence;
 mod inferred;
 mod ledger;
 mod reverted;
+mod shown;
 
 use std::fmt;
 

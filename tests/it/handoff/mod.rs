@@ -1,0 +1,128 @@
+//! The handoff: its sections, its verdicts, a person's edits, and `snap check`.
+
+mod check;
+mod edits;
+mod files;
+mod sections;
+mod verdicts;
+
+use snapctx::handoff::{self, Handoff, Wishes};
+use snapctx::transcript::{self, Format, Role, Transcript, Turn};
+
+use crate::support::{Sandbox, corpus, fixture};
+
+/// A history built turn by turn.
+#[derive(Clone)]
+struct Talk(Transcript);
+
+impl Talk {
+    /// Opens with this message from the user.
+    fn new(request: &str) -> Self {
+        let mut transcript = transcript::read(b"nothing", Some(Format::Text)).unwrap();
+        transcript.turns.clear();
+        Self(transcript).user(request)
+    }
+
+    fn say(mut self, role: Role, text: &str) -> Self {
+        self.0.turns.push(Turn::new(role, text));
+        self
+    }
+
+    fn user(self, text: &str) -> Self {
+        self.say(Role::User, text)
+    }
+
+    fn reply(self, text: &str) -> Self {
+        self.say(Role::Assistant, text)
+    }
+
+    /// A call and its result: two turns.
+    fn call(mut self, tool: &str, args: &[(&str, &str)], failed: bool, output: &str) -> Self {
+        self.0.turns.push(Turn::call(tool, args.iter().copied()));
+        let call = self.0.turns.len() as u32;
+        self.0.turns.push(Turn::result(tool, Some(call), failed, output));
+        self
+    }
+
+    fn run(self, command: &str, output: &str) -> Self {
+        self.call("Bash", &[("command", command)], false, output)
+    }
+
+    fn fail(self, command: &str, output: &str) -> Self {
+        self.call("Bash", &[("command", command)], true, output)
+    }
+
+    fn edit(self, path: &str, old: &str, new: &str) -> Self {
+        let args = [("file_path", path), ("old_string", old), ("new_string", new)];
+        let mut talk = self.call("Edit", &args, false, "ok");
+        talk.0.turns.last_mut().unwrap().tool.as_mut().unwrap().changed = vec![path.into()];
+        talk
+    }
+
+    fn write(&self, wishes: &Wishes, earlier: Option<&Handoff>) -> Handoff {
+        handoff::write(&self.0, wishes, earlier, handoff::Project::inspect(&self.0).as_ref())
+    }
+
+    fn handoff(&self) -> Handoff {
+        self.write(&Wishes::default(), None)
+    }
+
+    fn items(&self, title: &str) -> Vec<String> {
+        items(&self.handoff().markdown, title)
+    }
+}
+
+/// The list items under a heading, without their bullets.
+fn items(markdown: &str, title: &str) -> Vec<String> {
+    let lines = markdown.lines().skip_while(|line| *line != format!("## {title}")).skip(1);
+    let lines = lines.take_while(|line| !line.starts_with("## "));
+    lines.filter_map(|line| line.strip_prefix("- ")).map(str::to_owned).collect()
+}
+
+/// Asserts that there is one line for each fragment, holding it.
+#[track_caller]
+fn assert_lines(lines: &[String], fragments: &[&str]) {
+    let matches = lines.iter().zip(fragments).all(|(line, fragment)| line.contains(fragment));
+    assert!(matches && lines.len() == fragments.len(), "{lines:#?} against {fragments:#?}");
+}
+
+#[test]
+fn the_sample_has_five_dead_ends_and_a_cause_with_or_without_verdict_lines() {
+    for name in ["sample", "sample-plain"] {
+        let sandbox = Sandbox::new();
+        let file = fixture(&format!("{name}.jsonl"));
+        sandbox
+            .stdout(&["render", &file, "-o", "b.snap", "--images", "never", "--budget", "900000"]);
+        let checked = sandbox.json(&["check", "b.snap"]);
+        let verdicts = checked["verdicts"].as_array().unwrap().iter();
+        let evidenced = verdicts.filter(|it| it["grade"] == "evidenced" && it["kind"] != "decided");
+        let found: Vec<_> = evidenced.map(|it| format!("{} {}", it["kind"], it["claim"])).collect();
+        assert_lines(
+            &found,
+            &["key rotation", "clock skew", "proxy", "keyring cache", "express", "readBody"],
+        );
+        assert_lines(
+            &found,
+            &["ruled_out", "ruled_out", "ruled_out", "ruled_out", "ruled_out", "confirmed"],
+        );
+        insta::assert_snapshot!(name, sandbox.read("b.snap/HANDOFF.md"));
+    }
+}
+
+#[test]
+fn real_handoffs_pass_their_own_check_and_the_median_is_within_600_words() {
+    let Some(corpus) = corpus() else { return };
+    let facts = std::fs::read(corpus.join("facts.json")).unwrap();
+    let facts: serde_json::Map<_, _> = serde_json::from_slice(&facts).unwrap();
+    let checked = facts.keys().map(|name| {
+        let mut transcript = transcript::read_file(&corpus.join(name), None).unwrap();
+        snapctx::clean::transcript(&mut transcript);
+        let handoff = handoff::write(&transcript, &Wishes::default(), None, None);
+        let checked = handoff::check(&handoff, &transcript, None);
+        assert!(checked.ok, "{name}: {:#?}", checked.findings);
+        checked.words
+    });
+    let mut words: Vec<usize> = checked.collect();
+    words.sort_unstable();
+    assert!(words[words.len() / 2] <= 600, "{words:?}");
+}
