@@ -16,6 +16,7 @@ mod options;
 pub mod pipeline;
 pub mod plan;
 pub mod settings;
+mod slice;
 pub mod transcript;
 
 #[cfg(feature = "cli")]

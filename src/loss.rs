@@ -79,7 +79,7 @@ impl Losses {
         }
     }
 
-    /// Counts one loss and remembers what it was. The name reaches the manifest unredacted.
+    /// Counts one loss and remembers what it was.
     pub(crate) fn add_named(&mut self, kind: LossKind, name: &str) {
         self.add(kind, 1);
         self.name(kind, name);
@@ -106,6 +106,10 @@ impl Losses {
     /// Each kind that happened at least once.
     pub fn iter(&self) -> impl Iterator<Item = &Loss> {
         self.0.iter()
+    }
+
+    pub(crate) fn names_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.0.iter_mut().flat_map(|loss| &mut loss.names)
     }
 
     fn name(&mut self, kind: LossKind, name: &str) {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use similar::{Algorithm, DiffTag};
 
+use crate::slice::offset_in;
 use crate::transcript::Turn;
 
 /// Diffing is quadratic at worst. A larger change is drawn as all old lines, then all new ones.
@@ -90,7 +91,7 @@ pub fn split<'a>(turn: &'a Turn, mut each: impl FnMut(Line<'a>)) {
             diff(old, new, &mut each);
             continue;
         }
-        let start = name.as_ptr().addr() - turn.text.as_ptr().addr();
+        let start = offset_in(&turn.text, name);
         let argument = &turn.text[start..][..name.len() + ": ".len() + value.len()];
         let is_subject = matches!(name, "command" | "cmd") || name.ends_with("ath");
         let gutter =

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Ink, Span, script};
+use crate::slice::offset_in;
 use crate::transcript::TurnNo;
 
 pub struct Pen<'a, 'd> {
@@ -32,7 +33,7 @@ impl<'a, 'd> Pen<'a, 'd> {
 
     /// Where a slice of the turn's text begins.
     fn offset(&self, piece: &str) -> usize {
-        piece.as_ptr().addr() - self.source.as_ptr().addr()
+        offset_in(self.source, piece)
     }
 
     /// Draws a slice of the turn's text.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::history::History;
+use crate::slice::offset_in;
 
 /// What is drawn of a repeat before its mark, up to the end of a word. On the corpus 20 bytes
 /// would draw 2% more.
@@ -43,7 +44,7 @@ impl Phrases {
     pub fn find(&mut self, text: &str, line: usize, history: &History) -> Option<Phrase> {
         let bytes = text.as_bytes();
         let starts = &bytes[..=bytes.len().checked_sub(MIN_PHRASE_BYTES)?];
-        let column = text.as_ptr().addr() - history[line].body.as_ptr().addr();
+        let column = offset_in(history[line].body, text);
         let mut at = 0;
         loop {
             let hash = hash(bytes[at..].first_chunk()?);

@@ -1,0 +1,330 @@
+//! Secrets that give themselves away by the name that they are assigned to.
+
+use std::ops::Range;
+
+use super::values::{self, is_among, words};
+use super::{Finding, GENERIC};
+use crate::slice::offset_in;
+
+/// A name can say that its value is secret only if it holds one of these.
+pub const WORDS: [&str; 11] = [
+    "pass",
+    "pwd",
+    "secret",
+    "token",
+    "key",
+    "auth",
+    "credential",
+    "bearer",
+    "cookie",
+    "sig=",
+    "signature=",
+];
+const MAX_NAME_BYTES: usize = 80;
+
+/// What a name says about its value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    /// A person may have chosen it, so it can look like anything.
+    Password,
+    /// The same, but the name is also used for the names of secrets.
+    Secret,
+    /// A machine made it, so it looks random.
+    Token,
+    Cookie,
+    /// Only a long random value that is no hash counts.
+    Doubtful,
+}
+
+/// How a value is set off from what is around it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    /// In quotes, in an element or as a tool's argument.
+    Quoted,
+    /// `NAME=value`, a flag, a query or a connection string.
+    Setting,
+    /// A line of a file that holds only the name and the value.
+    Line,
+    /// After `:` or `=` anywhere else, where it is most often code.
+    Bare,
+    /// After a space or "is".
+    Prose,
+}
+
+/// The whole name that `word` is part of.
+pub fn name_around(text: &str, word: Range<usize>) -> Range<usize> {
+    let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+    let bytes = text.as_bytes();
+    let before = bytes[..word.start].iter().rev().take(MAX_NAME_BYTES).take_while(in_name).count();
+    let start = word.start - before;
+    let is_escape = before > 0 && text[..start].ends_with('\\') && b"nrt".contains(&bytes[start]);
+    start + usize::from(is_escape)
+        ..word.start + bytes[word.start..].iter().take_while(in_name).count()
+}
+
+/// The secret that is given to the name at `name`, if there is one.
+pub fn value_after(text: &str, name: Range<usize>) -> Option<Finding> {
+    let (before, after) = (&text[..name.start], &text[name.end..]);
+    let name = &text[name];
+    let (form, rest) = separator(before, name, after)?;
+    let class = classify(name, before)?;
+    let rest = &rest[..rest.floor_char_boundary(values::MAX_BYTES)];
+    let (form, value) = match quoted(rest) {
+        Some(value) => (if form == Form::Prose { Form::Bare } else { Form::Quoted }, value),
+        None if class == Class::Cookie => (form, until(rest, &['\n', '"', '\'', '\\'])),
+        None if form == Form::Quoted => (form, until(rest, &['<', '\n'])),
+        None => unquoted(form, before, without_scheme(rest)),
+    };
+    judge(class, form, text, value)
+}
+
+/// The value of a tool's argument, if its name says that it is secret.
+pub fn argument(name: &str, value: &str) -> Option<Finding> {
+    let name = name.rsplit('.').next()?;
+    let is_one_value = value.len() <= values::MAX_BYTES && !value.trim_end().contains('\n');
+    judge(classify(name, "").filter(|_| is_one_value)?, Form::Quoted, value, value.trim_end())
+}
+
+fn classify(name: &str, before: &str) -> Option<Class> {
+    if name.len() > MAX_NAME_BYTES {
+        return None;
+    }
+    let mut named = words(name).filter(|word| !word.as_bytes()[0].is_ascii_digit());
+    let (first, last) = named.clone().fold(("", ""), |(_, last), word| (last, word));
+    let ends = |ending: &str| {
+        last.len()
+            .checked_sub(ending.len())
+            .is_some_and(|at| last[at..].eq_ignore_ascii_case(ending))
+    };
+    let is_key = is_among(last, "key");
+    let is_constant = !first.is_empty() && !name.contains(char::is_lowercase);
+    let class =
+        if is_among(first, "public pub publishable page next continuation cache idempotency") {
+            return None;
+        } else if ["password", "passwd", "passphrase"].into_iter().any(ends)
+            || is_among(last, "requirepass sshpass")
+            || (is_among(last, "pass pwd")
+                && (is_constant || is_among(first, "db smtp mail admin user")))
+            || (is_among(last, "pwd") && before.ends_with(';'))
+        {
+            Class::Password
+        } else if ends("secret") || (is_key && is_among(first, GENERIC)) {
+            Class::Secret
+        } else if ["token", "apikey", "secretkey", "accesskey", "privatekey"].into_iter().any(ends)
+            || is_among(last, "auth authorization bearer credential credentials pwd")
+            || (is_key && (is_constant || is_among(first, KEY_KINDS)))
+            || (is_among(first, "key") && is_among(last, "base data"))
+            || (is_among(last, "sig signature") && before.ends_with(['?', '&']))
+        {
+            Class::Token
+        } else if is_among(last, "cookie") {
+            Class::Cookie
+        } else if named.any(|word| is_among(word, "key secret token password pass"))
+            && !is_among(last, NOT_SECRET)
+        {
+            Class::Doubtful
+        } else {
+            return None;
+        };
+    Some(class)
+}
+
+const KEY_KINDS: &str = "access account admin api app auth client encryption license master private \
+    preshared role service session shared signing subscription";
+const NOT_SECRET: &str = "id ids hash sha digest checksum fingerprint name path file dir url uri \
+    endpoint type prefix ref arn test";
+
+/// What joins a name to its value, and the text from that value on.
+fn separator<'a>(before: &str, name: &str, after: &'a str) -> Option<(Form, &'a str)> {
+    if before.ends_with('<')
+        && let Some(rest) = after.strip_prefix('>')
+    {
+        return Some((Form::Quoted, rest));
+    }
+    let closed = skip(after, &['\\', '"', '\'', '`', '*']);
+    let is_quoted = closed.len() < skip(after, &['\\']).len();
+    let closed = if is_quoted { closed.strip_prefix(']').unwrap_or(closed) } else { after };
+    let spaced = skip(closed, &[' ', '\t']);
+    let signs = [":=", "=>", "==", "::", "=", ":", "："];
+    let Some(sign) = signs.into_iter().find(|sign| spaced.starts_with(sign)) else {
+        return without_sign(before, name, closed, is_quoted);
+    };
+    let tight = &spaced[sign.len()..];
+    let rest = skip(tight.strip_prefix("** ").unwrap_or(tight), &[' ', '\t']);
+    let is_setting = name.starts_with('-')
+        || !name.contains(char::is_lowercase)
+        || before.ends_with(['?', '&', ';']);
+    match sign {
+        "::" => None,
+        "==" => quoted(rest).map(|_| (Form::Prose, rest)),
+        "=" if is_setting && rest.len() + 1 == after.len() => Some((Form::Setting, rest)),
+        ":" if let Some(rest) = after_type(rest) => Some((Form::Bare, rest)),
+        _ if opens_line(before) => Some((Form::Line, rest)),
+        _ => Some((Form::Bare, rest)),
+    }
+}
+
+fn without_sign<'a>(
+    before: &str,
+    name: &str,
+    after: &'a str,
+    is_quoted: bool,
+) -> Option<(Form, &'a str)> {
+    // Kubernetes and many APIs list variables as a `name` and then a `value`.
+    if skip_back(before, &[' ', ':', '=', '"', '\\']).ends_with("name")
+        && let Some(rest) = after_gap(after).strip_prefix("value")
+    {
+        let rest = skip(skip(rest, &['"', '\\']).strip_prefix([':', '='])?, &[' ']);
+        return Some((Form::Setting, rest));
+    }
+    if is_quoted && let Some(rest) = after.strip_prefix(',') {
+        // As in `setenv("NAME", "value")`.
+        let is_call = skip_back(before, &['"', '\'', '\\']).ends_with('(');
+        let rest = skip(rest, &[' ']);
+        return (is_call && quoted(rest).is_some()).then_some((Form::Prose, rest));
+    }
+    let rest = skip(after.strip_prefix(' ')?, &[' ']);
+    if name.starts_with("--") {
+        return (!rest.starts_with('-')).then_some((Form::Setting, rest));
+    }
+    let rest =
+        ["is: ", "is ", "to "].iter().find_map(|verb| rest.strip_prefix(verb)).unwrap_or(rest);
+    // Most of what gets here is a sentence, which this tells sooner than the name would.
+    let word = rest.bytes().take(16).take_while(u8::is_ascii_lowercase).count();
+    let is_sentence = word < 16 && matches!(rest.as_bytes().get(word), None | Some(b' ' | b'\n'));
+    (!is_sentence).then_some((Form::Prose, rest))
+}
+
+/// The next word, which may be on the next line and behind its number.
+fn after_gap(text: &str) -> &str {
+    let text = text.strip_prefix("\\n").unwrap_or(text);
+    &text[text.bytes().take(40).position(|byte| byte.is_ascii_alphabetic()).unwrap_or(0)..]
+}
+
+/// The value in a declaration such as `KEY: &str = "value"`.
+fn after_type(text: &str) -> Option<&str> {
+    let is_type = |byte: &u8| byte.is_ascii_alphabetic() || b"&[]<>".contains(byte);
+    text[text.bytes().take(24).take_while(is_type).count()..].strip_prefix(" = ")
+}
+
+/// Whether only a line number, a diff sign, an indent or the start of a dotted name comes before.
+fn opens_line(before: &str) -> bool {
+    let in_name = |c: char| c.is_ascii_lowercase() || c == '.';
+    let near = &before[before.ceil_char_boundary(before.len().saturating_sub(MAX_NAME_BYTES))..];
+    let near = if near.ends_with('.') { near.trim_end_matches(in_name) } else { near };
+    let margin = near.trim_end_matches(|c: char| c.is_ascii_digit() || " \t→|:+-#".contains(c));
+    margin.is_empty() || margin.ends_with('\n') || margin.ends_with("\\n")
+}
+
+/// Skips a few of these characters. The bound keeps hostile input linear.
+fn skip<'a>(text: &'a str, these: &[char]) -> &'a str {
+    &text[text.chars().take(64).take_while(|c| these.contains(c)).count()..]
+}
+
+fn skip_back<'a>(text: &'a str, these: &[char]) -> &'a str {
+    &text[..text.len() - text.chars().rev().take(8).take_while(|c| these.contains(c)).count()]
+}
+
+pub fn until<'a>(text: &'a str, ends: &[char]) -> &'a str {
+    &text[..text.find(ends).unwrap_or(text.len())]
+}
+
+/// What is inside the quotes that open `text`. They may be escaped, as in JSON inside JSON.
+pub fn quoted(text: &str) -> Option<&str> {
+    let text = text.strip_prefix(['b', 'r']).unwrap_or(text);
+    let escapes = text.len() - skip(text, &['\\']).len();
+    text[escapes..].starts_with(['"', '\'', '`']).then_some(())?;
+    let (quote, rest) = text.split_at(escapes + 1);
+    let rest = &rest[..rest.floor_char_boundary(values::MAX_BYTES)];
+    let is_end = |&(at, end): &(usize, &str)| {
+        let escaped_by = at - skip_back(&rest[..at], &['\\']).len();
+        end == "\n" || (quote.ends_with(end) && escaped_by <= escapes)
+    };
+    match rest.match_indices(['"', '\'', '`', '\n']).find(is_end) {
+        Some((at, end)) if end != "\n" => Some(rest[..at].trim_end_matches('\\')),
+        // The quote closed something else, or the line was cut short.
+        _ => Some(until(rest, &[' ', '\n', ',', ')'])),
+    }
+}
+
+fn without_scheme(value: &str) -> &str {
+    let scheme = value.bytes().take(8).take_while(u8::is_ascii_alphabetic).count();
+    let is_scheme = is_among(&value[..scheme], "bearer basic token bot apikey key");
+    value[scheme..].strip_prefix(' ').filter(|_| is_scheme).unwrap_or(value)
+}
+
+fn unquoted<'a>(form: Form, before: &str, text: &'a str) -> (Form, &'a str) {
+    let joint = before.chars().next_back().map(|c| if c == '?' { '&' } else { c });
+    let joint = joint.filter(|c| "&;".contains(*c)).unwrap_or(' ');
+    let is_end = |c: char| c.is_whitespace() || "\"'`\\、。".contains(c) || c == joint;
+    let whole = &text[..text.find(is_end).unwrap_or(text.len())];
+    let value = whole.trim_end_matches([',', ';', '.', ')', '}', ']', ':']);
+    let rest = &text[value.len()..];
+    let ends_line = rest.is_empty() || ["\n", "\\n", " #"].iter().any(|end| rest.starts_with(end));
+    (if form == Form::Line && !ends_line { Form::Bare } else { form }, value)
+}
+
+/// The finding for `value`, a slice of `text`, unless it is something else than a secret.
+fn judge(class: Class, form: Form, text: &str, value: &str) -> Option<Finding> {
+    let value = without_scheme(value);
+    if value.len() < 4 || values::is_placeholder(value) || values::is_location(value) {
+        return None;
+    }
+    let is_text = matches!(form, Form::Quoted | Form::Setting);
+    let is_secret = match class {
+        Class::Cookie => {
+            value.contains('=') && value.split([';', '=', ' ']).any(|v| is_random(v, 16))
+        }
+        _ if !is_text && values::is_code(value) => false,
+        Class::Password => is_chosen(value, form),
+        Class::Secret if is_text && !value.contains(' ') => is_chosen(value, form),
+        Class::Secret | Class::Token => is_random(value, if form == Form::Prose { 16 } else { 8 }),
+        Class::Doubtful => {
+            is_random(value, 24)
+                && value.contains(char::is_uppercase)
+                && value.contains(char::is_lowercase)
+                && !value.starts_with("sha")
+        }
+    };
+    let kind = match class {
+        Class::Password => "password",
+        Class::Cookie => "cookie",
+        Class::Secret | Class::Token | Class::Doubtful => GENERIC,
+    };
+    let start = offset_in(text, value);
+    is_secret.then(|| Finding::secret(start..start + value.len(), kind))
+}
+
+fn is_random(value: &str, least: usize) -> bool {
+    let is_count = value.len() < 16 && !value.contains(char::is_alphabetic);
+    let is_one_word = value.bytes().all(|byte| byte.is_ascii_graphic());
+    value.len() >= least && is_one_word && !is_count && !values::is_wordy(value)
+}
+
+/// Whether it could be a password that a person chose.
+fn is_chosen(value: &str, form: Form) -> bool {
+    let is_variable =
+        value.contains('_') && value.bytes().all(|b| b.is_ascii_uppercase() || b == b'_');
+    if values::is_stand_in(value) || is_variable {
+        return false;
+    }
+    let names_itself = words(value).any(|word| is_among(word, "password passwd pass pwd pw"));
+    let is_plain = |c: char| c.is_alphabetic() || " _-.,:'/()*|".contains(c);
+    let is_words = value.chars().all(is_plain) && values::is_wordy(value);
+    match form {
+        Form::Setting => !values::is_code(value),
+        Form::Quoted => !(is_words && names_itself),
+        Form::Line if is_words => {
+            value.len() >= 6
+                && !names_itself
+                && !value.contains(|c: char| c == '_' || c.is_uppercase())
+        }
+        Form::Line | Form::Bare => value.len() >= 6 && !is_words,
+        Form::Prose => {
+            value.len() >= 6
+                && !is_words
+                && value.contains(|c: char| c.is_ascii_digit())
+                && value.is_ascii()
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Text with control characters in, what a terminal would have shown of it out.
+
+use std::collections::VecDeque;
+
+use super::{blobs, replace};
+use crate::loss::{LossKind, Losses};
+
+/// How far up a redraw can reach.
+const SCREEN_ROWS: usize = 64;
+/// How far a cursor move can pad a row, so that a few bytes cannot ask for many.
+const SCREEN_COLUMNS: usize = 200;
+
+/// Who made a text. It settles what a lone carriage return means where nothing else does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// By a program, which redraws with it.
+    Printed,
+    /// By a person or a model. Terminals turn the line breaks of a paste into carriage returns.
+    Written,
+}
+
+/// The text without control characters, or `None` if it has none.
+pub fn clean(text: &str, origin: Origin, losses: &mut Losses) -> Option<String> {
+    if !has_controls(text) {
+        return None;
+    }
+    let plain = without_colours(text, losses);
+    if !has_controls(&plain) {
+        return Some(plain);
+    }
+    let plain = replace(&plain, blobs::binary(&plain), losses).unwrap_or(plain);
+    Some(replay(&plain, origin, losses))
+}
+
+fn has_controls(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let is_c0 = |byte: u8| (byte < 0x20 && byte != b'\n' && byte != b'\t') || byte == 0x7f;
+    // A fold, unlike `any`, has no early exit and so is vectorised.
+    bytes.iter().fold(false, |found, &byte| found | is_c0(byte))
+        || memchr::memchr_iter(0xc2, bytes).any(|at| bytes[at + 1] < 0xa0)
+}
+
+/// Removes colours and the `\r` of `\r\n`. They are nearly all there is, and need no screen.
+fn without_colours(text: &str, losses: &mut Losses) -> String {
+    let bytes = text.as_bytes();
+    let mut plain = String::with_capacity(text.len());
+    let (mut done, mut colours) = (0, 0);
+    for at in memchr::memchr2_iter(0x1b, b'\r', bytes) {
+        let len = match &bytes[at..] {
+            [b'\r', b'\n', ..] => 1,
+            [0x1b, b'[', rest @ ..] => {
+                let codes = rest.iter().take_while(|byte| matches!(byte, b'0'..=b';')).count();
+                if rest.get(codes) != Some(&b'm') {
+                    continue;
+                }
+                colours += 1;
+                codes + 3
+            }
+            _ => continue,
+        };
+        plain.push_str(&text[done..at]);
+        done = at + len;
+    }
+    losses.add(LossKind::TerminalEscape, colours);
+    plain + &text[done..]
+}
+
+fn replay(text: &str, origin: Origin, losses: &mut Losses) -> String {
+    // Text in UTF-16 is half NULs. Elsewhere they separate things, which must not run together.
+    let hides_nul = memchr::memchr_iter(0, text.as_bytes()).count() * 3 > text.len();
+    let mut screen = Screen { rows: [Vec::new()].into(), hides_nul, ..Screen::default() };
+    for (index, line) in text.split('\n').enumerate() {
+        if index > 0 {
+            screen.next_row();
+        }
+        let line = line.trim_end_matches('\r').replace('\u{9b}', "\x1b[");
+        screen.redraws = is_redrawn(&line, origin);
+        let before = screen.escapes;
+        // A new parser for each line ends an unfinished escape there.
+        vte::Parser::new().advance(&mut screen, line.as_bytes());
+        screen.escapes += u64::from(screen.escapes == before && line.contains('\x1b'));
+    }
+    losses.add(LossKind::TerminalEscape, screen.escapes);
+    screen.finish()
+}
+
+/// Whether the carriage returns in a line redraw it. If not, they are line breaks.
+fn is_redrawn(line: &str, origin: Origin) -> bool {
+    fn words(state: &str) -> impl Iterator<Item = char> {
+        state.chars().filter(|c| c.is_alphabetic()).take(8)
+    }
+    let states = line.split('\r').filter(|state| !state.trim().is_empty());
+    let pairs = || states.clone().zip(states.clone().skip(1));
+    let counts_up = |(a, b): &(&str, &str)| b.contains(char::is_numeric) && words(a).eq(words(b));
+    let spins = |(a, b): &(&str, &str)| words(a).next().is_some() && words(a).eq(words(b));
+    let is_short = origin == Origin::Printed && pairs().count() < 3;
+    let alike = pairs().filter(|pair| counts_up(pair) || spins(pair)).count();
+    let needed = if origin == Origin::Printed { pairs().count() / 4 } else { pairs().count() };
+    line.contains('\x1b') || is_short || alike >= needed.max(1)
+}
+
+#[derive(Default)]
+struct Screen {
+    /// The rows that have scrolled out of reach.
+    scrolled: String,
+    rows: VecDeque<Vec<char>>,
+    row: usize,
+    column: usize,
+    redraws: bool,
+    hides_nul: bool,
+    escapes: u64,
+}
+
+impl Screen {
+    fn next_row(&mut self) {
+        (self.row, self.column) = (self.row + 1, 0);
+        if self.row == self.rows.len() {
+            self.rows.push_back(Vec::new());
+        }
+        if self.rows.len() > SCREEN_ROWS {
+            self.scrolled.extend(self.rows.pop_front().into_iter().flatten().chain(['\n']));
+            self.row -= 1;
+        }
+    }
+
+    fn move_to(&mut self, column: usize) {
+        self.column = column.min(SCREEN_COLUMNS.max(self.rows[self.row].len() + 1));
+    }
+
+    fn finish(mut self) -> String {
+        for row in self.rows {
+            self.scrolled.extend(row.into_iter().chain(['\n']));
+        }
+        self.scrolled.pop();
+        self.scrolled
+    }
+}
+
+impl vte::Perform for Screen {
+    fn print(&mut self, c: char) {
+        if c.is_control() && c != '\t' {
+            self.escapes += 1;
+            return;
+        }
+        let row = &mut self.rows[self.row];
+        if self.column >= row.len() {
+            row.resize(self.column + 1, ' ');
+        }
+        row[self.column] = c;
+        self.column += 1;
+    }
+
+    fn execute(&mut self, byte: u8) {
+        match byte {
+            b'\t' => return self.print('\t'),
+            b'\r' if !self.redraws => return self.next_row(),
+            b'\r' => self.column = 0,
+            0x08 => self.column = self.column.saturating_sub(1),
+            0x00 if self.hides_nul => {}
+            // The bell, shifts and cancels show nothing.
+            0x07 | 0x0e | 0x0f | 0x18 | 0x1a | 0x20.. => {}
+            _ => self.print(char::from_u32(u32::from('␀') + u32::from(byte)).unwrap_or('␀')),
+        }
+        self.escapes += 1;
+    }
+
+    fn csi_dispatch(&mut self, params: &vte::Params, _: &[u8], _: bool, action: char) {
+        self.escapes += 1;
+        let first = params.iter().flatten().next().map_or(0, |&first| usize::from(first));
+        let steps = first.max(1);
+        match (action, first) {
+            ('A' | 'F', _) => self.row = self.row.saturating_sub(steps),
+            ('B' | 'E', _) => self.row = (self.row + steps).min(self.rows.len() - 1),
+            ('C', _) => self.move_to(self.column + steps),
+            ('D', _) => self.column = self.column.saturating_sub(steps),
+            ('G', _) => self.move_to(steps - 1),
+            // Where the screen begins is unknown, so nothing is overwritten.
+            ('H' | 'f', _) if !self.rows[self.row].is_empty() => {
+                self.row = self.rows.len() - 1;
+                self.next_row();
+            }
+            ('J', 0) => {
+                self.rows.truncate(self.row + 1);
+                self.rows[self.row].truncate(self.column);
+            }
+            ('K', 0) => self.rows[self.row].truncate(self.column),
+            ('K', _) => self.rows[self.row].clear(),
+            _ => {}
+        }
+        self.move_to(if matches!(action, 'E' | 'F') { 0 } else { self.column });
+    }
+
+    fn esc_dispatch(&mut self, _: &[u8], _: bool, _: u8) {
+        self.escapes += 1;
+    }
+
+    fn osc_dispatch(&mut self, _: &[&[u8]], _: bool) {
+        self.escapes += 1;
+    }
+}

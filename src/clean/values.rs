@@ -1,0 +1,116 @@
+//! Tells a value that could be a secret from words, code and placeholders.
+
+/// The longest secret that is looked for, private keys aside.
+pub const MAX_BYTES: usize = 8192;
+
+/// What stands in for a secret in examples and tests, and the types and constants of code.
+const STAND_INS: &str = "a access admin an any api auth bar bearer bool boolean bytes change changeme \
+    client db default dummy empty env example fake false foo here hidden invalid key masked me missing \
+    mock my new nil no none not null number old omitted optional or pass passwd password placeholder \
+    pw pwd refresh replace required sample secret set some str string test text the todo token true \
+    undefined unknown unset user username valid value wrong yes";
+
+/// The words of a name or value: `parseURLPath_2` has `parse`, `URL`, `Path` and `2`.
+pub fn words(mut text: &str) -> impl Iterator<Item = &str> + Clone {
+    std::iter::from_fn(move || {
+        text = text.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
+        let bytes = text.as_bytes();
+        let span = |from: usize, class: fn(&u8) -> bool| {
+            from + bytes[from..].iter().take_while(|byte| class(byte)).count()
+        };
+        let len = match span(0, u8::is_ascii_uppercase) {
+            0 if bytes.first()?.is_ascii_digit() => span(0, u8::is_ascii_digit),
+            capitals @ (0 | 1) => span(capitals, u8::is_ascii_lowercase),
+            capitals => {
+                capitals - usize::from(bytes.get(capitals).is_some_and(u8::is_ascii_lowercase))
+            }
+        };
+        let word;
+        (word, text) = text.split_at(len);
+        Some(word)
+    })
+}
+
+/// Whether a word is in a list of words with spaces between them, in any case.
+pub fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
+/// Whether it reads as words and small numbers. Random characters change case and class every
+/// two or three, or not at all, and have few vowels.
+pub fn is_wordy(value: &str) -> bool {
+    let (mut count, mut letters, mut odd) = (0, 0, 0);
+    for word in words(value) {
+        let is_number = word.as_bytes()[0].is_ascii_digit();
+        if word.len() > if is_number { 4 } else { 15 } {
+            return false;
+        }
+        let has_vowel = word.bytes().any(|byte| b"aeiouy".contains(&byte.to_ascii_lowercase()));
+        odd += if is_number || !has_vowel || word.len() < 3 { word.len() } else { 0 };
+        (count, letters) = (count + 1, letters + word.len());
+    }
+    let breaks = value.len() - letters;
+    let room = letters + 2 * breaks;
+    odd == 0 || (room + 2 >= 4 * count && odd * 2 <= room)
+}
+
+/// Whether the body of a vendor's token is only an example's, or the rest of a name.
+pub fn is_made_up(body: &str) -> bool {
+    let last = body.rsplit(['-', '_']).next().unwrap_or(body);
+    let is_crossed_out = last.len() >= 8 && is_crosses(last);
+    let is_name =
+        body.contains(['-', '_', '.', '/']) && !body.contains(|c: char| c.is_ascii_digit());
+    is_crossed_out || (is_name && is_wordy(body))
+}
+
+/// Whether it refers to a secret that is kept elsewhere, or shows where one would go.
+pub fn is_placeholder(value: &str) -> bool {
+    let is_variable = match value.as_bytes() {
+        [b'$', b'{' | b'(', ..] | [b'{', b'{', ..] | [b'%' | b'#', b'(' | b'{', ..] => true,
+        // What follows a quote that closed a string, as in `"password=" + password`.
+        [b'+' | b',' | b')', ..] | [b' ', b'+', ..] => is_wordy(value),
+        [b'$' | b'%', ..] => is_wordy(value) || value.len() <= 3,
+        [b'<', .., b'>'] | [b'{', .., b'}'] | [b'[', .., b']'] => true,
+        _ => false,
+    };
+    let is_masked = ["***", "...", "…", "•••", "${", "[redacted"].iter().any(|m| value.contains(m));
+    let is_hint = |word: &str| {
+        is_among(word, "your redacted placeholder")
+            || (word.len() >= 3 && word.len() * 3 >= value.len() && is_crosses(word))
+    };
+    is_variable || is_masked || words(value).any(is_hint) || !value.contains(char::is_alphanumeric)
+}
+
+fn is_crosses(word: &str) -> bool {
+    word.bytes().all(|byte| matches!(byte, b'x' | b'X'))
+}
+
+/// Whether all of it is words such as `test` and `secret`.
+pub fn is_stand_in(value: &str) -> bool {
+    value.is_ascii() && words(value).all(|word| is_among(word, STAND_INS))
+}
+
+/// Whether it names a file or a page.
+pub fn is_location(value: &str) -> bool {
+    let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start));
+    value.contains("://") || value.get(1..3) == Some(":\\") || (is_path && is_wordy(value))
+}
+
+/// Whether, unquoted, it is an expression: a call, an index, a field or a generic type.
+pub fn is_code(value: &str) -> bool {
+    let value = value.trim_start_matches(['&', '*', '!', '(', '[', '{', '@', ':']);
+    let in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let (name, rest) = value.split_at(value.find(|c| !in_name(c)).unwrap_or(value.len()));
+    let goes_on = ["(", "[", "<", "{", "::", "?.", "!(", "->"].iter().any(|s| rest.starts_with(s));
+    let is_field = rest.starts_with('.') && is_wordy(value);
+    (goes_on && (name.len() < 4 || is_wordy(name))) || is_field
+}
+
+/// Whether these characters would be the same secret wherever they stood.
+pub fn is_unique(secret: &str) -> bool {
+    let has_digit = secret.contains(|c: char| c.is_ascii_digit());
+    let is_mixed = has_digit && secret.contains(|c: char| c.is_ascii_alphabetic());
+    let least = if is_mixed { 10 } else { 16 };
+    (least..=256).contains(&secret.len())
+        && (!is_wordy(secret) || (has_digit && words(secret).count() > 2))
+}

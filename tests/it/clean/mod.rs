@@ -1,0 +1,169 @@
+//! Terminal output and blobs. Secrets are in `secrets`.
+
+mod made_up;
+mod secrets;
+
+use std::borrow::Cow;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use snapctx::transcript::{Format, Role, Session, Transcript, Turn};
+use snapctx::{LossKind, Losses, clean};
+
+fn cleaned(turns: impl Into<Vec<Turn>>) -> Transcript {
+    let mut transcript = Transcript {
+        format: Format::Text,
+        session: Session::default(),
+        turns: turns.into(),
+        context_start: 0,
+        usage: Vec::new(),
+        attachments: Vec::new(),
+        losses: Losses::default(),
+    };
+    clean::transcript(&mut transcript);
+    transcript
+}
+
+fn output(text: &str) -> String {
+    cleaned([Turn::new(Role::Result, text)]).turns.remove(0).text
+}
+
+fn random_bytes(len: usize) -> Vec<u8> {
+    let mut bytes = vec![0; len];
+    blake3::Hasher::new().finalize_xof().fill(&mut bytes);
+    bytes
+}
+
+#[test]
+fn clean_text_is_left_exactly_as_it_is_and_not_copied() {
+    let text = "all:\n\tcc a.c \n - keep\na\t\t3\n M f\n\nx ≠ y 2⁵ か\u{3099} لا تحذف [██░░] £5\n";
+    let mut losses = Losses::default();
+    assert!(matches!(clean::text(text, &mut losses), Cow::Borrowed(same) if same == text));
+    assert_eq!(losses, Losses::default());
+}
+
+#[test]
+fn output_is_what_a_terminal_would_show() {
+    let cases = [
+        ("\x1b[1;31merror\x1b[0m: no", "error: no"),
+        ("10%\r50%\r100%\ndone", "100%\ndone"),
+        ("working\r\x1b[Kok", "ok"),
+        ("abcdef\rXY", "XYcdef"),
+        ("N\x08Na\x08a\x07", "Na"),
+        ("a: 1%\nb: 1%\n\x1b[2A\x1b[2Ka: 99%\n\x1b[1Bdone", "a: 99%\nb: 1%\ndone"),
+        ("see \x1b]8;;https://example.com\x1b\\the docs\x1b]8;;\x1b\\.", "see the docs."),
+        ("\x1b[?25l\x1b(B\tindented\x1b[3Cx", "\tindented   x"),
+        ("first\x1b[2J\x1b[Hsecond", "first\nsecond"),
+        ("\u{9b}32mgreen", "green"),
+        ("a.rs\0b.rs\0", "a.rs␀b.rs␀"),
+        ("o\0k\0\r\0\n\0", "ok\n"),
+        ("import os\rdef f():\r  pass\rf()\rexit()", "import os\ndef f():\n  pass\nf()\nexit()"),
+    ];
+    for (printed, shown) in cases {
+        assert_eq!(output(printed), shown, "{printed:?}");
+    }
+}
+
+#[test]
+fn carriage_returns_in_a_paste_are_line_breaks() {
+    let turns =
+        ["never push\rfix the test", "10%\r50%\r100%"].map(|text| Turn::new(Role::User, text));
+    let texts: Vec<_> = cleaned(turns).turns.into_iter().map(|turn| turn.text).collect();
+    assert_eq!(texts, ["never push\nfix the test", "100%"]);
+}
+
+#[test]
+fn an_unfinished_escape_ends_with_its_line() {
+    for escape in ["\x1b]0;title", "\x1b]8;;https://exa", "\x1bP1$r", "\x1b[38;5", "\x1b"] {
+        let text = format!("a{escape}\nb{escape}");
+        let transcript = cleaned([Turn::new(Role::Result, text), Turn::new(Role::User, "c")]);
+        assert_eq!([&transcript.turns[0].text, &transcript.turns[1].text], ["a\nb", "c"]);
+        assert_eq!(transcript.losses.count(LossKind::TerminalEscape), 2);
+    }
+}
+
+#[test]
+fn crlf_gives_the_same_as_lf() {
+    let session = |end: &str| {
+        let text = ["a", "", "\x1b[31m\tb\x1b[0m", "1%\r2%", ""].join(end);
+        cleaned([
+            Turn::call("Write", [("content", &text), ("mode", &"w".into())]),
+            Turn::new(Role::Result, text),
+        ])
+    };
+    assert_eq!(session("\r\n"), session("\n"));
+    assert_eq!(session("\r\n").turns[0].arg(&["mode"]), Some("w"));
+}
+
+#[test]
+fn blobs_give_way_to_their_kind_and_size() {
+    let data = STANDARD.encode(random_bytes(3001));
+    let lines: Vec<_> =
+        data.as_bytes().chunks(76).map(|line| str::from_utf8(line).unwrap()).collect();
+    let hex: String = random_bytes(600).iter().map(|byte| format!("{byte:02x}")).collect();
+    assert_eq!(output(&format!("got {data} ok")), "got [base64 data, 4004 bytes] ok");
+    assert_eq!(output(&format!("{}\ndone", lines.join("\n"))), "[base64 data, 4056 bytes]\ndone");
+    assert_eq!(
+        output(&format!("(data:image/png;base64,iVBORw0K{data})")),
+        "(data:image/png;base64,[base64 PNG, 4012 bytes])"
+    );
+    assert_eq!(output(&hex), "[hex data, 1200 bytes]");
+    let binary = output(&format!("$ cat a.out\n{}", String::from_utf8_lossy(&random_bytes(4000))));
+    assert!(
+        binary.starts_with("$ cat a.out\n")
+            && binary.contains("[binary data, ")
+            && binary.len() < 60
+    );
+}
+
+#[test]
+fn long_text_that_is_no_blob_stays() {
+    let hashes: Vec<_> = (0..40u8).map(|n| blake3::hash(&[n]).to_hex().to_string()).collect();
+    for text in [
+        hashes.join("\n"),
+        "src/components/UserProfile/".repeat(30),
+        "GATTACA".repeat(400),
+        "x".repeat(9000),
+    ] {
+        assert_eq!(output(&text), text);
+    }
+}
+
+/// Each of these would take minutes if a rule looked an unbounded way from each of its hits.
+#[test]
+fn hostile_input_is_cleaned_to_the_end() {
+    let units = [
+        "key",
+        "sk-",
+        "eyJ",
+        "://a:",
+        " -p",
+        "token=",
+        "token=\"",
+        "\x1b[",
+        "\x1b[999C\x1b[A",
+        "a\r",
+        "-----BEGIN PRIVATE KEY-----",
+    ];
+    for unit in units {
+        let cleaned = output(&format!("{}\nend", unit.repeat(30_000 / unit.len())));
+        assert!(cleaned.ends_with("\nend") && cleaned.len() < 60_000, "{unit:?}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), cases: 2000, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_control_character_survives_and_a_second_pass_changes_nothing(
+        text in r#"(\x1b\[[0-9;]{0,3}[mAKCJH]?|\x1b\]|[\x00-\x1f\x7f-\x9f]|\r|\n|password|API_KEY|token|sk-|https://|curl -u |[=:@"'\\ é→]|[a-zA-Z0-9]{1,24}){0,24}"#
+    ) {
+        let once = cleaned([Turn::new(Role::Result, &text), Turn::call("t", [(&text, &text)])]);
+        for turn in &once.turns {
+            prop_assert!(!turn.text.contains(|c: char| c.is_control() && c != '\n' && c != '\t'));
+        }
+        prop_assert_eq!(&cleaned(once.turns.clone()).turns, &once.turns);
+    }
+}

@@ -1,0 +1,185 @@
+//! Secrets go wherever and however they stand, and what only looks like one stays.
+
+use snapctx::LossKind;
+use snapctx::transcript::{Role, Turn};
+
+use super::made_up::{self, Secret};
+use super::{cleaned, output};
+use crate::support::{self, Sandbox};
+
+/// The ways in which a text turns up in a session.
+fn guises(Secret { text, parts }: &Secret) -> Vec<Turn> {
+    let lines =
+        |line: fn((&str, usize)) -> String| text.lines().zip(9..).map(line).collect::<String>();
+    let (start, rest) = parts[0].split_at(2);
+    let result = |text: String| Turn::result("Bash", None, false, text);
+    vec![
+        Turn::new(Role::User, format!("Use this:\n{text}\nand go on.")),
+        Turn::call("Bash", [("command", text)]),
+        result(text.clone()),
+        result(serde_json::json!({ "stdout": format!("ok\n{text}\n") }).to_string()),
+        result(text.replace(&parts[0], &format!("{start}\x1b[01;31m\x1b[K{rest}\x1b[m"))),
+        result(lines(|(line, number)| format!("{number:6}→{line}\n"))),
+        result(lines(|(line, _)| format!("+{line}\r\n"))),
+    ]
+}
+
+fn leaks(secret: &Secret, text: &str) -> bool {
+    let ends = |part: &String| {
+        [0, part.len().saturating_sub(8)].map(|at| part[at..].chars().take(8).collect::<String>())
+    };
+    secret.parts.iter().flat_map(ends).any(|end| text.contains(&end))
+}
+
+#[test]
+fn every_kind_is_redacted_in_every_guise() {
+    let mut leaked = Vec::new();
+    for secret in (0..8).flat_map(made_up::all) {
+        for turn in guises(&secret) {
+            let transcript = cleaned([turn]);
+            let text = &transcript.turns[0].text;
+            if leaks(&secret, text) || transcript.losses.count(LossKind::Secret) == 0 {
+                leaked.push(text.clone());
+            }
+        }
+    }
+    assert!(leaked.is_empty(), "{leaked:#?}");
+}
+
+#[test]
+fn no_secret_reaches_a_bundle_or_what_the_commands_print() {
+    let secrets = made_up::all(9);
+    let message = |role, secret: &Secret| {
+        serde_json::json!({"role": role, "content": secret.text}).to_string()
+    };
+    let lines =
+        secrets.iter().flat_map(|secret| [message("user", secret), message("assistant", secret)]);
+    let sandbox = Sandbox::new();
+    sandbox.write("chat.jsonl", lines.collect::<Vec<_>>().join("\n"));
+    let mut all = sandbox.stdout(&["render", "chat.jsonl", "-o", "b", "--images", "always"]);
+    all += &sandbox.stdout(&["show", "b", "--drawn"]);
+    all += &sandbox.stdout(&["prompt", "b", "--api", "anthropic"]);
+    all.extend(
+        ["b/source.jsonl", "b/HANDOFF.md", "b/manifest.json"].map(|file| sandbox.read(file)),
+    );
+    assert!(all.contains("[redacted: GitHub token]"));
+    for secret in &secrets {
+        let leaked = secret.parts.iter().find(|part| part.len() >= 8 && all.contains(*part));
+        assert_eq!(leaked, None, "{}", secret.text);
+    }
+}
+
+#[test]
+fn only_the_secret_goes_and_it_is_counted() {
+    let transcript = cleaned([Turn::new(
+        Role::User,
+        "try https://me:pw@example.com/a, then DB_PASS=\"a b c d\" make",
+    )]);
+    let expected = "try https://me:[redacted: password]@example.com/a, then DB_PASS=\"[redacted: password]\" make";
+    assert_eq!(transcript.turns[0].text, expected);
+    assert_eq!(transcript.losses.count(LossKind::Secret), 2);
+}
+
+#[test]
+fn the_name_of_an_argument_is_context() {
+    let args = [
+        ("user", "ada lovelace"),
+        ("login.password", "open sesame"),
+        ("args[0]", "--password"),
+        ("args[1]", "swordfish"),
+        ("env[0].name", "DB_PASSWORD"),
+        ("env[0].value", "letmein"),
+        ("pattern", "password"),
+    ];
+    let call = cleaned([Turn::call("login", args)]).turns.remove(0);
+    let values: Vec<_> = call.args().map(|(_, value)| value).collect();
+    let gone = "[redacted: password]";
+    assert_eq!(values, ["ada lovelace", gone, "--password", gone, "DB_PASSWORD", gone, "password"]);
+}
+
+#[test]
+fn a_secret_seen_once_goes_everywhere() {
+    let value = &blake3::hash(b"deploy").to_hex()[..32];
+    let turns = [format!("it printed {value}"), format!("DEPLOY_TOKEN={value}")];
+    let transcript = cleaned(turns.map(|text| Turn::new(Role::Result, text)));
+    assert_eq!(transcript.turns[0].text, "it printed [redacted: secret]");
+}
+
+#[test]
+fn titles_and_paths_are_cleaned_too() {
+    let token = made_up::all(1).remove(0).text;
+    let mut transcript = cleaned([Turn::result("Write", None, false, "ok")]);
+    transcript.session.title = Some(format!("\x1b[1muse {token}"));
+    transcript.turns[0].tool.as_mut().unwrap().changed.push(format!("keys/{token}"));
+    snapctx::clean::transcript(&mut transcript);
+    assert_eq!(transcript.session.title.unwrap(), "use [redacted: Anthropic key]");
+    assert_eq!(transcript.turns[0].changed(), ["keys/[redacted: Anthropic key]"]);
+}
+
+#[test]
+fn hashes_code_and_placeholders_stay() {
+    let harmless = r#"commit 9fceb02d0ae598e95dc970b74767f19372d61af8
+9fceb02 Rotate the token: 3e1f0aa follows
+request_id: 3f2b8c1e-7d4a-4e9b-a6c5-0d1e2f3a4b5c
+"key": "3f2b8c1e-7d4a-4e9b-a6c5-0d1e2f3a4b5c"
+checksum = "5a15f179cd60c4584b8a8c596927aadc462e27f2ca70c04e0071964a73ba7a75"
+"integrity": "sha512-v2kDEe57lecTulaDIuNTPy3Ry4gLGJ6Z1O3vE1krgXZNrsQ+LFTGHVxVjcXPs17LhbZVGedAJv8XZ1tvj5FvSg=="
+golang.org/x/oauth2 v0.21.0 h1:tsimM75w1tF/uws5rbeHzjWxEqMdjOgD8YSk5fDy3Fs=
+"js-tokens": "^4.0.0", "next-auth": "5.0.0-beta.25", "jsonwebtoken": "9.0.2"
+cache key: 9fceb02d0ae598e95dc970b74767f19372d61af8
+token = getToken()
+password = request.form["password"]
+password: string;
+  password: hashedPassword,
+  password: Optional[str] = None
+connect(user=user, password=db_password)
+Token: auth.BearerToken,
+const apiKey = process.env.OPENAI_API_KEY;
+const tokenVariable = "GITHUB_TOKEN"
+secret: ${{ secrets.DEPLOY_KEY }}
+API_KEY=your-api-key-here
+OPENAI_API_KEY=sk-xxxxxxxxxxxxxxxxxxxxxxxx
+export GITHUB_TOKEN=$(gh auth token)
+DB_PASSWORD=$DB_PASSWORD
+password: <your password>
+"password": "Enter your password"
+Password: ********
+Authorization: Bearer $TOKEN
+postgres://user:password@localhost:5432/db
+https://registry.npmjs.org:443/@types/node
+git@github.com:owner/repo.git ssh://git@host:22/repo
+PWD=/home/dev/shop
+max_tokens: 4096, token_count=12345678
+--- PASS: TestTokenRefresh2 (0.00s)
+The password is stored in the keychain, and the token is refreshed.
+pip install sk-learn-is-not-the-right-package-name task-9fceb02d0ae598e95dc970b7
+hf_hub_download_with_retries_and_backoff npm_config_cache
+if key.starts_with("-----BEGIN PRIVATE KEY-----") && key.ends_with("-----END PRIVATE KEY-----")
+docker run -u 1000:1000 -p 3306:3306 mysql && mkdir -p build/out
+src/auth/token.rs:123:fn parse_v2() {"#;
+    for line in harmless.lines() {
+        assert_eq!(output(line), line);
+    }
+}
+
+/// The corpus was redacted before it was published, so each of these is false or a test's dummy.
+/// With `--nocapture` this lists them.
+#[test]
+fn little_is_redacted_in_the_corpus() {
+    let Some(corpus) = support::corpus() else { return };
+    let mut count = 0;
+    for (name, transcript) in crate::fold::read_all(&corpus) {
+        let after = cleaned(transcript.turns.clone());
+        for (before, after) in transcript.turns.iter().zip(&after.turns) {
+            for (before, after) in before.text.lines().zip(after.text.lines()) {
+                if let Some(at) = after.find("[redacted: ") {
+                    let from = before.floor_char_boundary(at.saturating_sub(40));
+                    println!("{name}: {:.110}", &before[from..]);
+                }
+            }
+        }
+        count += after.losses.count(LossKind::Secret);
+    }
+    println!("{count} redactions");
+    assert!(count <= 20);
+}
