@@ -31,7 +31,7 @@ impl<'a> Events<'a> {
             return;
         }
         let (object, items) = (value.object(), value.items());
-        let is_number = |item: &Json| item.integer().is_some();
+        let is_number = |item: &Json| !item.is_string() && item.integer().is_some();
         let text = if name.len() > MAX_NAME_BYTES || value.is_null() {
             value.raw().to_owned()
         } else if depth == 0 && value.is_object() || !object.fields().is_empty() {

@@ -18,6 +18,8 @@ pub(super) enum Event<'a> {
         text: String,
         failed: Option<bool>,
     },
+    /// Files that were patched while a call ran. A script's arguments do not show them.
+    Patched(Vec<String>),
     /// An image that the user attached.
     Image(Attachment),
     /// An attachment of which only a placeholder is kept.

@@ -25,6 +25,8 @@ pub(super) struct History<'a> {
     /// The calls that wait for a result, by id. Ids can repeat.
     waiting: HashMap<&'a str, VecDeque<usize>>,
     last_prompt: usize,
+    /// The files patched since the last result.
+    patched: Vec<String>,
     /// The reply that has not been billed yet.
     reply: Option<Usage>,
     billed_reply: &'a str,
@@ -94,6 +96,7 @@ impl<'a> History<'a> {
                 self.push(turn);
             }
             Event::Result { id, text, failed } => self.push_result(id, text, failed),
+            Event::Patched(files) => self.patched.extend(files),
             Event::Image(image) => self.attachments.push(image),
             Event::Placeholder => self.losses.add(LossKind::Attachment, 1),
             Event::Reasoning => {
@@ -123,7 +126,8 @@ impl<'a> History<'a> {
         if !calls.is_empty() {
             self.waiting.insert(id, calls);
         }
-        let (result, answer) = outcome::settle(call, text, failed);
+        let (result, answer) =
+            outcome::settle(call, text, failed, std::mem::take(&mut self.patched));
         self.turns.push(result);
         self.turns.extend(answer);
     }

@@ -56,13 +56,14 @@ impl<'a> Json<'a> {
         if self.is_some() { self } else { other }
     }
 
+    /// A whole number, also if it is written `1.0` or `"1"`.
     pub fn integer(self) -> Option<i64> {
-        self.0.parse().ok()
+        self.0.trim_matches('"').trim_end_matches(".0").parse().ok()
     }
 
     /// A count of tokens or turns; 0 if there is none. Small enough that sums cannot overflow.
     pub fn count(self) -> u64 {
-        self.0.parse::<u32>().map_or(0, u64::from)
+        self.integer().and_then(|count| u32::try_from(count).ok()).map_or(0, u64::from)
     }
 
     /// A string with its escapes left in, which is enough to compare kinds and ids.

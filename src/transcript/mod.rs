@@ -192,7 +192,11 @@ fn parse(bytes: &[u8], format: Option<Format>) -> Result<Transcript> {
     if bytes.len() as u64 > MAX_BYTES {
         return Err(too_large());
     }
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    let (mut text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    // Left as they are, these line ends would pass for a terminal redrawing one line.
+    if !text.contains('\n') && text.contains('\r') {
+        text = text.replace('\r', "\n").into();
+    }
     if text.trim_start().is_empty() {
         return Err(Error::Input("the transcript is empty".to_owned()));
     }
@@ -207,15 +211,14 @@ fn parse(bytes: &[u8], format: Option<Format>) -> Result<Transcript> {
     Ok(transcript)
 }
 
-/// Whether the opening has a zero in it, or a quarter of it is not text.
+/// Whether a quarter of the opening is not text, or a fiftieth if it has zeros. Text can have a stray one.
 fn is_binary(text: &str) -> bool {
     let opening = &text[..text.floor_char_boundary(4096)];
     let is_noise =
         |c: char| matches!(c, '\0'..='\x06' | '\x0e'..='\x1a' | char::REPLACEMENT_CHARACTER);
-    let is_records = opening.starts_with("{\"");
-    !is_records
-        && (opening.contains('\0')
-            || opening.matches(is_noise).count() * 4 > opening.chars().count())
+    let share = if opening.contains('\0') { 50 } else { 4 };
+    !opening.starts_with("{\"")
+        && opening.matches(is_noise).count() * share > opening.chars().count()
 }
 
 fn too_large() -> Error {

@@ -10,11 +10,15 @@ const REASON: &str = "the user said:";
 /// A reason that the client writes when the user only picks a menu item.
 const CANNED_REASON: &str = "The user wants to clarify these questions";
 
+/// Through these, recent Codex models run a script that calls the other tools.
+const SCRIPT_TOOLS: [&str; 3] = ["exec", "wait", "js_repl"];
+
 /// How the status line of a command starts, in the formats that have no error flag.
 const EXIT_CODE: [&str; 5] =
     ["Process exited with code ", "Exit code: ", "Exit code ", "<returncode>", "Exit Code: "];
 /// How any tool's failure starts in those formats.
-const FAILURE: [&str; 8] = [
+const FAILURE: [&str; 9] = [
+    "Script failed",
     "apply_patch verification failed",
     "<tool_use_error>",
     "exec_command failed",
@@ -47,6 +51,7 @@ pub(super) fn settle(
     call: Option<(TurnNo, &Turn)>,
     mut text: String,
     failed: Option<bool>,
+    patched: Vec<String>,
 ) -> (Turn, Option<Turn>) {
     let name = call.map_or("", |(_, call)| call.tool_name());
     let action = call.map_or(Action::Other, |(_, call)| call.action());
@@ -56,7 +61,10 @@ pub(super) fn settle(
         changes.extend(open_file(&text));
     }
     let failed = failed.unwrap_or_else(|| reads_as_failure(&text, action, !changes.is_empty()));
-    let changed = changes.into_iter().filter(|_| !failed).map(str::to_owned).collect();
+    let changed = match SCRIPT_TOOLS.contains(&name) && changes.is_empty() {
+        true => patched,
+        false => changes.into_iter().filter(|_| !failed).map(str::to_owned).collect(),
+    };
     let answer = match call {
         // An MCP server words its own errors, and could pass one off as a refusal.
         Some(_) if failed && !name.starts_with("mcp__") => split_off_reason(&mut text),

@@ -70,6 +70,9 @@ impl<'s, 'a> Source<'s, 'a> {
                 Err(place) => events.damaged.push(place),
             }
         }
+        // A file with branches holds all its pieces at once.
+        records.shrink_to_fit();
+        events.list.shrink_to_fit();
         Piece { records, events }
     }
 
@@ -113,8 +116,8 @@ impl<'a> Iterator for Scanner<'a> {
     type Item = Result<Record<'a>, &'a str>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        // Joined files bring byte-order marks, and a crash can leave a run of zeros.
-        let is_padding = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\0');
+        // Joined files bring byte-order marks, a crash can leave zeros, and a list's lines end in commas.
+        let is_padding = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\0' | ',');
         let rest = self.text[self.at..].trim_start_matches(is_padding);
         self.at = self.text.len() - rest.len();
         if self.at >= self.line_end {

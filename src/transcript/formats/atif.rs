@@ -38,11 +38,14 @@ fn step<'a>(step: &Object<'a>, is_converted: bool, out: &mut Events<'a>) {
     let compacts = step.get("extra").get("context_management").is_some();
     out.list.extend(compacts.then_some(Event::Compaction));
     out.reasoning(step.get("reasoning_content"));
-    match step.word("source") {
+    match step.word("source").trim().to_ascii_lowercase().as_str() {
         "user" => out.prompt(message),
         "agent" => out.message(Role::Assistant, message),
         "system" => out.message(Role::Context, message),
-        source => return out.unknown(source),
+        source => {
+            out.unknown(source);
+            out.message(Role::Context, message);
+        }
     }
     let calls: Vec<_> = step.get("tool_calls").items().iter().map(|call| call.object()).collect();
     for call in &calls {

@@ -94,7 +94,7 @@ fn live_records(nodes: &[&Node]) -> Vec<bool> {
             && parent.is_some_and(|parent| chain[parent]);
         // Resuming a session can write its records again.
         let is_new = node.link.id.is_empty() || node.time.is_empty();
-        reached[at] && !is_abandoned && (is_new || seen.insert((node.link.id, node.time)))
+        reached[at] && !is_abandoned && (is_new || seen.insert((&node.link.id, &node.time)))
     });
     live.collect()
 }

@@ -41,6 +41,13 @@ fn record<'a>(Record { top, body }: Record<'a>, out: &mut Events<'a>) {
 fn event<'a>(event: &Object<'a>, out: &mut Events<'a>) {
     match event.kind() {
         "token_count" => messages::bill(event.get("info").get("last_token_usage"), out),
+        "patch_apply_end" if event.get("success").is_true() => {
+            let changes = event.get("changes").object();
+            let ends =
+                changes.fields().iter().flat_map(|&(path, change)| [path, change.get("move_path")]);
+            let files = ends.filter(|path| path.is_string()).map(|path| path.str().into_owned());
+            out.list.push(Event::Patched(files.collect()));
+        }
         "thread_rolled_back" => out.list.push(Event::RollBack(event.get("num_turns").count())),
         "thread_name_updated" => out.facts.name.note(event.get("thread_name")),
         _ => {}

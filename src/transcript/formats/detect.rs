@@ -9,6 +9,8 @@ use crate::transcript::{Format, MAX_NESTING, too_deep};
 
 /// How many lines are looked at in a file that does not start as JSON.
 const LINES_SAMPLED: usize = 40;
+/// How many lines may come before a document.
+const STRAY_LINES: usize = 3;
 
 /// The items of a file that is one JSON list. A damaged list or indented document is refused
 /// whole, since its inner lines could pass for records.
@@ -22,6 +24,23 @@ pub(super) fn open_document(input: &str) -> Result<Option<Vec<Json<'_>>>> {
         true => Err(refusal(input)),
         false => Ok(None),
     }
+}
+
+/// A document behind a few stray lines, such as a client's notice or a code fence, and those lines.
+pub(super) fn find_document(input: &str) -> Option<(Vec<&str>, &str)> {
+    let opening = || input.lines().filter(|line| !line.trim().is_empty()).take(STRAY_LINES + 1);
+    let (count, first) = opening().enumerate().find(|(_, line)| line.starts_with(['{', '[']))?;
+    if count == 0 || input.trim_start().starts_with(aider::HEADING) {
+        return None;
+    }
+    let rest = &input[first.as_ptr().addr() - input.as_ptr().addr()..];
+    let mut values = serde_json::Deserializer::from_str(rest).into_iter::<Json>();
+    let (document, after) = (values.next()?.ok()?, rest[values.byte_offset()..].trim());
+    let record = Record::from(if document.is_list() { document.first() } else { document });
+    let is_most = document.raw().len() > input.len() / 2;
+    (is_most && matches!(after, "" | "```") && of_record(&record, rest).is_some()).then(|| {
+        (opening().take(count).filter(|line| !line.starts_with("```")).collect(), document.raw())
+    })
 }
 
 pub(super) fn is_cut_off(input: &str) -> bool {

@@ -1,10 +1,10 @@
 //! Gemini CLI chats: one document, or lines that add, replace and take back messages.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::loss::LossKind;
 use crate::transcript::Role;
-use crate::transcript::events::Events;
+use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
 use crate::transcript::json::Object;
 use crate::transcript::outcome::exit_code;
@@ -68,8 +68,16 @@ pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
             }
         }
     });
+    let mut answered = HashSet::default();
     for next in chat.messages {
-        history.read(|out| message(&next, out));
+        history.read(|out| {
+            message(&next, out);
+            // Results that `toolCalls` held can come again, as the parts of a user message.
+            out.list.retain(|event| match *event {
+                Event::Result { id, .. } => answered.insert(id) || next.kind() != "user",
+                _ => true,
+            });
+        });
     }
 }
 
@@ -88,7 +96,9 @@ fn reply<'a>(message: &Object<'a>, out: &mut Events<'a>) {
     out.facts.model.note(message.get("model"));
     out.reasoning(message.get("thoughts"));
     out.message(Role::Assistant, message.get("content"));
-    for call in message.get("toolCalls").items() {
+    let calls = message.get("toolCalls").items();
+    out.list.retain(|event| calls.is_empty() || !matches!(event, Event::Call { .. }));
+    for call in calls {
         tool(&call.object(), out);
     }
     let tokens = message.get("tokens").object();

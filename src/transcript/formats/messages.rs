@@ -46,7 +46,7 @@ pub(super) fn read_request<'a>(request: &Object<'a>, history: &mut History<'a>) 
 
 pub(super) fn message<'a>(message: &Object<'a>, out: &mut Events<'a>) {
     let content = message.get("content").or(message.get("parts"));
-    match message.word("role").to_ascii_lowercase().as_str() {
+    match message.word("role").trim().to_ascii_lowercase().as_str() {
         "user" | "human" => out.prompt(content),
         "" if message.has("parts") => out.prompt(content),
         "assistant" | "model" | "ai" => reply(message, content, out),

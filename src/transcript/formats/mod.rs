@@ -34,13 +34,16 @@ pub(super) fn read(input: &str, format: Option<Format>) -> Result<Transcript> {
 }
 
 fn read_whole(input: &str, format: Option<Format>) -> Result<Transcript> {
-    let is_json =
-        !matches!(format, Some(Format::Text | Format::Aider)) && detect::starts_as_json(input);
-    let items = if is_json { detect::open_document(input)? } else { None };
-    let source = items.as_deref().map_or(Source::Text(input), Source::List);
-    let format = format.map_or_else(|| detect::format(input, source), Ok)?;
-
     let mut history = History::default();
+    let is_prose = matches!(format, Some(Format::Text | Format::Aider));
+    let (stray, json) =
+        detect::find_document(input).filter(|_| !is_prose).unwrap_or((Vec::new(), input));
+    history.read(|out| out.damaged = stray);
+    let is_json = !is_prose && detect::starts_as_json(json);
+    let items = if is_json { detect::open_document(json)? } else { None };
+    let source = items.as_deref().map_or(Source::Text(json), Source::List);
+    let format = format.map_or_else(|| detect::format(json, source), Ok)?;
+
     let mut session = None;
     match format {
         Format::Text => text::read(input, &mut history),

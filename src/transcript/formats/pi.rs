@@ -37,7 +37,7 @@ pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
     let context = last.map(|(at, kept)| {
         let by_id = || entries().position(|entry| kept.is_string() && entry.link.id == kept.word());
         let by_index = kept.integer().and_then(|index| usize::try_from(index).ok());
-        by_index.or_else(by_id).map_or(at, |kept| kept.min(at))
+        by_id().or(by_index).map_or(at, |kept| kept.min(at))
     });
     let mut context_start = 0;
     history.read_some(pieces, |at, history| {

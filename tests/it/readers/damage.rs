@@ -28,6 +28,7 @@ fn encoding_marks_and_line_ends_change_nothing() {
         let saved = [
             format!("\u{feff}{text}"),
             text.replace('\n', "\r\n"),
+            text.replace('\n', "\r"),
             text.trim_end_matches('\n').to_owned(),
         ];
         for bytes in saved.map(String::into_bytes).into_iter().chain([utf16]) {
@@ -43,7 +44,13 @@ fn records_read_the_same_however_they_are_laid_out() {
             text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
         let indented: String = records.iter().map(|record| format!("{record:#}\n")).collect();
         let listed = format!("{:#}", Value::from(records));
-        for other in [text.replace('\n', ""), text.replace('\n', "\n\n  \n"), indented, listed] {
+        for other in [
+            text.replace('\n', ""),
+            text.replace('\n', ",\n"),
+            text.replace('\n', "\n\n  \n"),
+            indented,
+            listed,
+        ] {
             assert_eq!(read(other), read(&text), "{name}");
         }
     }
@@ -63,6 +70,16 @@ fn a_torn_or_stray_line_costs_only_itself_and_is_named() {
             assert_eq!(transcript.turns, read(&text).turns, "{name}");
             assert_eq!(names(&transcript, LossKind::DamagedRecord), [line], "{name}");
         }
+    }
+}
+
+#[test]
+fn a_document_is_found_behind_a_notice_or_in_a_code_fence() {
+    for (name, text) in samples().iter().filter(|(name, _)| name.ends_with(".json")) {
+        assert_eq!(read(format!("```json\n{text}```\n")), read(text), "{name}");
+        let transcript = read(format!("Exporting session: s-cart\n{text}"));
+        assert_eq!(transcript.turns, read(text).turns, "{name}");
+        assert_eq!(names(&transcript, LossKind::DamagedRecord), ["line 1"], "{name}");
     }
 }
 
@@ -114,8 +131,13 @@ fn what_is_not_a_transcript_is_refused_with_the_cause() {
 fn prose_and_logs_stay_plain_text() {
     let quoting =
         "A message looks like this:\n{\"role\":\"user\",\"content\":\"hi\"}\nSend it as is.\n";
-    for text in [quoting, "[INFO] started\n[INFO] done\n", "[2027-01-02] up\n", "{braces} first\n"]
-    {
+    for text in [
+        quoting,
+        "[INFO] started\n[INFO] done\n",
+        "[2027-01-02] up\n",
+        "{braces} first\n",
+        &format!("{}\0", "a log line\n".repeat(9)),
+    ] {
         assert_eq!(read(text).format, Format::Text);
     }
 }

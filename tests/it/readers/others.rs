@@ -55,6 +55,37 @@ fn codex_failures_are_read_from_the_header_alone() {
 }
 
 #[test]
+fn codex_patches_made_by_a_script_count_as_changes() {
+    let changes = json!({"/shop/a.py": {"type": "update", "move_path": "/shop/b.py"}});
+    let transcript = read(lines(&[
+        rollout(
+            "response_item",
+            json!({"type": "custom_tool_call", "name": "exec", "call_id": "1", "input": "await tools.apply_patch(p)"}),
+        ),
+        rollout(
+            "event_msg",
+            json!({"type": "patch_apply_end", "success": true, "changes": changes}),
+        ),
+        rollout(
+            "response_item",
+            json!({"type": "custom_tool_call_output", "call_id": "1", "output": "Script completed"}),
+        ),
+    ]));
+    assert_eq!(transcript.files_changed(), ["/shop/a.py", "/shop/b.py"]);
+}
+
+#[test]
+fn gemini_calls_that_are_also_parts_come_once() {
+    let result = json!([{"functionResponse": {"id": "t", "response": {"output": "ok"}}}]);
+    let transcript = read(lines(&[
+        json!({"id": "1", "type": "gemini", "content": [{"functionCall": {"id": "t", "name": "glob"}}],
+            "toolCalls": [{"id": "t", "name": "glob", "status": "success", "result": result}]}),
+        json!({"id": "2", "type": "user", "content": result}),
+    ]));
+    assert_eq!(outline(&transcript), ["call: ", "result of 1: ok"]);
+}
+
+#[test]
 fn early_codex_files_have_bare_items_and_patch_through_the_shell() {
     let patch =
         "*** Begin Patch\n*** Update File: a\n*** Move to: b\n*** Delete File: c\n*** End Patch";
