@@ -33,7 +33,13 @@ static REQUEST: Phrases = Phrases::new(&[
     "want|need|like|have you|us? to also? @change",
     "let|help us|me also|now? @change",
     "task|goal|job is? ,|to",
+    "would also? be good|nice|great|useful|helpful to|if",
 ]);
+/// Any other favour. It is a step while a task is open, and a task once that is finished.
+static FAVOUR: Phrases = Phrases::new(&[
+    "can|could you|we please|also? !commit|push|run|rerun|give|show|tell|explain|try _",
+]);
+static WISH: Phrases = Phrases::new(&["should|need|needs|want|like|must"]);
 /// A description of something broken is a request to mend it.
 static COMPLAINT: Phrases = Phrases::new(&[
     "@failure|fails|failing|failed|broken|broke|crashing|hangs|bugged|flaky|slow|wrong",
@@ -43,6 +49,9 @@ static COMPLAINT: Phrases = Phrases::new(&[
 static FOLLOWS_ON: Phrases = Phrases::new(&[
     "also|and|but|still|no|nope|yes|yeah|yep|wait|it|that|this|those|same",
     "i still",
+    "i did not",
+    "i told|said|meant",
+    "you",
     "_ @it $",
     "_ @it for|to|in|again|now|please|and",
 ]);
@@ -115,7 +124,7 @@ impl<'a> Goal<'a> {
     }
 
     fn is_replaced_by(&self, speech: &Speech, history: &History) -> bool {
-        let mut statements = speech.sentences.iter().filter(|sentence| !rules::is_rule(sentence));
+        let statements = speech.sentences.iter().filter(|sentence| !rules::is_rule(sentence));
         let opening = statements.clone().find(|sentence| !sentence.only_has(&NUDGE));
         if opening.is_some_and(|sentence| FOLLOWS_ON.opens(sentence)) {
             return false;
@@ -137,10 +146,16 @@ impl<'a> Goal<'a> {
         }
         let words: usize = statements.clone().map(Sentence::word_count).sum();
         let complains = speech.says(&COMPLAINT).is_some();
-        let has_moved_on =
-            history.last_edit(speech.turn) > Some(self.turn()) || words >= STEER_WORDS;
-        self.finished
-            && (complains || has_moved_on && words >= 6 && !statements.all(Sentence::is_question))
+        let has_worked = history.last_edit(speech.turn) > Some(self.turn());
+        let wishes = speech.says(&FAVOUR).is_some()
+            || statements.clone().any(|it| WISH.matches(it) && !it.is_question());
+        let is_slight = self.terms.len() < LARGE_TASK_TERMS
+            && self.task.is_some_and(|task| task.says(&REQUEST).is_none());
+        if complains && is_slight && shared == 0 && !has_worked && history.is_answered(self.turn())
+        {
+            return true;
+        }
+        self.finished && (complains || has_worked && wishes || words >= STEER_WORDS)
     }
 
     pub fn is_carried(&self) -> bool {
@@ -160,6 +175,9 @@ impl<'a> Goal<'a> {
     pub fn lines(&self, turns: &[Turn]) -> Vec<String> {
         let task = self.task.map(|task| match task.sentences.is_empty() {
             true => cited(&clip(&turns[task.turn as usize - 1].text, STEER_WORDS), task.turn),
+            false if has_paste(task, turns) => {
+                format!("\"{}\", with pasted text [turn {}]", both_ends(task), task.turn)
+            }
             false => cited(&both_ends(task), task.turn),
         });
         // The last word, and before it the last request if that is another message.
@@ -184,6 +202,12 @@ impl<'a> Goal<'a> {
         let criteria = criteria.filter(|(text, _)| seen.insert(*text));
         criteria.map(|(text, turn)| format!("- {}", cited(&clip(text, TASK_WORDS), turn))).collect()
     }
+}
+
+/// Whether much of a message is not the user's own prose.
+fn has_paste(speech: &Speech, turns: &[Turn]) -> bool {
+    let typed: usize = speech.sentences.iter().map(|sentence| sentence.text.len()).sum();
+    turns[speech.turn as usize - 1].text.len() > typed * 2 + 40
 }
 
 /// A long message by its start and its last sentence, since the request often comes last.
@@ -214,7 +238,8 @@ fn is_nudge(speech: &Speech) -> bool {
 pub fn says_something(speech: &Speech) -> bool {
     speech.sentences.iter().any(|sentence| {
         let is_request = REQUEST.matches(sentence);
-        let is_aside = !is_request && (CHORE.matches(sentence) || rules::is_rule(sentence));
+        let is_chore = CHORE.matches(sentence) && !COMPLAINT.matches(sentence);
+        let is_aside = !is_request && (is_chore || rules::is_rule(sentence));
         let is_long_enough = sentence.word_count() > 2 || sentence.text.len() > 18 || is_request;
         is_long_enough && !is_aside && !sentence.only_has(&NUDGE)
     })

@@ -48,6 +48,12 @@ impl<'a> History<'a> {
         self.edits[..self.edits.partition_point(|&turn| turn < before)].last().copied()
     }
 
+    /// Whether a turn got a reply that needed no tools.
+    pub fn is_answered(&self, turn: TurnNo) -> bool {
+        let mut following = self.turns.iter().skip(turn as usize).map(|turn| turn.role);
+        following.next() == Some(Role::Assistant) && following.next() != Some(Role::Call)
+    }
+
     /// Whether the agent stopped after this reply instead of calling a tool.
     pub fn is_last_word(&self, reply: &Speech) -> bool {
         self.turns.get(reply.turn as usize).is_none_or(|next| next.role != Role::Call)

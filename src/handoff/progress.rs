@@ -186,7 +186,7 @@ pub fn next(history: &History) -> Vec<String> {
         None => {
             let request = history.speeches.iter().rfind(|speech| says_something(speech));
             request
-                .map(|it| format!("- The user's message in turn {} has no reply yet.", it.turn))
+                .map(|it| format!("- The user's message in turn {} is not answered yet.", it.turn))
                 .into_iter()
                 .collect()
         }

@@ -41,15 +41,17 @@ static RULE: Phrases = Phrases::new(&[
     "should|shall not be !necessary|needed|hard|a|possible|happening",
     "should|shall only|stay|remain",
     "you|we may|can only",
-    "you may|can not !see|find|tell",
+    "you may not",
+    "you can not @change|use|touch|commit|push",
     "we can not change|break|touch|use|add|modify|afford",
     "has|have|need|needs to stay|remain|keep",
     "not allowed|permitted",
     "@be forbidden|off-limits|mandatory|frozen|read-only|non-negotiable",
     "@be off limits",
     "under no circumstances",
-    "^ only !one|when|a|in|on|after|if",
-    "only if|when|after|use|touch|change|edit|modify",
+    "only use|touch|change|edit|modify|commit|push|run",
+    "^ only if|when|after",
+    "^ @change * only if|when|after",
     "^ use|touch|change|edit|modify|work|run|commit * only",
     "^ keep !going|working|getting|on|in|trying",
     "^ leave * alone|untouched|unchanged|is|uncommitted",
@@ -71,9 +73,22 @@ static RULE: Phrases = Phrases::new(&[
     "^ when|if you * , @change|use|run|ask|check|read|put|tell|stop|say",
     "when|if in doubt",
     "as you go",
+    "next time",
+    "i told|asked you to|not",
+    "what i said|asked|meant was|is",
+    "@be now called|named",
+    "call @it * not",
     "^ reply|answer|respond|speak|write * in english|japanese|german|french|spanish|chinese|russian",
     "^ important|rule|constraint|requirement|reminder , _",
 ]);
+
+/// A habit asked for to spare the user something, which is a rule even as a question.
+static SPARES: Phrases = Phrases::new(&[
+    "so that? i will|do not have|need to",
+    "from now|here on",
+    "going|moving forward",
+]);
+static LIMITS: Phrases = Phrases::new(&["only !one|a"]);
 
 /// A prohibition with no verb: "No mocks!"
 static TERSE: Phrases = Phrases::new(&[
@@ -154,7 +169,10 @@ pub fn is_rule(sentence: &Sentence) -> bool {
     static POLITE: Phrases =
         Phrases::new(&["can|could|would you|we please? not|never|always|stop|avoid|keep|only"]);
     if sentence.is_question() {
-        return POLITE.matches(sentence) || RULE.opens(sentence);
+        return POLITE.matches(sentence) || SPARES.matches(sentence) || RULE.opens(sentence);
+    }
+    if SPARES.matches(sentence) || LIMITS.opens(sentence) {
+        return true;
     }
     [&LASTING, &RULE, &WITHDRAWAL].iter().any(|kind| kind.matches(sentence))
         || sentence.word_count() <= 4 && TERSE.opens(sentence)

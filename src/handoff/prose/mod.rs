@@ -160,7 +160,7 @@ fn sentence_len(line: &str) -> usize {
         at = before.len() + words::quoted_len(rest).unwrap_or(mark);
         let after = line[at..].strip_prefix("**").unwrap_or(&line[at..]);
         let stops = rest.starts_with(['.', '!', '?'])
-            && after.starts_with(' ')
+            && after.starts_with(char::is_whitespace)
             && !ABBREVIATIONS.iter().any(|short| before.ends_with(short));
         if stops || rest.starts_with(['。', '？']) {
             return line.len() - after.len();

@@ -6,6 +6,8 @@
 
 use super::Sentence;
 use super::phrase::Phrases;
+use super::words::{WordSet, key};
+use crate::handoff::verdict::is_verdict_line;
 
 /// A line ending in a colon that announces a machine's output.
 static OUTPUT_FOLLOWS: Phrases = Phrases::new(&[
@@ -42,7 +44,7 @@ pub fn written_lines(text: &str) -> impl Iterator<Item = &str> {
 
 /// The lines of a user's message that they typed rather than pasted.
 pub fn typed_lines(text: &str) -> Vec<&str> {
-    let mut typed = Vec::new();
+    let mut typed: Vec<&str> = Vec::new();
     let mut paste = Paste::No;
     let last_paragraph = text.trim_end().rfind("\n\n").map_or(0, |at| at + 2);
     let offset = |line: &str| line.as_ptr() as usize - text.as_ptr() as usize;
@@ -66,9 +68,31 @@ pub fn typed_lines(text: &str) -> Vec<&str> {
         }
         let own = &line[..output_start(line).unwrap_or(line.len())];
         paste = if own.len() < line.len() { Paste::Output } else { announced_by(line) };
-        typed.extend(Some(own).filter(|own| !own.trim().is_empty()));
+        let wrapped = typed
+            .last()
+            .filter(|last| offset(last) + last.len() + 2 >= offset(line) && is_wrapped(last, own));
+        let start = wrapped.map_or(offset(line), |last| offset(last));
+        typed.truncate(typed.len() - usize::from(wrapped.is_some()));
+        typed.extend(
+            Some(&text[start..offset(line) + own.len()]).filter(|own| !own.trim().is_empty()),
+        );
     }
     typed
+}
+
+/// Whether `next` only continues a sentence that an editor or a terminal broke at its margin.
+fn is_wrapped(last: &str, next: &str) -> bool {
+    const MARGIN_BYTES: usize = 60;
+    static OPENERS: WordSet =
+        WordSet::new("never always don dont do no please also only keep make");
+    let (width, next) = (last.len() - last.rfind('\n').unwrap_or(0), next.trim_start());
+    let first = next.split(|c: char| !c.is_alphabetic()).next().unwrap_or("");
+    width >= MARGIN_BYTES
+        && !last.trim_end().ends_with(['.', '!', '?', ':', '。'])
+        && !next.starts_with(|c: char| c.is_uppercase() || c == '#')
+        && !OPENERS.has(key(first))
+        && !is_item(next)
+        && !is_verdict_line(last)
 }
 
 /// Whether a line is an item of a list.
@@ -142,7 +166,7 @@ impl<'a> Block<'a> {
 /// Where a machine's output begins in a line: at its start, or after a few typed words.
 fn output_start(line: &str) -> Option<usize> {
     let text = item_text(line);
-    if crate::handoff::verdict::is_verdict_line(text) {
+    if is_verdict_line(text) {
         return None;
     }
     if is_output(text) {
@@ -205,6 +229,13 @@ mod tests {
         assert_eq!(mail, ["Support wrote:", "Is that right?"]);
         let fenced = typed_lines("I get:\n```\nboom\n```\nNever push.");
         assert_eq!(fenced, ["I get:", "Never push."]);
+    }
+
+    #[test]
+    fn a_wrapped_sentence_is_one_line() {
+        let wrapped =
+            "Do not change any of the files that the generator writes under the\n  build folder";
+        assert_eq!(typed_lines(&format!("{wrapped}\nthanks")), [wrapped, "thanks"]);
     }
 
     #[test]

@@ -80,6 +80,7 @@ impl<'a> Said<'a> {
         let reason = [": ", "; ", " — ", " because ", " since "]
             .iter()
             .filter_map(|mark| text.find(mark))
+            .filter(|&at| text[..at].matches('`').count().is_multiple_of(2))
             .min();
         let heads = [&text[..reason.unwrap_or(0)], text, claim].into_iter().map(Terms::of);
         heads.into_iter().find(|terms| !terms.is_empty()).unwrap_or_default()
@@ -100,7 +101,8 @@ impl<'a> Said<'a> {
         let later = self.neighbour(self.index + 1).filter(|later| {
             let introduces =
                 sentence.is_label() && (is_short || later.item) || terms == 0 && names_cause;
-            introduces || later.line == sentence.line && is_short && earlier.is_none()
+            let explains = is_short && earlier.is_none() || cue == Cue::Rejects;
+            introduces || later.line == sentence.line && explains
         });
         let (earlier_text, later) = (earlier.map(|it| it.text), later.map(|it| it.text));
         let parts = match named {
@@ -123,10 +125,10 @@ impl<'a> Said<'a> {
     fn neighbour(self, index: usize) -> Option<&'a Sentence<'a>> {
         self.speech.sentences.get(index).filter(|sentence| {
             sentence.word_count() > 3
-                && !sentence.heading
+                && !(sentence.is_label() && sentence.word_count() < 8)
                 && !sentence.is_question()
                 && !cues::is_hedged(sentence)
-                && !ANNOUNCES.matches(sentence)
+                && (self.speech.is_users() || !ANNOUNCES.matches(sentence))
                 && classify(sentence, self.speech.is_users())
                     .is_none_or(|cue| cue == Cue::Diagnoses)
         })

@@ -258,7 +258,11 @@ fn forget<T>(items: &mut Vec<T>, mut matches: impl FnMut(&T) -> bool) {
 
 impl Entry {
     fn is_about(&self, other: &Self) -> bool {
-        self.subject.is_within(&other.terms) || other.subject.is_within(&self.terms)
+        // A single word may turn up among the reasons for anything.
+        let names = |one: &Self, other: &Self| {
+            one.subject.is_within(if one.subject.len() > 1 { &other.terms } else { &other.subject })
+        };
+        names(self, other) || names(other, self)
     }
 
     /// Whether it adds nothing to `old`. The first wording stays, so a handoff does not drift.

@@ -41,8 +41,11 @@ pub fn evidence<'t>(said: Said, turns: &'t [Turn]) -> Option<(TurnNo, &'t str)> 
             7
         };
         let call = shell::call_of(result, turns).map_or("", |call| &call.text);
+        let is_echo = |line: &str| {
+            call.contains(&line[line.floor_char_boundary(line.len().saturating_sub(30))..])
+        };
         let is_usable =
-            |line: &str| flaw(line).is_none() && !call.contains(line) && !shell::is_status(line);
+            |line: &str| flaw(line).is_none() && !is_echo(line) && !shell::is_status(line);
         let scored = ends(&result.text)
             .flat_map(str::lines)
             .map(quotable)

@@ -32,6 +32,16 @@ fn a_step_steers_the_goal_without_replacing_it() {
 }
 
 #[test]
+fn after_finished_work_a_complaint_or_a_favour_is_a_task_and_a_correction_is_not() {
+    let talk = Talk::new("add a flag").edit("a.rs", "", "x").reply("Added the flag.");
+    for task in ["lint is failing", "can you look at the review", "The menu should be blue"] {
+        assert_lines(&talk.clone().user(task).items("Goal"), &[task]);
+    }
+    let corrected = talk.user("I didn't tell you to touch the help text");
+    assert_lines(&corrected.items("Goal"), &["add a flag", "Since then"]);
+}
+
+#[test]
 fn a_commands_arguments_can_be_the_goal_and_a_recap_cannot() {
     let mut talk = Talk::new("hi").say(Role::Command, "/goal simplify this repo");
     assert_eq!(talk.items("Goal"), ["\"simplify this repo\" [turn 2]"]);
