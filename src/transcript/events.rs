@@ -20,6 +20,8 @@ pub(super) enum Event<'a> {
     },
     /// Files that were patched while a call ran. A script's arguments do not show them.
     Patched(Vec<String>),
+    /// The user typed the turn before, if this is its text, although it looked injected.
+    Typed(String),
     /// An image that the user attached.
     Image(Attachment),
     /// An attachment of which only a placeholder is kept.

@@ -97,6 +97,13 @@ impl<'a> History<'a> {
             }
             Event::Result { id, text, failed } => self.push_result(id, text, failed),
             Event::Patched(files) => self.patched.extend(files),
+            Event::Typed(text) => {
+                let is_it =
+                    |turn: &mut Turn| turn.role == Role::Context && turn.text.trim() == text.trim();
+                if let Some(turn) = self.turns.pop_if(is_it) {
+                    self.push(Turn { role: Role::User, ..turn });
+                }
+            }
             Event::Image(image) => self.attachments.push(image),
             Event::Placeholder => self.losses.add(LossKind::Attachment, 1),
             Event::Reasoning => {

@@ -88,7 +88,7 @@ impl<'a> Events<'a> {
                     append(&mut files, text);
                 }
                 Part::Text(text) => append(&mut words, self.own_words(text)),
-                Part::Media(media) if role == Role::User => append(&mut words, self.attach(media)),
+                Part::Media(media) if role.is_users() => append(&mut words, self.attach(media)),
                 Part::Media(media) => append(&mut words, self.placeholder(media)),
                 other => self.add_part(other),
             }
@@ -151,7 +151,7 @@ impl<'a> Events<'a> {
         {
             self.say(Role::Context, files.trim_end());
             return request.trim_start().to_owned();
-        } else if !rest.starts_with(OLD_CAVEAT) && !is_image_label(rest) {
+        } else if !is_label(rest) {
             return match self.without_wrappers(rest) {
                 Some(words) => words,
                 None if rest.len() == whole.len() => text,
@@ -227,9 +227,11 @@ fn command(text: &str) -> Option<String> {
     Some(format!("/{name} {}", inside("command-args").unwrap_or("")).trim_end().to_owned())
 }
 
-/// Codex puts these around each attached image.
-fn is_image_label(text: &str) -> bool {
-    let is_opening =
+/// Whether a block says nothing: one of Claude Code's stock lines, or a tag of Codex's around an image.
+fn is_label(text: &str) -> bool {
+    let opens_image =
         text.starts_with("<image name=") && text.ends_with('>') && !text.contains('\n');
-    is_opening || matches!(text, "<image>" | "</image>")
+    opens_image
+        || text.starts_with(OLD_CAVEAT)
+        || matches!(text, "<image>" | "</image>" | "Tool loaded.")
 }

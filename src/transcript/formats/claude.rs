@@ -181,7 +181,12 @@ fn user<'a>(top: &Object<'a>, message: &Object<'a>, out: &mut Events<'a>) -> Kin
     }
     let parts = out.parts(message.get("content"));
     let has_results = parts.iter().any(|part| matches!(part, Part::Result { .. }));
-    let role = if is_human(top) { Role::User } else { Role::Context };
+    let role = match is_human(top) {
+        // Words beside a result are a note that the user added when they allowed the call.
+        true if has_results => Role::Answer,
+        true => Role::User,
+        false => Role::Context,
+    };
     out.prompt_parts(parts, role);
     match role {
         _ if has_results => Kind::Results,

@@ -1,6 +1,8 @@
 //! Codex CLI rollouts: items of the Responses API in envelopes, among copies made for the screen.
 
 use super::{messages, responses};
+use crate::transcript::Role;
+use crate::transcript::content::Part;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
 use crate::transcript::json::{Object, Record};
@@ -23,6 +25,7 @@ fn record<'a>(Record { top, body }: Record<'a>, out: &mut Events<'a>) {
             out.facts.model.note(body.get("model"));
             out.facts.cwd.note(body.get("cwd"));
         }
+        "response_item" if body.word("role") == "user" => prompt(&body, out),
         "response_item" => responses::item(&body, out),
         "event_msg" => event(&body, out),
         "compacted" => {
@@ -38,6 +41,20 @@ fn record<'a>(Record { top, body }: Record<'a>, out: &mut Events<'a>) {
     }
 }
 
+/// Each release injects text under new tags, so any part that is one such element is taken as injected.
+fn prompt<'a>(message: &Object<'a>, out: &mut Events<'a>) {
+    let is_injected = |part: &Part| matches!(part, Part::Text(text) if is_element(text.trim()));
+    let (injected, typed): (Vec<_>, _) =
+        out.parts(message.get("content")).into_iter().partition(is_injected);
+    injected.into_iter().for_each(|part| out.prompt_parts(vec![part], Role::Context));
+    out.prompt_parts(typed, Role::User);
+}
+
+fn is_element(text: &str) -> bool {
+    let name = text.strip_prefix('<').and_then(|rest| rest.split(['>', ' ']).next());
+    name.is_some_and(|name| name.contains('_') && text.ends_with(&format!("</{name}>")))
+}
+
 fn event<'a>(event: &Object<'a>, out: &mut Events<'a>) {
     match event.kind() {
         "token_count" => messages::bill(event.get("info").get("last_token_usage"), out),
@@ -48,6 +65,7 @@ fn event<'a>(event: &Object<'a>, out: &mut Events<'a>) {
             let files = ends.filter(|path| path.is_string()).map(|path| path.str().into_owned());
             out.list.push(Event::Patched(files.collect()));
         }
+        "user_message" => out.list.push(Event::Typed(event.get("message").str().into_owned())),
         "thread_rolled_back" => out.list.push(Event::RollBack(event.get("num_turns").count())),
         "thread_name_updated" => out.facts.name.note(event.get("thread_name")),
         _ => {}

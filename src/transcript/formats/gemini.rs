@@ -6,7 +6,7 @@ use crate::loss::LossKind;
 use crate::transcript::Role;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
-use crate::transcript::json::Object;
+use crate::transcript::json::{Json, Object};
 use crate::transcript::outcome::exit_code;
 use crate::transcript::records::Source;
 
@@ -26,18 +26,20 @@ impl<'a> Chat<'a> {
         }
     }
 
-    fn truncate(&mut self, length: usize) {
-        for message in self.messages.drain(length..) {
-            self.places.remove(message.word("id"));
-        }
+    /// Puts `messages` in place of all but the first `kept`, and counts the prompts that are gone.
+    fn replace(&mut self, kept: usize, messages: Json<'a>, out: &mut Events) {
+        let old = self.messages.split_off(kept);
+        old.iter().for_each(|message| _ = self.places.remove(message.word("id")));
+        messages.items().iter().for_each(|message| self.put(message.object()));
+        let is_gone =
+            |old: &&Object| old.kind() == "user" && !self.places.contains_key(old.word("id"));
+        out.losses.add(LossKind::Rewound, old.iter().filter(is_gone).count() as u64);
     }
 
     fn apply(&mut self, line: Object<'a>, out: &mut Events<'a>) {
         if line.has("$rewindTo") {
             let kept = self.places.get(line.word("$rewindTo")).copied().unwrap_or(0);
-            let prompts = self.messages[kept..].iter().filter(|message| message.kind() == "user");
-            out.losses.add(LossKind::Rewound, prompts.count() as u64);
-            self.truncate(kept);
+            self.replace(kept, Json::default(), out);
         } else if line.has("$set") {
             self.set(&line.get("$set").object(), out);
         } else if line.has("sessionId") && !line.has("type") {
@@ -52,8 +54,7 @@ impl<'a> Chat<'a> {
         out.facts.title.note(metadata.get("summary"));
         out.facts.time.note(metadata.get("startTime"));
         if metadata.get("messages").is_list() {
-            self.truncate(0);
-            metadata.get("messages").items().iter().for_each(|message| self.put(message.object()));
+            self.replace(0, metadata.get("messages"), out);
         }
     }
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use snapctx::LossKind;
 use snapctx::transcript::{self, BUNDLE_CLOSING, BUNDLE_OPENING};
 
-use super::{call, lines, outline, read, result};
+use super::{call, lines, outline, read, result, text};
 use crate::support::Sandbox;
 
 /// A record whose parent is null if it is given as `""`.
@@ -111,6 +111,14 @@ fn flags_say_who_wrote_a_user_record() {
     let expected =
         ["context: a skill", "context: a job ended", "context: task-notification", "user: prompt"];
     assert_eq!(outline(&transcript), expected);
+}
+
+#[test]
+fn words_beside_a_result_are_an_answer() {
+    let content =
+        vec![result("1", "done", false), text("Tool loaded."), text("then run the tests")];
+    let transcript = read(lines(&[record("user", "a", "", content)]));
+    assert_eq!(outline(&transcript), ["result: done", "answer: then run the tests"]);
 }
 
 #[test]

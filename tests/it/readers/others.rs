@@ -86,6 +86,17 @@ fn gemini_calls_that_are_also_parts_come_once() {
 }
 
 #[test]
+fn codex_text_under_a_new_tag_is_injected_unless_its_event_says_it_was_typed() {
+    let (injected, typed) = ("<plugin_list>a</plugin_list>", "<my_task>b</my_task>");
+    let transcript = read(lines(&[
+        rollout("response_item", said("user", injected)),
+        rollout("response_item", said("user", typed)),
+        rollout("event_msg", json!({"type": "user_message", "message": typed})),
+    ]));
+    assert_eq!(outline(&transcript), [format!("context: {injected}"), format!("user: {typed}")]);
+}
+
+#[test]
 fn early_codex_files_have_bare_items_and_patch_through_the_shell() {
     let patch =
         "*** Begin Patch\n*** Update File: a\n*** Move to: b\n*** Delete File: c\n*** End Patch";
