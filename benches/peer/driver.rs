@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, ensure};
 use serde::de::DeserializeOwned;
 use snapctx::model::Model;
+
+use crate::support::output;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peer");
 
@@ -35,11 +36,4 @@ pub fn target(model: &Model) -> [&str; 2] {
         _ => "anthropic-messages",
     };
     [api, &model.id]
-}
-
-/// The standard output of a command that must succeed.
-pub fn output(command: &mut Command) -> anyhow::Result<Vec<u8>> {
-    let ran = command.output().with_context(|| format!("cannot run {command:?}"))?;
-    ensure!(ran.status.success(), "{command:?}: {}", String::from_utf8_lossy(&ran.stderr));
-    Ok(ran.stdout)
 }

@@ -10,12 +10,15 @@
 
 mod driver;
 mod process;
+#[path = "../support/mod.rs"]
+mod support;
 mod throughput;
 mod tokens;
 
 use std::path::Path;
 
 use anyhow::bail;
+use support::{heading, row};
 
 fn main() -> anyhow::Result<()> {
     let args: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
@@ -36,14 +39,4 @@ fn main() -> anyhow::Result<()> {
 fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
-}
-
-/// One row of a Markdown table.
-fn row(cells: &[impl AsRef<str>]) {
-    println!("| {} |", cells.iter().map(AsRef::as_ref).collect::<Vec<_>>().join(" | "));
-}
-
-fn heading(cells: &[&str]) {
-    row(cells);
-    row(&vec!["---"; cells.len()]);
 }

@@ -7,9 +7,10 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use snapctx::settings::Settings;
 
+use crate::support::{output, peak_mib};
 use crate::{driver, heading, median, row};
 
 const MODEL: &str = "claude-fable-5-2";
@@ -37,13 +38,13 @@ fn race(session: &Path) -> anyhow::Result<()> {
     let (mut times, mut peaks) = (vec![Vec::new(); tools.len()], Vec::new());
     for tool in &tools {
         // This run also warms the caches.
-        peaks.push(peak_mib(tool, &scratch.path().join("peak"))?);
+        peaks.push(peak_mib(tool)?);
         clear(&bundle)?;
     }
     for _ in 0..RUNS {
         for (tool, times) in tools.iter_mut().zip(&mut times) {
             let start = Instant::now();
-            driver::output(tool)?;
+            output(tool)?;
             times.push(start.elapsed().as_secs_f64() * 1e3);
             clear(&bundle)?;
         }
@@ -73,11 +74,4 @@ fn clear(bundle: &Path) -> anyhow::Result<()> {
         std::fs::remove_dir_all(bundle)?;
     }
     Ok(())
-}
-
-fn peak_mib(tool: &Command, report: &Path) -> anyhow::Result<f64> {
-    let mut timed = Command::new("time");
-    timed.args(["-f", "%M", "-o"]).arg(report).arg(tool.get_program()).args(tool.get_args());
-    driver::output(&mut timed).context("peak memory is measured with GNU time")?;
-    Ok(std::fs::read_to_string(report)?.trim().parse::<f64>()? / 1024.0)
 }

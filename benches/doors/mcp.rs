@@ -1,0 +1,44 @@
+//! The MCP tools, from request to reply on a server that is already running.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use anyhow::{Context, ensure};
+use serde_json::{Value, json};
+
+use crate::Timings;
+use crate::site::Site;
+
+pub fn time(site: &Site) -> anyhow::Result<Timings> {
+    let mut server = site.snap("mcp b")?.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    let mut requests = server.stdin.take().context("no pipe")?;
+    let mut replies = BufReader::new(server.stdout.take().context("no pipe")?).lines();
+    let mut id = 0;
+    let mut ask = move |method: &str, params: &Value| {
+        id += 1;
+        let request = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
+        requests.write_all(format!("{request}\n").as_bytes())?;
+        let reply = replies.next().context("the server left")??;
+        ensure!(reply.contains("\"result\":") && !reply.contains("\"isError\":true"), "{reply}");
+        Ok(())
+    };
+    let client = json!({"name": "bench", "version": "0"});
+    ask(
+        "initialize",
+        &json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
+    )?;
+
+    let mut timings = Timings::new();
+    for (tool, arguments) in [
+        ("show", json!({"turns": "2-3"})),
+        ("grep", json!({"pattern": "error"})),
+        ("load", json!({})),
+    ] {
+        let call = json!({"name": tool, "arguments": arguments});
+        timings
+            .push((format!("MCP `{tool}`"), site.best_ms(|| Ok(()), || ask("tools/call", &call))?));
+    }
+    drop(ask);
+    server.wait()?;
+    Ok(timings)
+}
