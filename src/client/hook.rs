@@ -19,7 +19,7 @@ use crate::message::{Part, shell_word};
 use crate::options::{Images, Options};
 use crate::pipeline::{self, Input, Loaded};
 use crate::settings::{Settings, Switch};
-use crate::transcript::{self, Role, Turn};
+use crate::transcript::{Role, Turn};
 use crate::{Error, LossKind, Result, clean, files};
 
 /// Claude Code shows the model a preview in place of hook context over 10,000 characters.
@@ -112,9 +112,7 @@ impl Hook {
     }
 
     fn begin(&self) -> Result<Value> {
-        let session = transcript::peek(self.transcript()?)?;
-        let model =
-            self.options.settings.model(self.options.model.as_deref().or(session.model.as_deref()));
+        let model = self.options.settings.model(Some(&self.reader(&self.load()?)?.id));
         let offered = marker("eye-test-offered", &model.id)?;
         let could_gain =
             model.vision && self.request.vision != Some(false) && model.profile == Profile::Large;

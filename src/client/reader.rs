@@ -1,12 +1,10 @@
 //! Which model will read a bundle in a client, and how much room it has there.
 
-use std::fs;
-
 use super::{Client, codex};
-use crate::Result;
 use crate::options::Options;
 use crate::settings::Settings;
-use crate::transcript::{Format, Transcript};
+use crate::transcript::{self, Format, Transcript};
+use crate::{Result, files};
 
 /// The smallest window among the models that these clients start on by default.
 const DEFAULT_WINDOW: u64 = 200_000;
@@ -35,7 +33,9 @@ impl Reader {
         let named = options.model.as_deref().or(chosen).or(own).map(str::to_owned);
         let id = match named.or_else(|| client.configured_model(&options.settings)) {
             Some(id) => Some(id),
-            None => client.last_model()?,
+            None => client
+                .newest_files()?
+                .find_map(|path| transcript::read_file(&path, None).ok()?.session.model),
         };
         let is_certain = id.is_some();
         let model = options.settings.model(id.as_deref().or(client.default_model()));
@@ -85,16 +85,19 @@ impl Client {
         }
     }
 
+    pub(super) fn json_settings(self) -> Option<serde_json::Value> {
+        serde_json::from_str(&files::read_text(&self.home().ok()?.join("settings.json")).ok()?).ok()
+    }
+
     /// The model in the client's settings, unless that is an alias which only the client can resolve.
     fn configured_model(self, settings: &Settings) -> Option<String> {
-        let read = |file| fs::read_to_string(self.home().ok()?.join(file)).ok();
-        let json = |file| serde_json::from_str::<serde_json::Value>(&read(file)?).ok();
         let id = match self {
-            Self::Claude => json("settings.json")?["model"].as_str()?.to_owned(),
+            Self::Claude => self.json_settings()?["model"].as_str()?.to_owned(),
+            Self::Pi => self.json_settings()?["defaultModel"].as_str()?.to_owned(),
             Self::Codex => {
-                read("config.toml")?.parse::<toml::Table>().ok()?.get("model")?.as_str()?.to_owned()
+                let config = files::read_text(&self.home().ok()?.join("config.toml")).ok()?;
+                config.parse::<toml::Table>().ok()?.get("model")?.as_str()?.to_owned()
             }
-            Self::Pi => json("settings.json")?["defaultModel"].as_str()?.to_owned(),
         };
         (self != Self::Claude || settings.model(Some(&id)).known).then_some(id)
     }

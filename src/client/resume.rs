@@ -46,6 +46,8 @@ pub struct Fresh {
     pub bundle: PathBuf,
     /// Where the client is to run.
     pub cwd: PathBuf,
+    /// The command line that opens it.
+    pub command: Vec<String>,
 }
 
 /// What a client's new session is made of.
@@ -125,26 +127,16 @@ impl Packed {
         kept::Record::new(&self.title, self.client, &path, self.manifest.session.id)
             .save(&self.path)?;
         let Self { client, title, model, path: bundle, .. } = self;
-        Ok(Fresh { id, client, title, model, path, bundle, cwd: cwd.to_owned() })
+        let command = command_line(client, &id, model.as_deref());
+        Ok(Fresh { id, client, title, model, path, bundle, cwd: cwd.to_owned(), command })
     }
 }
 
 impl Fresh {
-    /// The arguments that open this session in its client.
-    pub fn arguments(&self) -> Vec<&str> {
-        let resume = match self.client {
-            Client::Claude => "--resume",
-            Client::Codex => "resume",
-            Client::Pi => "--session",
-        };
-        let model = self.model.iter().flat_map(|model| ["--model", model]);
-        [resume, &self.id].into_iter().chain(model).collect()
-    }
-
     /// The client, about to open this session.
-    pub fn command(&self) -> Command {
+    pub fn launcher(&self) -> Command {
         let mut command = self.client.command();
-        command.args(self.arguments()).current_dir(&self.cwd);
+        command.args(&self.command[1..]).current_dir(&self.cwd);
         command
     }
 }
@@ -163,6 +155,19 @@ impl Opening<'_> {
 /// Writes a session file, which a running client then sees whole or not at all.
 pub(super) fn write_records(path: &Path, records: &[Value]) -> Result<()> {
     files::put(path, &records.iter().map(|record| format!("{record}\n")).collect::<String>())
+}
+
+fn command_line(client: Client, id: &str, model: Option<&str>) -> Vec<String> {
+    let resume = match client {
+        Client::Claude => "--resume",
+        Client::Codex => "resume",
+        Client::Pi => "--session",
+    };
+    let provider = model.filter(|_| client == Client::Pi).and_then(pi::provider_of);
+    let mut words = vec![client.name(), resume, id];
+    words.extend(model.iter().flat_map(|model| ["--model", model]));
+    words.extend(provider.iter().flat_map(|provider| ["--provider", provider]));
+    words.into_iter().map(str::to_owned).collect()
 }
 
 fn shapes_a_render(options: &Options) -> bool {

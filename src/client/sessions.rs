@@ -155,10 +155,9 @@ impl Client {
             .find(|found| found.id == id))
     }
 
-    /// The model that last replied in this client, in any project.
-    pub(super) fn last_model(self) -> Result<Option<String>> {
-        let files = newest_first(self.candidates(self.session_files()?));
-        Ok(files.iter().find_map(|(_, path)| transcript::peek(path).ok()?.model))
+    /// The client's session files in all projects, the last written first.
+    pub(super) fn newest_files(self) -> Result<impl Iterator<Item = PathBuf>> {
+        Ok(newest_first(self.candidates(self.session_files()?)).into_iter().map(|(_, path)| path))
     }
 
     fn candidates(self, files: Vec<PathBuf>) -> Vec<Candidate> {

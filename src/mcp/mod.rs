@@ -23,6 +23,7 @@ use crate::error::IoContext;
 use crate::eval::Answers;
 use crate::lookup::{self, Search, TurnRange};
 use crate::message::{Lookup, Part};
+use crate::settings::{Settings, save_profile};
 use crate::{Error, Result};
 
 /// Claude Code and pi turn a tool's image into a smaller JPEG if it has a longer side than this.
@@ -153,7 +154,9 @@ impl Server {
     /// Starts the eye test, which tells whether you can read denser frames. Only when the user asks for it.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     fn eye_test(&self, Parameters(Reader { model }): Parameters<Reader>) -> CallToolResult {
-        outcome(self.examiner().hand_out(&model).and_then(|sheet| {
+        let sheet = Settings::load()
+            .and_then(|settings| self.examiner().hand_out(settings.model(Some(&model))));
+        outcome(sheet.and_then(|sheet| {
             let rules = "Read the frames by eye alone, with no tool that enlarges or transcribes them, and pass your answers to eye_test_answer.";
             let mut parts = vec![Part::Text(sheet.guide)];
             parts.extend(sheet.frames.iter().map(|png| Part::Frame(png)));
@@ -168,8 +171,8 @@ impl Server {
         &self,
         Parameters(Reading { answers }): Parameters<Reading>,
     ) -> CallToolResult {
-        let marked =
-            Answers::parse(&as_text(&answers)).and_then(|answers| self.examiner().mark(&answers));
+        let marked = Answers::parse(&as_text(&answers))
+            .and_then(|answers| self.examiner().mark(&answers, save_profile));
         outcome(marked.map(|text| vec![ContentBlock::text(text)]))
     }
 }

@@ -65,7 +65,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
         note(&format!("Open \"{}\" with: {}", fresh.title, command_line(&fresh)));
         return Ok(ExitCode::SUCCESS);
     }
-    hand_over(fresh.command().args(&args.client_args)).with_context(|| {
+    hand_over(fresh.launcher().args(&args.client_args)).with_context(|| {
         format!(
             "the session is ready ({}), but {} did not start",
             command_line(&fresh),
@@ -132,8 +132,7 @@ fn review(handoff: &Path) -> anyhow::Result<()> {
 }
 
 fn command_line(fresh: &Fresh) -> String {
-    let words = fresh.arguments().into_iter().map(|word| shell_word(Path::new(word)));
-    words.fold(fresh.client.name().to_owned(), |line, word| format!("{line} {word}"))
+    fresh.command.iter().map(|word| shell_word(Path::new(word))).collect::<Vec<_>>().join(" ")
 }
 
 /// Becomes the client, so that signals and the exit status are its own.

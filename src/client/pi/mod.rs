@@ -1,8 +1,9 @@
 //! pi: where its sessions are, how to write one, and the extension that it loads.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::install::Kit;
@@ -26,15 +27,45 @@ pub fn create_session(opening: &Opening) -> Result<(String, PathBuf)> {
         |data| json!({"type": "image", "mimeType": "image/png", "data": data}),
     );
     let message = json!({"role": "user", "content": content, "timestamp": now.as_millisecond()});
-    let records = [
+    let mut records = vec![
         json!({"type": "session", "version": 3, "id": id, "timestamp": time, "cwd": opening.cwd.to_string_lossy()}),
         json!({"type": "message", "id": "00000001", "parentId": null, "timestamp": time, "message": message}),
         json!({"type": "session_info", "id": "00000002", "parentId": "00000001", "timestamp": time, "name": opening.title}),
     ];
+    if let Some((model, provider)) =
+        opening.model.and_then(|model| Some((model, provider_of(model)?)))
+    {
+        records.push(json!({"type": "model_change", "id": "00000003", "parentId": "00000002", "timestamp": time, "provider": provider, "modelId": model}));
+    }
     let folder = folder_from(SESSION_FOLDER).map_or_else(|| project_folder(opening.cwd), Ok)?;
     let path = folder.join(format!("{}_{id}.jsonl", time.replace([':', '.'], "-")));
     write_records(&path, &records)?;
     Ok((id, path))
+}
+
+/// The provider that pi last reached this model through, or is set to. Given only a model that two
+/// of the user's providers have, pi refuses to start.
+pub fn provider_of(model: &str) -> Option<String> {
+    /// Only a recent session says anything about today's providers.
+    const RECENT_SESSIONS: usize = 20;
+    let in_reply = |line: &str| {
+        let record: Value = serde_json::from_str(line).ok()?;
+        (record["message"]["model"] == model)
+            .then_some(record["message"]["provider"].as_str()?.to_owned())
+    };
+    let in_session = |path: PathBuf| {
+        fs::read_to_string(path)
+            .ok()?
+            .lines()
+            .rev()
+            .filter(|line| line.contains(model))
+            .find_map(in_reply)
+    };
+    Client::Pi.newest_files().ok()?.take(RECENT_SESSIONS).find_map(in_session).or_else(|| {
+        let settings = Client::Pi.json_settings()?;
+        (settings["defaultModel"] == model)
+            .then_some(settings["defaultProvider"].as_str()?.to_owned())
+    })
 }
 
 pub fn sessions() -> Result<PathBuf> {

@@ -1,0 +1,184 @@
+// The plugin in Claude Code's terminal interface.
+
+import assert from "node:assert/strict";
+import { globSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { assertCarries, bundleOf, findings, keptBundles, lease } from "./harness/clients.ts";
+import type { Reply, Request } from "./harness/provider.ts";
+import { Terminal } from "./harness/terminal.ts";
+import { World } from "./harness/world.ts";
+
+const ASKS_FOR_VERDICTS = "state what you have established";
+const TOOLS = "mcp__plugin_snap_snap";
+
+function verdict(topic: string): string {
+  return `RULED OUT: the ${topic} leases`;
+}
+
+/** An agent that studies a topic when told to, and states a verdict on the last one when asked. */
+function agent(special: (request: Request) => Reply | undefined = () => undefined) {
+  let topic = "";
+  return (request: Request): Reply => {
+    const studied = request.latest.match(/^Study (\w+)\.$/m)?.[1];
+    topic = studied ?? topic;
+    const usual = request.latest.includes(ASKS_FOR_VERDICTS)
+      ? `- ${verdict(topic)}. All are sound. ["${topic} worker 7 holds lease ${lease(topic, 7)}"]`
+      : studied
+        ? `${findings(topic, 2000)}\nStudied ${topic}.`
+        : "Understood.";
+    return { text: usual, ...special(request) };
+  };
+}
+
+async function start(world: World, settings = "", model = "claude-fable-5-2"): Promise<Terminal> {
+  world.write(".config/snapctx/settings.toml", settings);
+  await world.snap("install", "claude");
+  const options = ["--model", model, "--permission-mode", "default", "--allowedTools", `Bash,${TOOLS}`];
+  const terminal = await Terminal.open(world, "claude", ...options);
+  await terminal.ready("claude");
+  return terminal;
+}
+
+async function study(terminal: Terminal, topic: string): Promise<void> {
+  await terminal.send(`Study ${topic}.`);
+  await terminal.shows(`Studied ${topic}.`);
+}
+
+/** Waits for the switch away from the session of the last request, and sends `text` in the fresh one. */
+async function afterSwitch(world: World, terminal: Terminal, old: string | undefined, text: string): Promise<Request> {
+  await terminal.shows(`The old session is ${old}`);
+  await terminal.send(text);
+  const request = await terminal.until("a request", () => world.provider.asked(text));
+  assert.notEqual(request.session, old);
+  return request;
+}
+
+function currentSession(world: World): string | undefined {
+  return world.provider.requests.at(-1)?.session;
+}
+
+test("/snap twice keeps both histories and verdicts, and the lookup tool gives an exact value", async (context) => {
+  const world = await World.create(context);
+  world.provider.script = agent((request) => {
+    if (!request.latest.includes("Which lease?")) return undefined;
+    return { call: { name: `${TOOLS}__grep`, input: { bundle: bundleOf(request), pattern: "billing worker 450 " } } };
+  });
+  const terminal = await start(world);
+  const focus = `it's "$(touch pwned)" next`;
+
+  await study(terminal, "billing");
+  await terminal.send(`/snap ${focus}`);
+  const first = await afterSwitch(world, terminal, currentSession(world), "Carry on.");
+  assertCarries(first, bundleOf(first), "billing");
+  assert.ok(first.text.includes(verdict("billing")) && first.text.includes(focus));
+  assert.deepEqual(readdirSync(world.project), []);
+
+  await study(terminal, "search");
+  await terminal.send("/snap");
+  const second = await afterSwitch(world, terminal, first.session, "Which lease?");
+  assertCarries(second, bundleOf(second), "billing");
+  assert.equal(second.images[0], first.images[0]);
+  const verdicts = second.text.match(/^## Verdicts\n[\s\S]*?^## /m)?.[0] ?? "";
+  assert.ok(verdicts.includes(verdict("billing")) && verdicts.includes(verdict("search")), verdicts);
+  assert.ok(!verdicts.includes("<approach"), "the prompt's examples were taken for verdicts");
+  await terminal.until("the lookup's result", () => world.provider.asked(lease("billing")));
+});
+
+test("past the default threshold the switch is proposed, and made on a yes", async (context) => {
+  const world = await World.create(context);
+  world.provider.script = agent(({ latest }) => (latest.includes("Study") ? { promptTokens: 310_000 } : undefined));
+  const terminal = await start(world);
+  await terminal.send("Study billing.");
+  await terminal.accept("Switch now?", "Not now");
+  const request = await afterSwitch(world, terminal, currentSession(world), "Carry on.");
+  assertCarries(request, bundleOf(request), "billing");
+  assert.ok(request.text.includes(verdict("billing")));
+});
+
+test("a project's automatic switch waits for background work to end", async (context) => {
+  const world = await World.create(context);
+  const wait = { command: "until [ -e done ]; do sleep 0.2; done", run_in_background: true };
+  world.provider.script = agent(({ latest, text }) => {
+    if (latest.includes("Watch it.")) return { call: { name: "Bash", input: wait } };
+    return text.includes("Watch it.") && !text.includes("[snap:") ? { promptTokens: 120_000 } : undefined;
+  });
+  const terminal = await start(world, `[projects."${world.project}"]\nswitch = "auto"\nswitch_at = 100000\n`);
+  await study(terminal, "billing");
+  await terminal.send("Watch it.");
+  await terminal.until("the turn's end", () => world.provider.asked("background"));
+  await terminal.send("/snap");
+  await terminal.shows("background work is running");
+  assert.equal(world.provider.asked(ASKS_FOR_VERDICTS), undefined);
+
+  writeFileSync(join(world.project, "done"), "");
+  const request = await afterSwitch(world, terminal, currentSession(world), "Carry on.");
+  assertCarries(request, bundleOf(request), "billing");
+});
+
+test("verdicts survive a built-in compaction in the middle of a turn", async (context) => {
+  const world = await World.create(context);
+  const said = `- ${verdict("billing")}. All are sound. ["billing worker 7 holds lease ${lease("billing", 7)}"]`;
+  world.provider.script = agent(({ latest }) => {
+    if (!latest.includes("Go deeper.") || world.provider.requests.length > 2) return undefined;
+    return { text: said, call: { name: "Bash", input: { command: "echo deep" } }, promptTokens: 995_000 };
+  });
+  const terminal = await start(world);
+  await study(terminal, "billing");
+  await terminal.send("Go deeper.");
+
+  const isCompacted = (request: Request) => request.text.includes("snap saved this session's whole history");
+  const request = await terminal.until("a request after compaction", () => world.provider.requests.find(isCompacted));
+  assert.ok(!request.text.includes(lease("billing")), "nothing was compacted");
+  assert.match(request.text, new RegExp(`## Verdicts\\n[^#]*${verdict("billing")}`));
+  const [bundle = ""] = keptBundles(world);
+  assert.ok(request.text.includes(bundle));
+  assert.match(await world.run(world.binary, "grep", bundle, lease("billing")), /worker 450/);
+});
+
+test("the eye test is offered once to a model on large type, and its frames arrive as PNGs", async (context) => {
+  const world = await World.create(context);
+  world.provider.script = agent(({ latest }) => {
+    if (!latest.includes("take snap's eye test")) return undefined;
+    return { text: "Testing.", call: { name: `${TOOLS}__eye_test`, input: { model: "claude-opus-5-6" } } };
+  });
+  const terminal = await start(world, "", "claude-opus-5-6");
+  await study(terminal, "billing");
+  await terminal.send("/snap");
+  await terminal.accept("eye test", "Not now");
+  const first = await afterSwitch(world, terminal, currentSession(world), "Carry on.");
+  const sheet = world.provider.asked("Read the frames by eye alone");
+  assert.equal(sheet?.images.length, 3);
+  assert.ok(!JSON.stringify(sheet.body).includes("image/jpeg"));
+
+  await terminal.send("/snap");
+  await afterSwitch(world, terminal, first.session, "Carry on again.");
+});
+
+test("when snap fails the user sees why, and the session goes on", async (context) => {
+  const world = await World.create(context);
+  world.provider.script = agent();
+  const terminal = await start(world);
+  await study(terminal, "billing");
+  const session = currentSession(world);
+  world.write(".local/share/snapctx", "a file where the folder belongs");
+  await terminal.send("/snap");
+  await terminal.shows("nothing was changed: error: cannot");
+  await terminal.send("Carry on.");
+  const request = await terminal.until("a request", () => world.provider.asked("Carry on."));
+  assert.equal(request.session, session);
+  assert.ok(request.text.includes(lease("billing")));
+});
+
+test("the plugin passes the client's validation, and type-checks against its declarations", async (context) => {
+  const world = await World.create(context);
+  await world.snap("install", "claude");
+  const plugin = join(world.home, ".claude/skills/snap");
+  await world.run("claude", "plugin", "validate", plugin);
+  // This command writes out the declarations of the installed version.
+  await world.run("claude", "-p", "/plugin-authoring");
+  const [declarations] = globSync(join(world.root, "tmp/**/claude-code.d.ts"));
+  assert.ok(declarations);
+  const options = ["--strict", "--noUncheckedIndexedAccess", "--noEmit", "--skipLibCheck", "--lib", "es2023"];
+  await world.run("tsc", ...options, declarations, join(plugin, "hooks/register.ts"));
+});

@@ -1,0 +1,44 @@
+// What `snap install codex` adds: the notice, the skill and the lookup tools.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { bundleOf, type Fresh, findings, lease, prompt } from "./harness/clients.ts";
+import { Terminal } from "./harness/terminal.ts";
+import { World } from "./harness/world.ts";
+
+test("once its hook is trusted Codex shows the notice at the threshold, and uninstall leaves it working", async (context) => {
+  const world = await World.create(context);
+  world.provider.script = () => ({ text: findings("billing", 20), promptTokens: 170_000 });
+  await world.snap("install", "codex");
+  const terminal = await Terminal.open(world, "codex", "--no-daemon");
+  await terminal.shows("Trust all");
+  await terminal.press("2");
+  await terminal.confirm("the hook to be trusted", (screen) => !screen.includes("Trust all"));
+  await terminal.ready("codex");
+  await terminal.send("Study billing.");
+  await terminal.shows("The context holds 170k tokens");
+
+  await world.snap("uninstall", "codex");
+  assert.doesNotMatch(readFileSync(join(world.home, ".codex/config.toml"), "utf8"), /mcp_servers|hooks\.Stop/);
+  await prompt(world, "codex", "Still there?");
+});
+
+test("the skill asks for verdicts, and a fresh session looks up an exact value", async (context) => {
+  const world = await World.create(context);
+  world.provider.script = (request) => {
+    if (!request.latest.includes("Which lease?"))
+      return { text: request.latest.includes("Study") ? findings("billing") : "Done." };
+    const input = { bundle: bundleOf(request), pattern: "billing worker 450 " };
+    return { call: { namespace: "mcp__snap", name: "grep", input } };
+  };
+  await world.snap("install", "codex");
+  await prompt(world, "codex", "Study billing.");
+  const [session] = await world.snap<{ id: string }[]>("sessions");
+  assert.match((await prompt(world, "codex", "$snap now", session?.id)).latest, /RULED OUT: <approach/);
+
+  const fresh = await world.snap<Fresh>("resume", "--no-launch", "--model", "gpt-5.5", "--images", "always");
+  await world.run("codex", "exec", "--skip-git-repo-check", "-m", "gpt-5.5", "resume", fresh.id, "Which lease?");
+  assert.ok(world.provider.asked(lease("billing")), world.provider.requests.at(-1)?.latest);
+});

@@ -1,0 +1,96 @@
+// A client's terminal interface, run in a private tmux server. Every step waits on what it expects.
+
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Client } from "./clients.ts";
+import { PATIENCE_MS, type World } from "./world.ts";
+
+const POLL_MS = 100;
+
+export class Terminal {
+  private readonly world: World;
+
+  private constructor(world: World) {
+    this.world = world;
+  }
+
+  static async open(world: World, ...command: string[]): Promise<Terminal> {
+    const terminal = new Terminal(world);
+    const keepScreen = ["set-option", "-g", "remain-on-exit", "on", ";"];
+    await terminal.tmux(...keepScreen, "new-session", "-d", "-x", "200", "-y", "60", "env", ...command);
+    world.cleanups.push(() => terminal.close());
+    return terminal;
+  }
+
+  private tmux(...args: string[]): Promise<string> {
+    return this.world.run("tmux", "-S", join(this.world.root, "tmux"), ...args);
+  }
+
+  screen(): Promise<string> {
+    return this.tmux("capture-pane", "-p", "-J");
+  }
+
+  /** Waits until `probe` gives something, and fails with the screen if it never does. */
+  async until<T>(what: string, probe: () => T | Promise<T>): Promise<NonNullable<T>> {
+    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+      const found = await probe();
+      if (found) return found;
+    }
+    throw new Error(`gave up waiting for ${what}; the screen shows:\n${await this.screen()}`);
+  }
+
+  async shows(text: string): Promise<void> {
+    await this.until(`"${text}"`, async () => (await this.screen()).includes(text));
+  }
+
+  /** Waits for what a client shows only once it takes input. */
+  async ready(client: Client): Promise<void> {
+    const footer = { claude: /for shortcuts|shift\+tab/, codex: /for shortcuts/, pi: /\(auto\)/ }[client];
+    await this.until(`${client}'s prompt`, async () => footer.test(await this.screen()));
+  }
+
+  async press(key: string): Promise<void> {
+    await this.tmux("send-keys", key);
+  }
+
+  /**
+   * Presses Enter until `isDone`. Clients take an Enter that comes right after other keys for part
+   * of a paste, and ignore one that comes right after a dialog has opened.
+   */
+  async confirm(what: string, isDone: (screen: string) => boolean | Promise<boolean>): Promise<void> {
+    let polls = 0;
+    await this.until(what, async () => {
+      if (await isDone(await this.screen())) return true;
+      if (polls++ % 15 === 2) await this.press("Enter");
+      return false;
+    });
+  }
+
+  /** Takes the first choice of the dialog that shows `question`. */
+  async accept(question: string, hint = question): Promise<void> {
+    await this.shows(question);
+    await this.confirm(`the dialog "${question}" to close`, (screen) => !screen.includes(hint));
+  }
+
+  /** Types a line at the prompt and sends it. */
+  async send(line: string): Promise<void> {
+    const isTyped = async () => {
+      const row = Number(await this.tmux("display-message", "-p", "#{cursor_y}"));
+      return (await this.tmux("capture-pane", "-p")).split("\n")[row]?.includes(line);
+    };
+    await this.tmux("send-keys", "-l", line);
+    await this.until(`"${line}" at the prompt`, isTyped);
+    await this.confirm(`"${line}" to be sent`, async () => !(await isTyped()));
+  }
+
+  private async close(): Promise<void> {
+    // The pane's program leads its own process group, which holds whatever it started.
+    const group = -Number(await this.tmux("display-message", "-p", "#{pane_pid}"));
+    await this.tmux("kill-server");
+    try {
+      process.kill(group, "SIGKILL");
+    } catch {
+      // It has ended already.
+    }
+  }
+}

@@ -1,0 +1,92 @@
+use serde_json::{Value, json};
+
+use super::*;
+
+const SETTINGS: &str = ".config/snapctx/settings.toml";
+
+fn hook(sandbox: &Sandbox, event: &str, mut request: Value) -> Value {
+    request["cwd"] = json!(project(sandbox));
+    let run = sandbox.snap(&["hook", event]).write_stdin(request.to_string()).assert().success();
+    serde_json::from_slice(&run.get_output().stdout).unwrap()
+}
+
+fn from_claude(sandbox: &Sandbox, event: &str, mut request: Value) -> Value {
+    request["client"] = json!("claude");
+    request["id"] = json!("a");
+    request["transcript"] = json!(sandbox.path("a.jsonl"));
+    hook(sandbox, event, request)
+}
+
+fn with_session() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.jsonl", debugging("a").jsonl());
+    sandbox
+}
+
+fn is_due(sandbox: &Sandbox, tokens: u64, window: u64) -> bool {
+    !from_claude(sandbox, "threshold", json!({"tokens": tokens, "window": window})).is_null()
+}
+
+#[test]
+fn the_threshold_is_the_lesser_of_a_share_and_a_count() {
+    let sandbox = with_session();
+    for (threshold, window) in [(120_000, 200_000), (300_000, 1_000_000)] {
+        assert!(!is_due(&sandbox, threshold - 1, window));
+        assert!(is_due(&sandbox, threshold, window));
+    }
+}
+
+#[test]
+fn a_declined_switch_returns_after_a_tenth_of_the_window() {
+    let sandbox = with_session();
+    let due =
+        [300_000, 310_000, 399_000, 400_000].map(|tokens| is_due(&sandbox, tokens, 1_000_000));
+    assert_eq!(due, [true, false, false, true]);
+}
+
+#[test]
+fn a_switch_must_free_half_and_can_be_turned_off_for_a_project() {
+    let sandbox = with_session();
+    sandbox.write(SETTINGS, "switch_at = 1000");
+    assert!(!is_due(&sandbox, 20_000, 200_000));
+    assert!(is_due(&sandbox, 110_000, 200_000));
+    sandbox.write(
+        SETTINGS,
+        format!("switch = 'auto'\n[projects.'{}']\nswitch = 'off'", project(&sandbox).display()),
+    );
+    assert!(!is_due(&sandbox, 190_000, 200_000));
+}
+
+#[test]
+fn a_last_reply_that_never_reaches_the_file_is_still_carried() {
+    let sandbox = with_session();
+    let reply = "- CONFIRMED: the lease is stale. [\"pool 3/50 in use, lease 7f3a9c\"]";
+    let context = from_claude(&sandbox, "rescue", json!({"lastReply": reply}));
+    let verdicts = text(&context).split("## Verdicts").nth(1).unwrap();
+    assert!(
+        verdicts.contains("RULED OUT: connection pool")
+            && verdicts.contains("CONFIRMED: the lease"),
+        "{verdicts}"
+    );
+}
+
+#[test]
+fn the_eye_test_is_offered_once_for_each_model_on_large_type() {
+    let sandbox = with_session();
+    let offered = |(model, attended)| {
+        !from_claude(&sandbox, "begin", json!({"model": model, "attended": attended}))["eyeTest"]
+            .is_null()
+    };
+    let (opus, haiku) = ("claude-opus-5-6", "claude-haiku-4-5");
+    let asked =
+        [("claude-fable-5-2", true), (opus, false), (opus, true), (opus, true), (haiku, true)];
+    assert_eq!(asked.map(offered), [false, false, true, false, true]);
+}
+
+#[test]
+fn a_failure_in_codex_is_a_message_and_not_an_exit_status() {
+    let sandbox = Sandbox::new();
+    sandbox.write(SETTINGS, "switch = 'sometimes'");
+    let answer = hook(&sandbox, "codex-stop", json!({"session_id": "a", "transcript_path": null}));
+    assert!(text(&answer["systemMessage"]).contains("sometimes"));
+}

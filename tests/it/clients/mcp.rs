@@ -1,0 +1,148 @@
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
+
+use super::*;
+
+/// `snap mcp` beside the bundle `a.snap`.
+struct Server {
+    sandbox: Sandbox,
+    child: Child,
+    output: BufReader<ChildStdout>,
+}
+
+impl Server {
+    fn start(render_options: &[&str]) -> Self {
+        let sandbox = Sandbox::new();
+        sandbox.write("a.jsonl", debugging("a").jsonl());
+        sandbox.stdout(&[&["render", "a.jsonl"], render_options].concat());
+        let mut command = Command::new(env!("CARGO_BIN_EXE_snap"));
+        command
+            .args(["mcp", "a.snap"])
+            .env_clear()
+            .env("HOME", sandbox.path(""))
+            .current_dir(sandbox.path(""));
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let output = BufReader::new(child.stdout.take().unwrap());
+        let mut server = Self { sandbox, child, output };
+        let client = json!({"name": "test", "version": "0"});
+        server.request(
+            "initialize",
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
+        );
+        server.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+        server
+    }
+
+    fn send(&mut self, message: Value) {
+        writeln!(self.child.stdin.as_ref().unwrap(), "{message}").unwrap();
+    }
+
+    fn request(&mut self, method: &str, params: Value) -> Value {
+        self.send(json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}));
+        let line = (&mut self.output).lines().next().unwrap().unwrap();
+        serde_json::from_str::<Value>(&line).unwrap()["result"].take()
+    }
+
+    /// The content blocks of a call that works, or else its message.
+    fn call(&mut self, tool: &str, arguments: Value) -> Result<Vec<Value>, String> {
+        let result = self.request("tools/call", json!({"name": tool, "arguments": arguments}));
+        assert!(result["structuredContent"].is_null());
+        let blocks = result["content"].as_array().unwrap().clone();
+        if result["isError"] == true {
+            Err(text(&blocks[0]["text"]).to_owned())
+        } else {
+            Ok(blocks)
+        }
+    }
+
+    /// The blocks of all pages, without their footers. Each page must fit every client.
+    fn pages(&mut self, tool: &str, mut arguments: Value) -> Vec<Value> {
+        let mut all = Vec::new();
+        for page in 1.. {
+            arguments["page"] = json!(page);
+            let mut blocks = self.call(tool, arguments.clone()).unwrap();
+            assert!(
+                blocks
+                    .iter()
+                    .filter_map(|block| block["text"].as_str())
+                    .map(str::len)
+                    .sum::<usize>()
+                    <= 20_000
+            );
+            assert!(blocks.iter().filter(|block| block["type"] == "image").count() <= 15);
+            let footer = blocks.pop().unwrap();
+            all.append(&mut blocks);
+            if text(&footer["text"]) == format!("[page {page} of {page}]") {
+                break;
+            }
+        }
+        all
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        // Waiting closes its input, which must end it.
+        let status = self.child.wait().unwrap();
+        assert!(status.success() || std::thread::panicking());
+    }
+}
+
+#[test]
+fn lookups_give_what_the_commands_give() {
+    let mut server = Server::start(&[]);
+    let pages = server.pages("show", json!({"turns": "1-60"}));
+    let joined: String = pages.iter().map(|block| text(&block["text"])).collect();
+    assert_eq!(joined, server.sandbox.stdout(&["show", "a.snap", "1-60"]));
+    assert!(text(&server.call("show", json!({"turns": 3})).unwrap()[0]["text"]).contains("7f3a9c"));
+    let found = server.call("grep", json!({"pattern": "LEASE 7F3", "ignore_case": true})).unwrap();
+    assert_eq!(found[0]["text"], "3:result:pool 3/50 in use, lease 7f3a9c\n");
+    assert!(
+        server.call("show", json!({"turns": "9999"})).unwrap_err().contains("the turns are 1 to")
+    );
+    assert!(server.call("grep", json!({"pattern": "("})).is_err());
+}
+
+#[test]
+fn load_gives_every_frame_and_then_the_handoff() {
+    let mut server = Server::start(&["--profile", "large", "--frame", "784x784"]);
+    let blocks = server.pages("load", json!({}));
+    let frames: Vec<_> = blocks
+        .iter()
+        .filter_map(|block| BASE64_STANDARD.decode(block["data"].as_str()?).ok())
+        .collect();
+    assert!(frames.len() > 15);
+    assert!(frames == snapctx::bundle::Bundle::open(server.sandbox.path("a.snap")).unwrap().frames);
+    assert!(text(&blocks.last().unwrap()["text"]).contains("RULED OUT: connection pool"));
+}
+
+#[test]
+fn only_bundles_are_served() {
+    let mut server = Server::start(&[]);
+    server.sandbox.write("private/source.jsonl", server.sandbox.read("a.snap/source.jsonl"));
+    for (tool, bundle) in ["show", "grep", "load"]
+        .into_iter()
+        .flat_map(|tool| ["a.jsonl", "private"].map(|path| (tool, path)))
+    {
+        let refusal =
+            server.call(tool, json!({"bundle": bundle, "turns": "3", "pattern": "."})).unwrap_err();
+        assert!(refusal.contains("not a bundle"), "{refusal}");
+    }
+}
+
+#[test]
+fn a_failed_eye_test_saves_nothing_and_takes_no_second_answer() {
+    let mut server = Server::start(&[]);
+    let sheet = server.call("eye_test", json!({"model": "gpt-5.5"})).unwrap();
+    assert_eq!(sheet.iter().filter(|block| block["type"] == "image").count(), 3);
+    let guess = json!({"answers": {"1": "a guess"}});
+    assert!(
+        text(&server.call("eye_test_answer", guess.clone()).unwrap()[0]["text"])
+            .starts_with("0 of 48")
+    );
+    assert!(server.call("eye_test_answer", guess).unwrap_err().contains("no test is open"));
+    assert!(!server.sandbox.path(".config").exists());
+}

@@ -1,0 +1,47 @@
+//! The commands that deal with clients, on files of our own. `tests/e2e` runs the real clients.
+
+mod hooks;
+mod install;
+mod mcp;
+mod resume;
+mod sessions;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use crate::chat::Chat;
+use crate::support::Sandbox;
+
+/// A session of several frames, with one verdict.
+fn debugging(id: &str) -> Chat {
+    Chat::new(id)
+        .user(format!("Fix the stall in {id}. Never restart the queue."))
+        .shell("pool-stats", "pool 3/50 in use, lease 7f3a9c")
+        .reply("- RULED OUT: connection pool. It is nearly empty. [\"pool 3/50 in use\"]")
+        .work(80)
+        .reply("Next I will read the worker.")
+}
+
+/// The sandbox's folder as a client would record it.
+fn project(sandbox: &Sandbox) -> PathBuf {
+    sandbox.path("").canonicalize().unwrap()
+}
+
+/// Saves a session where Claude Code keeps this project's.
+fn save_in_claude(sandbox: &Sandbox, id: &str, chat: &Chat) -> PathBuf {
+    let folder =
+        project(sandbox).to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    sandbox.write(&format!(".claude/projects/{folder}/{id}.jsonl"), chat.jsonl())
+}
+
+fn last_written(path: &Path, hours_ago: u64) {
+    File::open(path)
+        .unwrap()
+        .set_modified(SystemTime::now() - Duration::from_hours(hours_ago))
+        .unwrap();
+}
+
+fn text(value: &serde_json::Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("{value} is not text"))
+}

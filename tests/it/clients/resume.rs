@@ -1,0 +1,127 @@
+use std::fs;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
+
+use super::*;
+
+/// The content blocks that a fresh Claude Code session opens with.
+fn opening(fresh: &Value) -> Vec<Value> {
+    let file = fs::read_to_string(text(&fresh["path"])).unwrap();
+    let record: Value = serde_json::from_str(file.lines().next().unwrap()).unwrap();
+    record["message"]["content"].as_array().unwrap().clone()
+}
+
+fn manifest(fresh: &Value) -> Value {
+    serde_json::from_slice(
+        &fs::read(Path::new(text(&fresh["bundle"])).join("manifest.json")).unwrap(),
+    )
+    .unwrap()
+}
+
+#[test]
+fn a_bundle_is_sent_as_it_was_rendered_and_edited() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.jsonl", debugging("a").jsonl());
+    let rendered = sandbox.json(&["render", "a.jsonl", "--profile", "classic"]);
+    let edited =
+        sandbox.read("a.snap/HANDOFF.md").replace("## Goal\n", "## Goal\n- Ship by Friday.\n");
+    sandbox.write("a.snap/HANDOFF.md", edited);
+
+    let fresh = sandbox.json(&["resume", "a.snap", "--no-launch"]);
+    let blocks = opening(&fresh);
+    let sent = blocks
+        .iter()
+        .filter_map(|block| BASE64_STANDARD.decode(block["source"]["data"].as_str()?).ok());
+    let frames = rendered["frames"].as_array().unwrap().iter();
+    assert!(sent.eq(
+        frames.map(|frame| fs::read(sandbox.path("a.snap").join(text(&frame["file"]))).unwrap())
+    ));
+    assert!(text(&blocks.last().unwrap()["text"]).contains("Ship by Friday."));
+    fs::remove_dir_all(sandbox.path("a.snap")).unwrap();
+    assert!(sandbox.stdout(&["grep", text(&fresh["bundle"]), "7f3a9c"]).contains("lease"));
+
+    let other = sandbox.json(&[
+        "resume",
+        text(&fresh["bundle"]),
+        "--no-launch",
+        "--model",
+        "claude-haiku-4-5",
+    ]);
+    assert_eq!(manifest(&other)["profile"], "large");
+    assert!(text(&opening(&other).last().unwrap()["text"]).contains("Ship by Friday."));
+}
+
+#[test]
+fn another_client_gets_a_bundle_for_its_own_model() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.jsonl", debugging("a").jsonl());
+    let to_pi = ["resume", "a.jsonl", "--to", "pi", "--no-launch"];
+    let unknown = sandbox.json(&to_pi);
+    assert_eq!(
+        (&unknown["model"], &manifest(&unknown)["profile"]),
+        (&Value::Null, &json!("large"))
+    );
+
+    sandbox.write(
+        ".pi/agent/settings.json",
+        r#"{"defaultProvider": "openai", "defaultModel": "gpt-5.5"}"#,
+    );
+    let fresh = sandbox.json(&to_pi);
+    assert_eq!(manifest(&fresh)["model"], "gpt-5.5");
+    assert_eq!(
+        fresh["command"],
+        json!(["pi", "--session", fresh["id"], "--model", "gpt-5.5", "--provider", "openai"])
+    );
+}
+
+#[test]
+fn no_launch_prints_the_id_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.jsonl", debugging("a").jsonl());
+    let id = sandbox.stdout(&["resume", "a.jsonl", "--no-launch"]);
+    assert_eq!(sandbox.json(&["sessions"])[0]["id"], id.trim_end());
+}
+
+#[test]
+fn failures_say_what_to_do() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.jsonl", debugging("a").jsonl());
+    sandbox.write("notes.txt", "Some notes.");
+    let without_clients = |args: &[&str], code: i32| {
+        let run = sandbox.snap(args).env("PATH", sandbox.path("bin")).assert().code(code);
+        String::from_utf8_lossy(&run.get_output().stderr).into_owned()
+    };
+    assert!(without_clients(&["resume", "notes.txt"], 2).contains("--to claude"));
+    assert!(
+        without_clients(&["resume", "a.jsonl"], 1)
+            .contains("the session is ready (claude --resume")
+    );
+    assert!(
+        without_clients(&["resume", "a.jsonl", "--to", "codex"], 1).contains("must be on PATH")
+    );
+}
+
+#[test]
+fn pruning_spares_every_bundle_that_a_session_needs() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.jsonl", debugging("a").jsonl());
+    let [live, forked, gone] =
+        [(); 3].map(|()| sandbox.json(&["resume", "a.jsonl", "--no-launch"]));
+    let fork = Path::new(text(&forked["path"])).with_file_name("fork.jsonl");
+    fs::rename(text(&forked["path"]), &fork).unwrap();
+    fs::remove_file(text(&gone["path"])).unwrap();
+    let exists = |fresh: &Value| Path::new(text(&fresh["bundle"])).exists();
+
+    assert_eq!(sandbox.json(&["bundles", "--prune", "--dry-run"])[0]["path"], gone["bundle"]);
+    assert!(exists(&gone));
+    sandbox.stdout(&["bundles", "--prune"]);
+    assert_eq!([&live, &forked, &gone].map(exists), [true, true, false]);
+
+    last_written(&fork, 24 * 40);
+    last_written(Path::new(text(&forked["bundle"])), 24 * 40);
+    last_written(Path::new(text(&live["bundle"])), 24 * 40);
+    let run = sandbox.snap(&["bundles", "--prune", "--idle", "30"]).assert().success();
+    assert!(String::from_utf8_lossy(&run.get_output().stderr).contains("fork.jsonl can no longer"));
+    assert_eq!([&live, &forked].map(exists), [true, false]);
+}

@@ -1,0 +1,119 @@
+use serde_json::json;
+
+use super::*;
+
+fn short(id: &str) -> Chat {
+    Chat::new(id).user(format!("Task {id}")).reply("On it.")
+}
+
+fn save_in_codex(sandbox: &Sandbox, id: &str, cwd: &Path, source: serde_json::Value) -> PathBuf {
+    let header =
+        json!({"type": "session_meta", "payload": {"id": id, "cwd": cwd, "source": source}});
+    let message = json!({"type": "message", "role": "user", "content": [{"type": "input_text", "text": "Port it"}]});
+    let records = format!("{header}\n{}\n", json!({"type": "response_item", "payload": message}));
+    sandbox.write(&format!(".codex/sessions/2027/01/02/rollout-{id}.jsonl"), records)
+}
+
+fn rendered_session(sandbox: &Sandbox, command: &mut assert_cmd::Command) -> String {
+    command.args(["render", "-o", "out.snap"]).assert().success();
+    let manifest: serde_json::Value =
+        serde_json::from_str(&sandbox.read("out.snap/manifest.json")).unwrap();
+    text(&manifest["session"]["id"]).to_owned()
+}
+
+#[test]
+fn this_projects_sessions_are_listed_across_clients_newest_first() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.json(&["sessions"]), json!([]));
+    last_written(&save_in_claude(&sandbox, "a", &short("a")), 3);
+    last_written(&save_in_codex(&sandbox, "b", &project(&sandbox), json!("cli")), 2);
+    last_written(
+        &sandbox.write(
+            ".aider.chat.history.md",
+            "# aider chat started at 2027-01-02 09:00:00\n\n#### Rename it\n\nDone.\n",
+        ),
+        4,
+    );
+    sandbox.json(&["resume", "a", "--to", "pi", "--no-launch"]);
+    save_in_codex(&sandbox, "elsewhere", Path::new("/other"), json!("cli"));
+    save_in_codex(&sandbox, "helper", &project(&sandbox), json!({"subagent": "review"}));
+    save_in_claude(&sandbox, "agent-1", &short("agent-1"));
+    save_in_claude(
+        &sandbox,
+        "cleared",
+        &Chat::new("cleared").user("<command-name>/clear</command-name>"),
+    );
+
+    let listed = sandbox.json(&["sessions"]);
+    let rows: Vec<_> = listed
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| (text(&row["client"]), text(&row["title"])))
+        .collect();
+    assert_eq!(
+        rows,
+        [
+            ("pi", "snap: Task a"),
+            ("codex", "Port it"),
+            ("claude", "Task a"),
+            ("aider", "Rename it")
+        ]
+    );
+}
+
+#[test]
+fn a_title_shows_no_secret_and_drives_no_terminal() {
+    let sandbox = Sandbox::new();
+    let key = format!("ghp_{}", "aB3dE9xQ1".repeat(4));
+    save_in_claude(
+        &sandbox,
+        "a",
+        &Chat::new("a").user(format!("\x1b[2JUse {key} now")).reply("Yes."),
+    );
+    let listing = sandbox.stdout(&["sessions"]);
+    assert!(
+        listing.contains("Use ") && !listing.contains("aB3dE") && !listing.contains('\x1b'),
+        "{listing}"
+    );
+}
+
+#[test]
+fn the_current_session_is_the_newest_also_from_deeper_in_the_repository() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.failure(&["render"]).contains("no session was found"));
+    last_written(&save_in_claude(&sandbox, "old", &short("old")), 2);
+    last_written(&save_in_claude(&sandbox, "new", &short("new")), 1);
+    assert_eq!(rendered_session(&sandbox, &mut sandbox.snap(&[])), "new");
+
+    sandbox.write(".git/HEAD", "");
+    let deeper = sandbox.write("src/lib.rs", "").with_file_name("");
+    let run = sandbox.snap(&["render"]).current_dir(deeper).assert().success();
+    assert!(String::from_utf8_lossy(&run.get_output().stderr).contains("Task new"));
+}
+
+#[test]
+fn two_live_sessions_are_listed_unless_the_client_names_one() {
+    let sandbox = Sandbox::new();
+    for id in ["left", "right"] {
+        save_in_claude(&sandbox, id, &short(id));
+    }
+    let message = sandbox.failure(&["render"]);
+    assert!(
+        message.contains("left.jsonl  Task left") && message.contains("right.jsonl"),
+        "{message}"
+    );
+    assert_eq!(
+        rendered_session(&sandbox, sandbox.snap(&[]).env("CLAUDE_CODE_SESSION_ID", "left")),
+        "left"
+    );
+    sandbox.snap(&["render"]).env("CLAUDE_CODE_SESSION_ID", "gone").assert().code(1);
+}
+
+#[test]
+fn a_session_that_was_left_for_a_fresh_one_is_not_live() {
+    let sandbox = Sandbox::new();
+    save_in_claude(&sandbox, "a", &short("a"));
+    let fresh = sandbox.json(&["resume", "--no-launch"]);
+    assert_eq!(rendered_session(&sandbox, &mut sandbox.snap(&[])), fresh["id"]);
+}
