@@ -8,7 +8,7 @@ use crate::transcript::branch::{self, Link, Parent};
 use crate::transcript::content::Part;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
-use crate::transcript::json::{Object, Record};
+use crate::transcript::json::{Json, Object, Record};
 use crate::transcript::records::Source;
 
 /// Records that hold nothing of the conversation.
@@ -51,6 +51,8 @@ enum Kind<'a> {
     Reply(&'a str),
     Results,
     Prompt,
+    /// A title for the conversation that ends at its parent, which may be in another file.
+    Title(Json<'a>),
     Other,
     /// A subagent's record in its parent's file.
     Aside,
@@ -63,13 +65,20 @@ pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
     let pieces: Vec<_> = source.read(|record, out| node(&record, is_subagent, out)).collect();
     let nodes: Vec<_> =
         pieces.iter().flat_map(|piece| &piece.records).map(|(node, _)| node).collect();
-    let live = live_records(&nodes);
+    let parents = branch::parents(nodes.iter().map(|node| node.link));
+    for (node, parent) in nodes.iter().zip(&parents) {
+        if let (Kind::Title(title), Some(parent)) = (node.kind, *parent)
+            && node.link.parent == Parent::Id(nodes[parent].link.id)
+        {
+            history.facts.title.note(title);
+        }
+    }
+    let live = live_records(&nodes, parents);
     history.read_some(pieces, |index, _| live[index]);
 }
 
 /// The chain of parents, and the records that parallel calls leave hanging beside it.
-fn live_records(nodes: &[&Node]) -> Vec<bool> {
-    let parents = branch::parents(nodes.iter().map(|node| node.link));
+fn live_records(nodes: &[&Node], parents: Vec<Option<usize>>) -> Vec<bool> {
     let chain = branch::live(&parents, |at| nodes[at].link.is_message);
     let on_chain = nodes.iter().zip(&chain).filter(|(_, live)| **live);
     let replies: HashSet<_> = on_chain
@@ -85,7 +94,7 @@ fn live_records(nodes: &[&Node]) -> Vec<bool> {
             && match node.kind {
                 Kind::Reply(id) => !id.is_empty() && replies.contains(id),
                 Kind::Results | Kind::Other => true,
-                Kind::Prompt | Kind::Aside => false,
+                Kind::Prompt | Kind::Title(_) | Kind::Aside => false,
             };
         // A queued prompt that hangs from the middle of the chain is one that was taken back.
         let is_abandoned = node.kind == Kind::Other
@@ -111,11 +120,12 @@ fn node<'a>(record: &Record<'a>, is_subagent: bool, out: &mut Events<'a>) -> Nod
     };
     let restarts =
         top.word("subtype") == "compact_boundary" || top.get("isCompactSummary").is_true();
-    let parent = match top.get("parentUuid").or(top.get("logicalParentUuid")) {
-        id if id.is_string() => Parent::Id(id.word()),
-        _ if restarts || !top.has("parentUuid") => Parent::Previous,
-        _ => Parent::None,
-    };
+    let parent =
+        match top.get("parentUuid").or(top.get("logicalParentUuid")).or(top.get("leafUuid")) {
+            id if id.is_string() => Parent::Id(id.word()),
+            _ if restarts || !top.has("parentUuid") => Parent::Previous,
+            _ => Parent::None,
+        };
     let is_message =
         kind != Kind::Aside && (restarts || matches!(top.kind(), "user" | "assistant"));
     Node {
@@ -159,7 +169,8 @@ fn events<'a>(Record { top, body }: &Record<'a>, out: &mut Events<'a>) -> Kind<'
             }
         }
         "custom-title" => out.facts.name.note(top.get("customTitle")),
-        "ai-title" | "summary" => out.facts.title.note(top.get("aiTitle").or(top.get("summary"))),
+        "ai-title" => out.facts.title.note(top.get("aiTitle")),
+        "summary" => return Kind::Title(top.get("summary")),
         kind if BOOKKEEPING.contains(&kind) => {}
         kind => out.unknown(kind),
     }

@@ -122,6 +122,13 @@ fn words_beside_a_result_are_an_answer() {
 }
 
 #[test]
+fn a_title_for_another_conversation_is_not_this_ones() {
+    let title = |leaf| json!({"type": "summary", "summary": leaf, "leafUuid": leaf});
+    let transcript = read(lines(&[title("a"), title("elsewhere"), record("user", "a", "", "go")]));
+    assert_eq!(transcript.session.title.as_deref(), Some("a"));
+}
+
+#[test]
 fn a_subagents_edits_count_when_its_file_is_beside_the_session() {
     let subagent = |session: &str, file: &str| {
         let records = [
