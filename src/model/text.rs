@@ -36,14 +36,15 @@ const O200K: Weights = [67, 10, 32, 164, 43, 66, 31, 61, 60, 29, 84, 65];
 
 impl Vocabulary {
     /// Tokens for each one of `o200k_base`, and the tokens that wrap a tool call and its result.
-    /// Fitted to billed prompts; `Gemini` and `Other` rest on one session each.
+    /// Fitted to billed prompts, but for OpenAI's factor, which is 1 by definition.
+    /// `Gemini` and `Other` rest on one session each.
     fn calibration(self) -> (f64, u64) {
         match self {
             Self::O200k | Self::O200kAssumed | Self::Cl100k => (1.0, 20),
             Self::Claude => (1.24, 86),
-            Self::Claude47 => (1.54, 88),
-            Self::Gemini => (1.19, 0),
-            Self::Other => (1.04, 54),
+            Self::Claude47 => (1.55, 88),
+            Self::Gemini => (1.20, 0),
+            Self::Other => (1.05, 54),
         }
     }
 
@@ -59,17 +60,19 @@ impl Vocabulary {
 }
 
 /// The sum of the weights of the bytes of `text`.
-// Inlined so that the weights are constants, which halves the vector instructions.
+// Inlined so that the weights are constants.
 #[inline(always)]
 pub fn weigh(text: &str, weights: Weights) -> u64 {
     let bytes = text.as_bytes();
     let Some((&first, rest)) = bytes.split_first() else { return 0 };
     let mut sum = u64::from(weight(b' ', first, weights));
-    // 256 weights fit in 16 bits, and narrow sums make for wide vectors.
-    for (before, bytes) in bytes.chunks(256).zip(rest.chunks(256)) {
-        let pairs = before.iter().zip(bytes);
-        let add = |sum: u16, (&a, &b): (&u8, &u8)| sum + u16::from(weight(a, b, weights));
-        sum += u64::from(pairs.fold(0, add));
+    // Weighing and adding in one loop would widen every lane to 16 bits, and take twice as long.
+    let mut weighed = [0; 256];
+    for (before, bytes) in bytes.chunks(weighed.len()).zip(rest.chunks(weighed.len())) {
+        for ((slot, &before), &byte) in weighed.iter_mut().zip(before).zip(bytes) {
+            *slot = weight(before, byte, weights);
+        }
+        sum += u64::from(weighed[..bytes.len()].iter().map(|&w| u16::from(w)).sum::<u16>());
     }
     sum
 }
