@@ -14,6 +14,9 @@ const OPENING_BYTES: usize = 500;
 /// No turn has more bytes for each token, so a longer one cannot fit and need not be measured.
 const MAX_BYTES_PER_TOKEN: u64 = 16;
 
+/// More than the count of frames, the heading of the last turns and the history line take.
+const OWN_LINES_TOKENS: u64 = 120;
+
 /// Quoted turns under their headings.
 pub(crate) struct Body {
     words: String,
@@ -61,7 +64,7 @@ impl Body {
     /// What to set aside for this text. The tail counts as full, since frames that were cut to fit
     /// must not come back whenever the last turns happen to be short.
     pub fn reserve_tokens(&self, model: &Model, tail_tokens: u64) -> u64 {
-        model.estimate_tokens(&self.words) + tail_tokens
+        model.estimate_tokens(&self.words) + tail_tokens + OWN_LINES_TOKENS
     }
 
     /// The text that follows `frames` frames, whose lines in `undrawn` could not be drawn.

@@ -53,11 +53,11 @@ pub fn prepare(
             (handoff, text, model.estimate_turns(turns), Source::of(transcript))
         },
     );
-    let with_frames = |plan| job.with_frames(plan, &handoff_text);
-    let drawn = hopeful.map(|hopeful| match hopeful.map(with_frames) {
-        Ok(frames) if job.fits_with_room_to_spare(&frames) => Ok(frames),
-        _ => job.plan(&handoff_text).map(with_frames),
+    let plan = hopeful.map(|hopeful| match hopeful {
+        Ok(plan) if job.leaves_room(&plan, &handoff_text) => Ok(plan),
+        _ => job.plan(&handoff_text),
     });
+    let drawn = plan.map(|plan| plan.map(|plan| job.with_frames(plan, &handoff_text)));
     let carried = job.choose(drawn, as_text, &handoff_text)?;
 
     let (pages, cuts, mut losses) = match carried.plan {
@@ -221,10 +221,8 @@ impl<'a> Job<'a> {
     }
 
     /// Whether the planner would find the same plan if it knew of the handoff.
-    fn fits_with_room_to_spare(&self, frames: &Carried) -> bool {
-        let pages = frames.plan.as_ref().map_or(0, |plan| plan.pages.len()) as u64;
-        let allowances = self.tail_tokens.saturating_add(pages * plan::FRAME_OVERHEAD_TOKENS);
-        frames.tokens().saturating_add(allowances) <= self.budget_tokens
+    fn leaves_room(&self, plan: &Plan, handoff: &str) -> bool {
+        plan.tokens.saturating_add(self.reserve_tokens(handoff)) <= self.budget_tokens
     }
 
     /// What to set aside for all of the message's text.

@@ -13,7 +13,7 @@ use crate::document::{self, Keep};
 use crate::frame::{self, Profile, Size};
 use crate::loss::LossKind;
 use crate::model::Model;
-use crate::transcript::{Transcript, Turn};
+use crate::transcript::{Transcript, Turn, TurnNo};
 
 /// The shares of the room for the turns before and after the boundary, and the grid's step.
 const OLDER: f64 = 0.6;
@@ -25,6 +25,10 @@ const REFINEMENTS: usize = 5;
 
 /// How many steps back the boundary can lie, where the recent turns fold very well.
 const MOST_STEPS: usize = 16;
+
+/// What the message adds to a line that goes as text, and to each turn that has such lines.
+const QUOTE_TOKENS: u64 = 3;
+const HEADING_TOKENS: u64 = 30;
 
 pub struct Fitter<'a> {
     pub transcript: &'a Transcript,
@@ -41,6 +45,9 @@ impl Fitter<'_> {
         let mut probe = self.weight_of(self.room.most_frames() as f64).saturating_mul(3);
         let mut passed = 0;
         for (count, turn) in self.turns().iter().enumerate() {
+            if self.opening_overflows(turn, probe) {
+                return None;
+            }
             if passed > probe {
                 self.fitting(vec![Keep::Whole; count])?;
                 probe = passed.saturating_mul(4);
@@ -50,15 +57,26 @@ impl Fitter<'_> {
         self.fitting(vec![Keep::Whole; self.turns().len()])
     }
 
+    /// Whether a turn of more than `bytes` overflows the room long before its end.
+    fn opening_overflows(&self, turn: &Turn, bytes: u64) -> bool {
+        let lengths = std::iter::successors(Some(bytes.max(1)), |bytes| bytes.checked_mul(4));
+        lengths.take_while(|&bytes| bytes < turn.text.len() as u64 / 2).any(|bytes| {
+            let text = &turn.text[..turn.text.floor_char_boundary(bytes as usize)];
+            let opening = [Turn { text: text.to_owned(), tool: None, ..*turn }];
+            self.draft(&opening, vec![Keep::Whole], self.room.most_frames()).is_none()
+        })
+    }
+
     /// The plan with cuts; there is none only if not even one frame fits.
     pub fn cut(&self) -> Option<Plan> {
         let mut frames = self.room.steady_frames() as f64;
+        let set_aside = frames as u64 * self.room.frame_tokens;
         while frames > 0.1 {
             let boundary = self.boundary(frames);
             let mut keep = self.older(boundary, frames * OLDER);
             keep.resize(self.turns().len(), Keep::Whole);
             if let Some(plan) = self.fitting(keep) {
-                return Some(plan);
+                return Some(Plan { tokens: plan.tokens.max(set_aside), ..plan });
             }
             // Two sides that fit apart can overflow together, by a row or by a frame's rounding.
             frames *= 0.8;
@@ -132,39 +150,40 @@ impl Fitter<'_> {
 
     /// The room that a draft takes, in frames, unless that is well over `most`.
     fn load(&self, keep: Vec<Keep>, most: f64) -> Option<f64> {
-        let plan = self.draft(keep, most.ceil() as usize)?;
+        let plan = self.draft(self.turns(), keep, most.ceil() as usize)?;
         let rows_px: f64 = plan.pages.iter().map(|page| f64::from(page.size.height)).sum();
-        let as_text = self.text_tokens(&plan) as f64 / self.room.frame_tokens as f64;
+        let as_text = plan.tokens as f64 / self.room.frame_tokens as f64;
         Some(rows_px / f64::from(self.size.height) + as_text)
     }
 
     /// The finished plan, if it is within the budget and the route's limits.
     fn fitting(&self, keep: Vec<Keep>) -> Option<Plan> {
-        let mut plan = self.draft(keep, self.room.most_frames())?;
-        let mut tokens = self.text_tokens(&plan);
+        let mut plan = self.draft(self.turns(), keep, self.room.most_frames())?;
         for page in &mut plan.pages {
             page.size = self.model.pad(page.size, self.size);
-            tokens += self.model.frame_tokens(page.size) + FRAME_OVERHEAD_TOKENS;
+            plan.tokens += self.model.frame_tokens(page.size) + FRAME_OVERHEAD_TOKENS;
         }
         plan.cuts = cuts(&plan.keep);
         let cut_turns = plan.keep.iter().filter(|&&keep| keep != Keep::Whole).count();
         plan.losses.add(LossKind::CutTurn, cut_turns as u64);
-        (tokens <= self.room.tokens).then_some(plan)
+        (plan.tokens <= self.room.tokens).then_some(plan)
     }
 
-    /// Folds and lays out as many turns as `keep` has entries.
-    fn draft(&self, keep: Vec<Keep>, max_pages: usize) -> Option<Plan> {
+    /// Folds and lays out as many turns as `keep` has entries. Its `tokens` are those of text.
+    fn draft(&self, turns: &[Turn], keep: Vec<Keep>, max_pages: usize) -> Option<Plan> {
         let root = self.transcript.session.cwd.as_deref();
-        let document = document::fold(&self.turns()[..keep.len()], root, &keep);
+        let document = document::fold(&turns[..keep.len()], root, &keep);
         let frame::Layout { pages, losses } =
             frame::layout(&document, self.profile, self.size, max_pages)?;
         let as_text = document.as_text.iter().map(|&(no, line)| (no, line.to_owned())).collect();
-        Some(Plan { keep, as_text, pages, losses, cuts: Vec::new() })
+        let tokens = self.text_tokens(&document.as_text);
+        Some(Plan { keep, as_text, pages, tokens, losses, cuts: Vec::new() })
     }
 
-    /// The tokens of the lines that go as text, each with its turn's number.
-    fn text_tokens(&self, plan: &Plan) -> u64 {
-        plan.as_text.iter().map(|(_, line)| self.model.estimate_tokens(line) + 8).sum()
+    /// The tokens of the lines that go as text, quoted and under a heading for each turn.
+    fn text_tokens(&self, lines: &[(TurnNo, &str)]) -> u64 {
+        let quoted = lines.iter().map(|(_, line)| self.model.estimate_tokens(line) + QUOTE_TOKENS);
+        quoted.sum::<u64>() + lines.chunk_by(|a, b| a.0 == b.0).count() as u64 * HEADING_TOKENS
     }
 
     /// The weight that usually fills so many frames. It only steers the search.

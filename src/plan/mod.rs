@@ -10,8 +10,6 @@ mod room;
 
 use serde::{Deserialize, Serialize};
 
-pub use room::FRAME_OVERHEAD_TOKENS;
-
 use crate::document::Keep;
 use crate::frame::{Page, Profile, Size};
 use crate::model::Model;
@@ -35,6 +33,8 @@ pub struct Plan {
     pub as_text: Vec<(TurnNo, String)>,
     /// The frames, laid out but not yet drawn.
     pub pages: Vec<Page>,
+    /// The tokens to set aside for it. A smaller budget that leaves as many gives the same plan.
+    pub tokens: u64,
     /// What was cut, or drawn as an escape.
     pub losses: Losses,
     /// The turns that are not whole, in order.

@@ -6,7 +6,7 @@ use crate::model::Model;
 use crate::{Error, Result};
 
 /// Tokens that a frame costs beyond its pixels: its image block and its label.
-pub const FRAME_OVERHEAD_TOKENS: u64 = 20;
+pub const FRAME_OVERHEAD_TOKENS: u64 = 28;
 
 /// What is left for frames.
 pub struct Room {
@@ -58,13 +58,10 @@ impl Room {
     }
 }
 
-/// A bound on a frame's PNG, so that bytes can be planned without drawing. The figures are a little
-/// above those of frames full of random characters, which a test draws.
-pub(super) fn heaviest_png_bytes(profile: Profile, size: Size) -> u64 {
-    let bytes_per_1000_px = match profile {
-        Profile::Large => 150,
-        Profile::Balanced | Profile::Dense => 204,
-        Profile::Classic => 100,
-    };
-    1000 + u64::from(size.width) * u64::from(size.height) * bytes_per_1000_px / 1000
+/// A bound on a frame's PNG, so that bytes can be planned without drawing: its pixels with nothing
+/// compressed, or the size that the encoder never passes.
+fn heaviest_png_bytes(profile: Profile, size: Size) -> u64 {
+    let px_per_byte = if profile == Profile::Classic { 8 } else { 4 };
+    let row_bytes = u64::from(size.width.div_ceil(px_per_byte)) + 1;
+    (row_bytes * u64::from(size.height) + 1000).min(500_000)
 }

@@ -5,7 +5,7 @@ use snapctx::document::Keep;
 use snapctx::frame::{Page, Profile, Size};
 use snapctx::model::{Detail, Model};
 use snapctx::pipeline::{self, Input};
-use snapctx::plan::{self, Budget, FRAME_OVERHEAD_TOKENS, Plan};
+use snapctx::plan::{self, Budget, Plan};
 use snapctx::settings::Settings;
 use snapctx::transcript::{self, Role, Transcript, Turn};
 use snapctx::{Images, LossKind, Options};
@@ -38,7 +38,8 @@ fn session(rounds: u32) -> Vec<Turn> {
 }
 
 fn in_frames(turns: Vec<Turn>, model: &Model, frames: u64) -> Plan {
-    let total = frames * (model.frame_tokens(SMALL) + FRAME_OVERHEAD_TOKENS);
+    let with_label = model.frame_tokens(SMALL) + 30;
+    let total = frames * with_label;
     let budget = Budget { total, text: 0 };
     plan::frames(&transcript(turns), model, Profile::Balanced, SMALL, budget).unwrap()
 }
@@ -121,6 +122,26 @@ fn a_budget_that_is_too_small_fails_and_names_one_that_works() {
         assert!(!sandbox.path(budget).exists());
         let enough = message.split("--budget ").nth(1).unwrap().split(' ').next().unwrap();
         sandbox.stdout(&["render", "s.jsonl", "--budget", enough]);
+    }
+}
+
+#[test]
+fn no_budget_that_leaves_room_for_a_frame_is_overrun() {
+    let history = transcript(session(8));
+    let tokens = |budget| {
+        let options = Options {
+            model: Some(FABLE.into()),
+            frame: Some(SMALL),
+            budget_tokens: Some(budget),
+            tail_tokens: 150,
+            ..Options::default()
+        };
+        pipeline::prepare(&history, &options, None, None)
+            .map(|draft| draft.manifest.tokens.message())
+    };
+    let least = (1000..).step_by(100).find(|&budget| tokens(budget).is_ok()).unwrap();
+    for budget in (least + 100..least + 1000).step_by(29) {
+        assert!(tokens(budget).unwrap() <= budget);
     }
 }
 
