@@ -74,7 +74,8 @@ pub enum Given {
 }
 
 impl Given {
-    /// `-` is standard input, and no argument is the current session, whose title is printed.
+    /// `-` is standard input, a word that names no file may be a session's id, and no argument is
+    /// the current session, whose title is printed.
     pub fn new(file: Option<&Path>) -> anyhow::Result<Self> {
         match file {
             Some(dash) if dash == Path::new("-") => {
@@ -83,7 +84,14 @@ impl Given {
                 stdin.read_to_end(&mut bytes).context("cannot read standard input")?;
                 Ok(Self::StandardInput(bytes))
             }
-            Some(path) => Ok(Self::Path(path.to_owned())),
+            Some(path) => {
+                let id = path.to_str().filter(|_| !path.exists());
+                let session = match id {
+                    Some(id) => crate::client::session_by_id(id, &std::env::current_dir()?)?,
+                    None => None,
+                };
+                Ok(Self::Path(session.map_or(path.into(), |found| found.path)))
+            }
             None => {
                 let found = crate::client::current_session(&std::env::current_dir()?)?;
                 note(&format!("session: {}", found.title));

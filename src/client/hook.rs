@@ -121,7 +121,7 @@ impl Hook {
         }
         files::put(&offered, &model.id)?;
         let question = format!(
-            "{} gets large type until it passes a short eye test; then frames hold over twice as much. Test it first?",
+            "{} gets large type until it passes a short eye test; then frames hold about three times as much. Test it first?",
             model.id
         );
         let prompt = format!(

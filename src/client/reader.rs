@@ -37,6 +37,8 @@ impl Reader {
                 .newest_files()?
                 .find_map(|path| transcript::read_file(&path, None).ok()?.session.model),
         };
+        // An id from a transcript goes on a command line, where it must not pass for an option.
+        let id = id.filter(|id| !id.starts_with('-'));
         let is_certain = id.is_some();
         let model = options.settings.model(id.as_deref().or(client.default_model()));
         let limit = match client {

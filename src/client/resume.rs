@@ -103,9 +103,10 @@ impl Packed {
         let first_words = loaded.transcript.turns.iter().find(|turn| turn.role == Role::User);
         let title =
             manifest.session.title.as_deref().or(first_words.map(|turn| turn.text.as_str()));
-        let title = short_title(title.map(|title| title.trim_start_matches(TITLE_PREFIX)));
+        let title = title.unwrap_or("untitled").trim_start_matches(TITLE_PREFIX);
+        let title = short_title(Some(&format!("{TITLE_PREFIX}{title}")));
         let model = reader.is_certain.then(|| reader.id.clone());
-        Self { client, path, manifest, title: format!("{TITLE_PREFIX}{title}"), model }
+        Self { client, path, manifest, title, model }
     }
 
     pub(super) fn lookup(&self) -> Result<Lookup> {

@@ -51,6 +51,7 @@ impl Found {
             return None;
         }
         let id = id.or_else(|| Some(path.file_stem()?.to_str()?.to_owned()))?;
+        let title = (client == Client::Codex.name()).then(|| codex::title(&id)).flatten().or(title);
         let metadata = fs::metadata(&path).ok()?;
         let (bytes, modified) = (metadata.len(), metadata.modified().ok()?);
         Some(Self {
@@ -106,9 +107,12 @@ pub fn current_session(cwd: &Path) -> Result<Found> {
     })
 }
 
-/// The session with this id, in any client and project.
-pub fn session_by_id(id: &str) -> Result<Option<Found>> {
-    Client::ALL.iter().find_map(|client| client.session(id).transpose()).transpose()
+/// The session with this id: one that [`sessions`] lists, or another project's.
+pub fn session_by_id(id: &str, cwd: &Path) -> Result<Option<Found>> {
+    match Client::ALL.iter().find_map(|client| client.session(id).transpose()) {
+        Some(found) => found.map(Some),
+        None => Ok(sessions(cwd)?.into_iter().find(|found| found.id == id)),
+    }
 }
 
 /// One client may run inside another. The innermost is the one that wrote last.

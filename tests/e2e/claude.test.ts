@@ -109,7 +109,8 @@ test("a project's automatic switch waits for background work to end", async (con
   await terminal.until("the turn's end", () => world.provider.asked("background"));
   await terminal.send("/snap");
   await terminal.shows("background work is running");
-  assert.equal(world.provider.asked(ASKS_FOR_VERDICTS), undefined);
+  const asked = world.provider.requests.filter(({ latest }) => latest.includes(ASKS_FOR_VERDICTS));
+  assert.equal(asked.length, 1, "the threshold did not wait");
 
   writeFileSync(join(world.project, "done"), "");
   const request = await afterSwitch(world, terminal, currentSession(world), "Carry on.");

@@ -14,8 +14,7 @@ test("once its hook is trusted Codex shows the notice at the threshold, and unin
   await world.snap("install", "codex");
   const terminal = await Terminal.open(world, "codex", "--no-daemon");
   await terminal.shows("Trust all");
-  await terminal.press("2");
-  await terminal.confirm("the hook to be trusted", (screen) => !screen.includes("Trust all"));
+  await terminal.confirm("the hook to be trusted", (screen) => !screen.includes("Trust all"), "2");
   await terminal.ready("codex");
   await terminal.send("Study billing.");
   await terminal.shows("The context holds 170k tokens");

@@ -33,17 +33,28 @@ for (const [from, to] of ROUTES) {
     const old = await workIn(world, from);
     const before = readFileSync(old);
 
-    const fresh = await world.snap<Fresh>("resume", "--to", to, "--no-launch", "--images", "always");
+    const fresh = await world.snap<Fresh>("resume", "--to", to, "--no-launch");
     for (const text of ["Carry on.", "And once more."]) {
       assertCarries(await prompt(world, to, text, fresh.id), fresh.bundle, "billing");
     }
     assert.deepEqual(readFileSync(old), before);
+    assert.equal((await world.snap<Fresh[]>("sessions"))[0]?.title, fresh.title);
 
     // A second pass starts from source: the new session's bundle still has the first one's turns.
     const again = await world.snap<Fresh>("resume", fresh.id, "--no-launch");
     assert.match(await world.run(world.binary, "grep", again.bundle, lease("billing")), /worker 450/);
     assert.match(await world.run(world.binary, "grep", again.bundle, "And once more"), /:user:/);
     assert.equal(again.title, fresh.title);
+  });
+}
+
+// Codex goes by its own settings unless it is given the model.
+for (const client of ["claude", "pi"] as const) {
+  test(`opened by its id alone, a session in ${client} runs the model that it was rendered for`, async (context) => {
+    const world = await World.create(context);
+    await world.run(client, "-p", "--model", "claude-fable-5-2", GOAL);
+    const fresh = await world.snap<Fresh>("resume", "--no-launch");
+    assert.equal((await prompt(world, client, "Carry on.", fresh.id)).model, "claude-fable-5-2");
   });
 }
 
@@ -67,8 +78,7 @@ for (const [client, model] of LAUNCHES) {
     const terminal = await Terminal.open(world, `EDITOR=${editor}`, world.binary, "resume", ...options, ...extra);
 
     await terminal.shows("Review the handoff");
-    await terminal.press("y");
-    await terminal.press("Enter");
+    await terminal.press("y", "Enter");
     await terminal.ready(client);
     await terminal.send("Carry on.");
     const request = await terminal.until("a request", () => world.provider.asked("Carry on."));

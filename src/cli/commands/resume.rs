@@ -8,8 +8,8 @@ use crate::bundle::{Folder, names};
 use crate::cli::options::{Given, RenderOptions};
 use crate::cli::output::note;
 use crate::cli::{Output, summary};
+use crate::client::Client;
 use crate::client::resume::{Fresh, Packed};
-use crate::client::{self, Client};
 use crate::message::shell_word;
 use crate::{Error, Options, pipeline};
 
@@ -41,7 +41,7 @@ pub struct Args {
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     let options = args.options.resolve()?;
-    let packed = pack(args.file, args.to, &options)?;
+    let packed = pack(args.file.as_deref(), args.to, &options)?;
     let model = options.settings.model(packed.manifest.model.as_deref());
     note(&summary::of(&packed.manifest, &model, &packed.path));
     if let Some(warning) = model.warning() {
@@ -74,10 +74,8 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     })
 }
 
-fn pack(file: Option<PathBuf>, to: Option<Client>, options: &Options) -> anyhow::Result<Packed> {
-    let id = file.as_deref().filter(|file| !file.exists()).and_then(Path::to_str);
-    let session = id.map(client::session_by_id).transpose()?.flatten();
-    let given = Given::new(session.map(|found| found.path).or(file).as_deref())?;
+fn pack(file: Option<&Path>, to: Option<Client>, options: &Options) -> anyhow::Result<Packed> {
+    let given = Given::new(file)?;
     let bundle = match &given {
         Given::Path(path) if path.is_dir() => Some(Folder::open(path)?),
         _ => None,

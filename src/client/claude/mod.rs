@@ -13,6 +13,7 @@ use crate::Result;
 
 /// What the client writes into a plugin's folder for editors.
 pub const GENERATED: [&str; 2] = [".claude-plugin/types", "tsconfig.json"];
+const REPLY: &str = "Record loaded. My next reply will open with the goal and the next step.";
 /// A longer folder name is cut here by the client, which then appends a hash of its own.
 const FOLDER_NAME_LIMIT: usize = 200;
 
@@ -45,17 +46,16 @@ pub fn create_session(opening: &Opening) -> Result<(String, PathBuf)> {
         |text| json!({"type": "text", "text": text}),
         |data| json!({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}}),
     );
-    let records = [
+    let mut records = [
         record("user", &request, None, content),
         // Without a reply the client makes one up. With a `usage`, it would compact at once.
-        record(
-            "assistant",
-            &reply,
-            Some(&request),
-            json!([{"type": "text", "text": "History loaded."}]),
-        ),
+        record("assistant", &reply, Some(&request), json!([{"type": "text", "text": REPLY}])),
         json!({"type": "custom-title", "customTitle": opening.title, "sessionId": id}),
     ];
+    if let Some(model) = opening.model {
+        // The client resumes a session on the model of its last reply.
+        records[1]["message"]["model"] = model.into();
+    }
     let path = project_folder(opening.cwd)?.join(format!("{id}.jsonl"));
     write_records(&path, &records)?;
     Ok((id, path))

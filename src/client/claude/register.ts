@@ -11,7 +11,8 @@ interface Opening {
 }
 
 /** Set from the request for verdicts to the end of the turn that answers it. */
-let pending: { focus: string } | undefined;
+let pending: { prompt: string; focus: string; turnId?: string } | undefined;
+/** Tasks and scheduled prompts at the end of the last turn. */
 let backgroundTasks = 0;
 /** What was rendered before a compaction, to be put back after it. */
 let rescued: string | undefined;
@@ -50,23 +51,18 @@ async function agrees($: EngineInterface, question: string, yes: string): Promis
   return answer === yes;
 }
 
-function requireNoBackgroundWork(): void {
-  if (backgroundTasks > 0) throw new Error("background work is running; use /snap when it has ended");
-}
-
 async function askForVerdicts($: EngineInterface, focus: string, attended: boolean): Promise<void> {
-  requireNoBackgroundWork();
   const { prompt, eyeTest } = await hook<Opening>($, "begin", { attended });
   const tested = eyeTest && (await agrees($, eyeTest.question, "Take the test"));
-  pending = { focus };
+  pending = { prompt, focus };
   await $.prompt.submit({ text: tested ? `${eyeTest.prompt}\n\n${prompt}` : prompt });
 }
 
 async function switchSession($: EngineInterface, focus: string, lastReply: string): Promise<void> {
-  requireNoBackgroundWork();
+  if (backgroundTasks > 0) throw new Error("background work is running; use /snap when it has ended");
   const { id, summary } = await hook<{ id: string; summary: string }>($, "switch", { focus, lastReply });
   const refusal = await $.session.load({ id }).then((loaded) => loaded.skip, String);
-  $.ui.log(refusal ? `the fresh session is ready, but did not open (${refusal}). Use /resume ${id}` : summary);
+  $.ui.log(refusal ? `session ${id} holds the history up to here, but did not open: ${refusal}` : summary);
 }
 
 async function watchThreshold($: EngineInterface): Promise<void> {
@@ -93,15 +89,21 @@ export const register: Register = (on) => {
     return {};
   });
 
-  // Only this event counts background shells, and a turn follows the end of each.
+  // A prompt that the user had queued may run first.
+  on("turn.start", (_, event, next) => {
+    if (pending && event.text.includes(pending.prompt.trim())) pending.turnId = event.turnId;
+    return next(event);
+  });
+
+  // Only this event counts background shells.
   on("classic.Stop", (_, event, next) => {
-    backgroundTasks = event.background_tasks?.length ?? 0;
+    backgroundTasks = (event.background_tasks?.length ?? 0) + (event.session_crons?.length ?? 0);
     return next(event);
   });
 
   on("turn.complete", async ($, event, next) => {
     const result = await next(event);
-    if (event.agentId) return result;
+    if (event.agentId || (pending && pending.turnId !== event.turnId)) return result;
     const asked = pending;
     pending = undefined;
     if (event.reason === "answer") {

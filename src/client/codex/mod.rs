@@ -90,6 +90,14 @@ pub fn context_use(rollout: &Path) -> Result<Option<(u64, u64)>> {
     }))
 }
 
+/// The name that a session was last given. Codex keeps it apart from the session's file.
+pub fn title(id: &str) -> Option<String> {
+    let index =
+        std::fs::read_to_string(Client::Codex.home().ok()?.join("session_index.jsonl")).ok()?;
+    let entry: Value = serde_json::from_str(index.lines().rfind(|line| line.contains(id))?).ok()?;
+    Some(entry["thread_name"].as_str()?.to_owned())
+}
+
 /// Holds a folder for each year, month and day.
 pub fn sessions() -> Result<PathBuf> {
     Ok(Client::Codex.home()?.join("sessions"))

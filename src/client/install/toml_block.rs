@@ -25,8 +25,7 @@ pub fn put(
     // A block that does not open with a line break is thus one for which the file was made.
     let Some(rest) = rest else { return Ok((tables.to_owned(), tables.to_owned())) };
     parse(&rest)?;
-    let newline = if rest.contains("\r\n") { "\r\n" } else { "\n" };
-    let block = format!("\n{tables}").replace('\n', newline);
+    let block = format!("\n{tables}").replace('\n', newline(&rest));
     let file = rest + &block;
     match parse(&file) {
         Ok(_) => Ok((file, block)),
@@ -38,12 +37,17 @@ pub fn put(
 pub fn take(file: &str, block: &str) -> Result<Option<String>, String> {
     let mut document = parse(file)?;
     subtract(&mut document, parse(block)?.as_table(), 0);
-    let by_parser = document.to_string();
+    // The parser writes every line break as a line feed.
+    let by_parser = document.to_string().replace("\r\n", "\n").replace('\n', newline(file));
     let by_text = file.replacen(block, "", 1);
     let meaning = |text: &str| text.parse::<toml::Table>().ok();
     let rest = if meaning(&by_text) == meaning(&by_parser) { by_text } else { by_parser };
     let made_for_block = !block.starts_with(['\r', '\n']);
     Ok(Some(rest).filter(|rest| !(made_for_block && rest.is_empty())))
+}
+
+fn newline(file: &str) -> &'static str {
+    if file.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
 fn parse(text: &str) -> Result<DocumentMut, String> {
@@ -116,11 +120,13 @@ mod tests {
 
     #[test]
     fn a_key_added_to_our_tables_goes_with_them() {
-        let (with, block) = put(Some("[t]\na = 1\n"), None, TABLES).unwrap();
-        for edited in
-            [format!("{with}timeout = 5\n"), with.replace("'a'\n", "'a'\nenabled = false\n")]
-        {
-            assert_eq!(take(&edited, &block).unwrap().unwrap(), "[t]\na = 1\n");
+        for file in ["[t]\na = 1\n", "# Mine\r\n[t]\r\na = 1\r\n"] {
+            let (with, block) = put(Some(file), None, TABLES).unwrap();
+            for edited in
+                [format!("{with}timeout = 5\n"), with.replace("'a'", "'a'\nenabled = false")]
+            {
+                assert_eq!(take(&edited, &block).unwrap().unwrap(), file);
+            }
         }
     }
 

@@ -49,19 +49,23 @@ export class Terminal {
     await this.until(`${client}'s prompt`, async () => footer.test(await this.screen()));
   }
 
-  async press(key: string): Promise<void> {
-    await this.tmux("send-keys", key);
+  async press(...keys: string[]): Promise<void> {
+    await this.tmux("send-keys", ...keys);
   }
 
   /**
-   * Presses Enter until `isDone`. Clients take an Enter that comes right after other keys for part
+   * Presses `choice` and Enter until `isDone`. Clients take an Enter that comes right after other keys for part
    * of a paste, and ignore one that comes right after a dialog has opened.
    */
-  async confirm(what: string, isDone: (screen: string) => boolean | Promise<boolean>): Promise<void> {
+  async confirm(
+    what: string,
+    isDone: (screen: string) => boolean | Promise<boolean>,
+    ...choice: string[]
+  ): Promise<void> {
     let polls = 0;
     await this.until(what, async () => {
       if (await isDone(await this.screen())) return true;
-      if (polls++ % 15 === 2) await this.press("Enter");
+      if (polls++ % 15 === 2) await this.press(...choice, "Enter");
       return false;
     });
   }
