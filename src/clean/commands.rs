@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::named::{quoted, until};
 use super::{Finding, GENERIC, values};
-use crate::slice::offset_in;
 
 /// How far a rule looks along the line.
 const REACH_BYTES: usize = 300;
@@ -88,7 +87,5 @@ fn operand(text: &str) -> &str {
 fn secret(text: &str, value: &str, kind: &'static str) -> Option<Finding> {
     let is_example =
         values::is_among(value, "password pass passwd token") || value.starts_with(['-', '[']);
-    let start = offset_in(text, value);
-    let finding = Finding::secret(start..start + value.len(), kind);
-    (!is_example && !values::is_placeholder(value)).then_some(finding)
+    (!is_example && !values::is_placeholder(value)).then(|| Finding::secret_in(text, value, kind))
 }

@@ -20,6 +20,7 @@ use std::ops::Range;
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use crate::loss::{LossKind, Losses};
+use crate::slice::offset_in;
 use crate::transcript::{Role, Transcript, Turn};
 use terminal::Origin;
 
@@ -77,6 +78,12 @@ struct Finding {
 impl Finding {
     fn secret(range: Range<usize>, kind: &'static str) -> Self {
         Self { range, loss: LossKind::Secret, kind }
+    }
+
+    /// The secret that `part`, a slice of `text`, is.
+    fn secret_in(text: &str, part: &str, kind: &'static str) -> Self {
+        let start = offset_in(text, part);
+        Self::secret(start..start + part.len(), kind)
     }
 }
 

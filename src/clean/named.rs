@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::values::{self, is_among, words};
+use super::values::{self, JUDGED_BYTES, is_among, words};
 use super::{Finding, GENERIC};
-use crate::slice::offset_in;
 
 /// A name can say that its value is secret only if it holds one of these.
 pub const WORDS: [&str; 11] = [
@@ -67,22 +66,39 @@ pub fn value_after(text: &str, name: Range<usize>) -> Option<Finding> {
     let (before, after) = (&text[..name.start], &text[name.end..]);
     let name = &text[name];
     let (form, rest) = separator(before, name, after)?;
+    // Most assignments are of a plain word or of nothing, which this tells sooner than the name would.
+    let is_text = matches!(form, Form::Quoted | Form::Setting | Form::Line);
+    let word = rest.bytes().take(16).take_while(u8::is_ascii_lowercase).count();
+    let ends_word = matches!(rest.as_bytes().get(word), None | Some(b'\n' | b',' | b')' | b'('));
+    if !is_text && word < 16 && ends_word {
+        return None;
+    }
     let class = classify(name, before)?;
-    let rest = &rest[..rest.floor_char_boundary(values::MAX_BYTES)];
-    let (form, value) = match quoted(rest) {
-        Some(value) => (if form == Form::Prose { Form::Bare } else { Form::Quoted }, value),
+    let reach = if class == Class::Cookie { 4 * JUDGED_BYTES } else { JUDGED_BYTES };
+    let (judged_form, judged) =
+        value(class, form, before, &rest[..rest.floor_char_boundary(reach)]);
+    let kind = judge(class, judged_form, judged)?;
+    Some(Finding::secret_in(text, value(class, form, before, rest).1, kind))
+}
+
+/// The value that `rest` opens with.
+fn value<'a>(class: Class, form: Form, before: &str, rest: &'a str) -> (Form, &'a str) {
+    match quoted(rest) {
+        Some(value) => {
+            (if form == Form::Prose { Form::Bare } else { Form::Quoted }, without_scheme(value))
+        }
         None if class == Class::Cookie => (form, until(rest, &['\n', '"', '\'', '\\'])),
         None if form == Form::Quoted => (form, until(rest, &['<', '\n'])),
         None => unquoted(form, before, without_scheme(rest)),
-    };
-    judge(class, form, text, value)
+    }
 }
 
 /// The value of a tool's argument, if its name says that it is secret.
 pub fn argument(name: &str, value: &str) -> Option<Finding> {
     let name = name.rsplit('.').next()?;
-    let is_one_value = value.len() <= values::MAX_BYTES && !value.trim_end().contains('\n');
-    judge(classify(name, "").filter(|_| is_one_value)?, Form::Quoted, value, value.trim_end())
+    let secret = without_scheme(value.trim_end());
+    let class = classify(name, "").filter(|_| !secret.contains('\n'))?;
+    Some(Finding::secret_in(value, secret, judge(class, Form::Quoted, secret)?))
 }
 
 fn classify(name: &str, before: &str) -> Option<Class> {
@@ -145,9 +161,11 @@ fn separator<'a>(before: &str, name: &str, after: &'a str) -> Option<(Form, &'a 
     let is_quoted = closed.len() < skip(after, &['\\']).len();
     let closed = if is_quoted { closed.strip_prefix(']').unwrap_or(closed) } else { after };
     let spaced = skip(closed, &[' ', '\t']);
-    let signs = [":=", "=>", "==", "::", "=", ":", "："];
-    let Some(sign) = signs.into_iter().find(|sign| spaced.starts_with(sign)) else {
-        return without_sign(before, name, closed, is_quoted);
+    let sign = match spaced.as_bytes() {
+        [b':', b'=' | b':', ..] | [b'=', b'>' | b'=', ..] => &spaced[..2],
+        [b':' | b'=', ..] => &spaced[..1],
+        _ if spaced.starts_with('：') => "：",
+        _ => return without_sign(before, name, closed, is_quoted),
     };
     let tight = &spaced[sign.len()..];
     let rest = skip(tight.strip_prefix("** ").unwrap_or(tight), &[' ', '\t']);
@@ -235,7 +253,7 @@ pub fn quoted(text: &str) -> Option<&str> {
     let escapes = text.len() - skip(text, &['\\']).len();
     text[escapes..].starts_with(['"', '\'', '`']).then_some(())?;
     let (quote, rest) = text.split_at(escapes + 1);
-    let rest = &rest[..rest.floor_char_boundary(values::MAX_BYTES)];
+
     let is_end = |&(at, end): &(usize, &str)| {
         let escaped_by = at - skip_back(&rest[..at], &['\\']).len();
         end == "\n" || (quote.ends_with(end) && escaped_by <= escapes)
@@ -264,9 +282,8 @@ fn unquoted<'a>(form: Form, before: &str, text: &'a str) -> (Form, &'a str) {
     (if form == Form::Line && !ends_line { Form::Bare } else { form }, value)
 }
 
-/// The finding for `value`, a slice of `text`, unless it is something else than a secret.
-fn judge(class: Class, form: Form, text: &str, value: &str) -> Option<Finding> {
-    let value = without_scheme(value);
+/// What kind of secret a value is, if it is one.
+fn judge(class: Class, form: Form, value: &str) -> Option<&'static str> {
     if value.len() < 4 || values::is_placeholder(value) || values::is_location(value) {
         return None;
     }
@@ -291,8 +308,7 @@ fn judge(class: Class, form: Form, text: &str, value: &str) -> Option<Finding> {
         Class::Cookie => "cookie",
         Class::Secret | Class::Token | Class::Doubtful => GENERIC,
     };
-    let start = offset_in(text, value);
-    is_secret.then(|| Finding::secret(start..start + value.len(), kind))
+    is_secret.then_some(kind)
 }
 
 fn is_random(value: &str, least: usize) -> bool {

@@ -78,7 +78,8 @@ const VENDORS: &[(&[&str], Body, usize, &str)] = &[
     (&["SG."], Wide, 40, "SendGrid key"),
     (&["key-"], Hex, 32, "Mailgun key"),
     (&["xkeysib-"], Url, 40, "Brevo key"),
-    (&["SK"], Hex, 32, "Twilio key"),
+    (&["SK0", "SK1", "SK2", "SK3", "SK4", "SK5", "SK6", "SK7"], Hex, 31, "Twilio key"),
+    (&["SK8", "SK9", "SKa", "SKb", "SKc", "SKd", "SKe", "SKf"], Hex, 31, "Twilio key"),
     (&["lin_api_"], Plain, 32, "Linear key"),
     (&["ntn_", "secret_"], Plain, 40, "Notion token"),
     (&["figd_"], Url, 32, "Figma token"),
@@ -90,23 +91,32 @@ const VENDORS: &[(&[&str], Body, usize, &str)] = &[
     (&["sk.eyJ"], Wide, 40, "Mapbox token"),
 ];
 
+/// No prefix opens this close to the end of the long run in its token.
+const MIN_BODY_BYTES: usize = 8;
 /// The most that a prefix, or a bot's number, has before the long run in a token.
 const LOOK_BACK_BYTES: usize = 20;
 
-/// Bit `second` of entry `first` is set if a prefix opens with these two bytes.
-static OPENINGS: [u128; 128] = {
-    let mut openings = [0; 128];
+/// Whether a token can open with three bytes, by their [`slot`].
+static OPENINGS: [bool; 1 << 14] = {
+    let mut openings = [false; 1 << 14];
+    openings[slot(b"eyJ")] = true;
+    openings[slot(b":AA")] = true;
     let mut vendor = 0;
     while vendor < VENDORS.len() {
         let mut prefixes = VENDORS[vendor].0;
         while let [prefix, rest @ ..] = prefixes {
-            openings[prefix.as_bytes()[0] as usize] |= 1 << prefix.as_bytes()[1];
+            openings[slot(prefix.as_bytes())] = true;
             prefixes = rest;
         }
         vendor += 1;
     }
     openings
 };
+
+const fn slot(opening: &[u8]) -> usize {
+    let key = u32::from_le_bytes([opening[0], opening[1], opening[2], 0]);
+    (key.wrapping_mul(0x9e37_79b1) >> 18) as usize
+}
 
 impl Body {
     fn allows(self, byte: u8) -> bool {
@@ -119,8 +129,8 @@ impl Body {
         }
     }
 
-    fn len(self, text: &[u8]) -> usize {
-        text.iter().take(values::MAX_BYTES).take_while(|&&byte| self.allows(byte)).count()
+    fn len(self, text: &[u8], most: usize) -> usize {
+        text.iter().take(most).take_while(|&&byte| self.allows(byte)).count()
     }
 }
 
@@ -132,7 +142,11 @@ pub fn opening(text: &str, run: Range<usize>) -> Option<Finding> {
 /// Adds every token in a long run of base64 characters.
 pub fn within(text: &str, run: Range<usize>, findings: &mut Vec<Finding>) {
     let mut start = earliest(text, run.start);
-    while start + 8 < run.end {
+    let may_open = |opening: &[u8]| OPENINGS[slot(opening)];
+    while let Some(rest) = text.as_bytes().get(start..run.end - MIN_BODY_BYTES)
+        && let Some(skipped) = rest.windows(3).position(may_open)
+    {
+        start += skipped;
         let token = token_at(text, start);
         start = token.as_ref().map_or(start + 1, |token| token.range.end);
         findings.extend(token);
@@ -144,15 +158,12 @@ fn earliest(text: &str, run_start: usize) -> usize {
     run_start - before.take_while(|&&byte| Wide.allows(byte) || byte == b':').count()
 }
 
-#[inline]
 fn token_at(text: &str, start: usize) -> Option<Finding> {
     let (before, rest) = text.as_bytes().split_at(start);
     let (len, kind) = match *rest {
-        [b'e', b'y', b'J', ..] => (web_token(rest)?, "JSON web token"),
+        [b'e', b'y', b'J', ..] if starts_word(before) => (web_token(rest)?, "JSON web token"),
         [b':', b'A', b'A', ..] => return bot_token(before, rest),
-        [first @ ..128, second @ ..128, ..] if OPENINGS[usize::from(first)] >> second & 1 == 1 => {
-            starts_word(before).then(|| vendor_token(&text[start..]))??
-        }
+        _ if starts_word(before) => vendor_token(text.get(start..)?)?,
         _ => return None,
     };
     Some(Finding::secret(start..start + len, kind))
@@ -170,22 +181,24 @@ fn starts_word(before: &[u8]) -> bool {
 
 fn vendor_token(text: &str) -> Option<(usize, &'static str)> {
     VENDORS.iter().find_map(|&(prefixes, body, least, kind)| {
-        let rest = prefixes.iter().find_map(|prefix| text.strip_prefix(prefix))?;
-        let secret = rest[..body.len(rest.as_bytes())].trim_end_matches('.');
+        let mut alike = prefixes.iter().filter(|it| it.bytes().next() == text.bytes().next());
+        let rest = alike.find_map(|prefix| text.strip_prefix(prefix))?;
+        let secret = rest[..body.len(rest.as_bytes(), values::JUDGED_BYTES)].trim_end_matches('.');
         let is_whole = !rest.as_bytes().get(secret.len()).is_some_and(u8::is_ascii_alphanumeric)
-            || secret.len() == values::MAX_BYTES;
+            || secret.len() == values::JUDGED_BYTES;
         let is_token = secret.len() >= least && is_whole && !values::is_made_up(secret);
-        is_token.then_some((text.len() - rest.len() + secret.len(), kind))
+        let whole = || rest[..body.len(rest.as_bytes(), usize::MAX)].trim_end_matches('.');
+        is_token.then(|| (text.len() - rest.len() + whole().len(), kind))
     })
 }
 
 /// A header, then a payload and a signature or the four parts of an encrypted token.
 fn web_token(text: &[u8]) -> Option<usize> {
-    const MAX_HEADER_BYTES: usize = 1024;
-    let mut len = Url.len(&text[..text.len().min(MAX_HEADER_BYTES)]);
+    const MAX_HEADER_BYTES: usize = 512;
+    let mut len = Url.len(text, MAX_HEADER_BYTES);
     let mut parts = 1;
     while text.get(len) == Some(&b'.') && parts < 5 {
-        let part = Url.len(&text[len + 1..]);
+        let part = Url.len(&text[len + 1..], usize::MAX);
         if part == 0 && text.get(len + 1) != Some(&b'.') {
             break;
         }
@@ -196,7 +209,7 @@ fn web_token(text: &[u8]) -> Option<usize> {
 
 fn bot_token(before: &[u8], rest: &[u8]) -> Option<Finding> {
     let digits = before.iter().rev().take(12).take_while(|byte| byte.is_ascii_digit()).count();
-    let len = 1 + Url.len(&rest[1..]);
+    let len = 1 + Url.len(&rest[1..], usize::MAX);
     let range = before.len() - digits..before.len() + len;
     (digits >= 8 && len > 32).then(|| Finding::secret(range, "Telegram token"))
 }

@@ -1,7 +1,7 @@
 //! Tells a value that could be a secret from words, code and placeholders.
 
-/// The longest secret that is looked for, private keys aside.
-pub const MAX_BYTES: usize = 8192;
+/// How much of a value is looked at to tell whether it is a secret. If it is, all of it goes.
+pub const JUDGED_BYTES: usize = 128;
 
 /// What stands in for a secret in examples and tests, and the types and constants of code.
 const STAND_INS: &str = "a access admin an any api auth bar bearer bool boolean bytes change changeme \
@@ -33,7 +33,8 @@ pub fn words(mut text: &str) -> impl Iterator<Item = &str> + Clone {
 
 /// Whether a word is in a list of words with spaces between them, in any case.
 pub fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+    let mut list = list.as_bytes().split(|&byte| byte == b' ');
+    list.any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// Whether it reads as words and small numbers. Random characters change case and class every

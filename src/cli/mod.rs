@@ -3,7 +3,7 @@
 mod batch;
 mod commands;
 mod options;
-mod output;
+pub(crate) mod output;
 mod summary;
 
 use std::io;

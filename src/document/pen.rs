@@ -61,7 +61,9 @@ impl<'a, 'd> Pen<'a, 'd> {
 
     /// Whether frames cannot draw some of `line`.
     pub fn needs_shaping(&self, line: &str) -> bool {
-        self.may_need_shaping && script::first_stretch(line).is_some()
+        self.may_need_shaping
+            && script::may_need_shaping(line)
+            && script::first_stretch(line).is_some()
     }
 
     /// Draws a line without folding it, and sets aside as text what frames cannot draw.

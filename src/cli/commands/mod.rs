@@ -15,6 +15,7 @@ mod mcp;
 mod models;
 mod prompt;
 mod render;
+mod report;
 mod resume;
 mod sessions;
 mod show;
@@ -32,6 +33,7 @@ pub enum Command {
     Prompt(prompt::Args),
     Compact(compact::Args),
     Cost(cost::Args),
+    Report(report::Args),
     Models(models::Args),
     Check(check::Args),
     Resume(resume::Args),
@@ -55,6 +57,7 @@ impl Command {
             Self::Grep(args) => grep::run(args, out),
             Self::Prompt(args) => prompt::run(args, out),
             Self::Cost(args) => cost::run(args, out),
+            Self::Report(args) => report::run(args, out),
             Self::Models(args) => models::run(args, out),
             Self::Check(args) => check::run(args, out),
             Self::Resume(args) => resume::run(args, out),

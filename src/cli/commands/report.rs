@@ -1,0 +1,56 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::bundle::Bundle;
+use crate::cli::Output;
+use crate::cost::{self, Assumptions, Counting};
+use crate::pipeline::{self, Input};
+use crate::settings::Settings;
+use crate::{Options, files, report};
+
+/// Write one offline HTML page with a bundle's handoff, frames and costs
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  snap report session.snap
+  snap report session.snap -o review.html --requests 200")]
+pub struct Args {
+    /// The bundle's folder
+    bundle: PathBuf,
+    /// The page to write [default: report.html in the bundle]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    assumptions: Assumptions,
+}
+
+pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
+    let bundle = Bundle::open(&args.bundle)?;
+    let own = args.bundle.join("report.html");
+    // A bundle may come from someone else, and must not choose which file is written.
+    anyhow::ensure!(
+        args.output.is_some() || !own.is_symlink(),
+        "{} is a link; name a file with -o",
+        own.display()
+    );
+    let page = args.output.unwrap_or(own);
+    let is_page = page.extension().is_some_and(|it| it == "html" || it == "htm");
+    anyhow::ensure!(
+        is_page || !page.exists(),
+        "{} exists and is not an HTML page; name another file with -o",
+        page.display()
+    );
+    let options = Options {
+        model: bundle.manifest.model.clone(),
+        profile: Some(bundle.manifest.profile),
+        frame: Some(bundle.manifest.frame_size),
+        settings: Settings::load()?,
+        ..Options::default()
+    };
+    let loaded = pipeline::load(Input::Path(&args.bundle), None)?;
+    let costs = cost::compare(&loaded, &options, args.assumptions, Counting::Estimated)?;
+    let html = report::html(&bundle, &costs)?;
+    files::put(&page, &html)?;
+    let written = serde_json::json!({"report": page.to_string_lossy(), "bytes": html.len()});
+    out.result(&written, || page.display().to_string())?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,111 @@
+//! Where each turn lies in the frames, and the frames and their previews as data for the page.
+
+use std::io::Cursor;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use image::{ImageFormat, ImageResult, Rgb, RgbImage, imageops};
+use imageproc::drawing::draw_filled_rect_mut;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::bundle::{Bundle, Frame};
+use crate::frame::{self, Page, Rect};
+use crate::transcript::TurnNo;
+use crate::{Error, Result, document, plan};
+
+const PREVIEW_WIDTH_PX: u32 = 128;
+/// The same as `--user` and `--evidence` in the style sheet.
+const USER: Rgb<u8> = Rgb([0x25, 0x63, 0xeb]);
+const EVIDENCE: Rgb<u8> = Rgb([0xf5, 0x9e, 0x0b]);
+
+/// The part of one frame that a turn takes, or a gap of cut turns.
+#[derive(Serialize)]
+pub struct Outline {
+    turns: [TurnNo; 2],
+    frame: usize,
+    /// The left, top, width and height of its part of each row.
+    rows: Vec<[u32; 4]>,
+}
+
+/// A frame and its preview, each as a PNG in base64.
+pub struct Picture {
+    pub png: String,
+    pub preview: String,
+}
+
+/// Lays the bundle out again. It gives `None` if that is not how its frames were drawn.
+pub fn outlines(bundle: &Bundle) -> Option<Vec<Outline>> {
+    let manifest = &bundle.manifest;
+    if manifest.frames.is_empty() {
+        return Some(Vec::new());
+    }
+    let keep = plan::keep(&manifest.cuts, bundle.turns.len());
+    let document = document::fold(&bundle.turns, manifest.session.cwd.as_deref(), &keep);
+    let count = manifest.frames.len();
+    let mut pages = frame::layout(&document, manifest.profile, manifest.frame_size, count)?.pages;
+    let is_same = |(page, frame): (&mut Page, &Frame)| {
+        // For some models the last frame is padded.
+        page.size.height = frame.height;
+        page.digest() == frame.digest
+    };
+    if pages.len() != count || !pages.iter_mut().zip(&manifest.frames).all(is_same) {
+        return None;
+    }
+    let mut outlines = Vec::new();
+    for (frame, page) in pages.iter().enumerate() {
+        let first = document.passages.partition_point(|passage| passage.turns[1] < page.turns[0]);
+        let turns = document.passages[first..].iter().map(|passage| passage.turns);
+        for turns in turns.take_while(|turns| turns[0] <= page.turns[1]) {
+            let row = |Rect { x, y, width, height }| [x, y, width, height];
+            let rows = page.outline(turns[0]).into_iter().map(row).collect();
+            outlines.push(Outline { turns, frame, rows });
+        }
+    }
+    Some(outlines)
+}
+
+/// Each frame, with a preview that shows where the user spoke and where the `evidence` is.
+pub fn pictures(
+    bundle: &Bundle,
+    outlines: &[Outline],
+    evidence: &[TurnNo],
+) -> Result<Vec<Picture>> {
+    let colour = |turn: TurnNo| match bundle.turns[turn as usize - 1].role.is_users() {
+        true => Some(USER),
+        false => evidence.contains(&turn).then_some(EVIDENCE),
+    };
+    let picture = |(index, png): (usize, &Vec<u8>)| {
+        let drawn = outlines.iter().filter(|it| it.frame == index && it.turns[0] == it.turns[1]);
+        let marks = drawn.filter_map(|outline| Some((outline, colour(outline.turns[0])?)));
+        let preview = preview(png, marks).map_err(|cause| {
+            Error::Bundle(format!("{} is damaged: {cause}", bundle.manifest.frames[index].file))
+        })?;
+        Ok(Picture { png: STANDARD.encode(png), preview: STANDARD.encode(preview) })
+    };
+    bundle.frames.par_iter().enumerate().map(picture).collect()
+}
+
+fn preview<'a>(
+    png: &[u8],
+    marks: impl Iterator<Item = (&'a Outline, Rgb<u8>)>,
+) -> ImageResult<Vec<u8>> {
+    let frame = image::load_from_memory_with_format(png, ImageFormat::Png)?.into_rgb8();
+    let scaled = |px: u32| (px * PREVIEW_WIDTH_PX).div_ceil(frame.width());
+    let mut preview: RgbImage =
+        imageops::thumbnail(&frame, PREVIEW_WIDTH_PX, scaled(frame.height()));
+    for (outline, colour) in marks {
+        for &[x, y, width, height] in &outline.rows {
+            // A row is under a pixel tall here, and one short message must still show.
+            let row = imageproc::rect::Rect::at(scaled(x) as i32, scaled(y) as i32 - 1);
+            draw_filled_rect_mut(
+                &mut preview,
+                row.of_size(scaled(width) + 2, scaled(height) + 2),
+                colour,
+            );
+        }
+    }
+    let mut png = Cursor::new(Vec::new());
+    preview.write_to(&mut png, ImageFormat::Png)?;
+    Ok(png.into_inner())
+}
