@@ -30,7 +30,7 @@ pub fn time(site: &Site) -> anyhow::Result<Timings> {
     let exact_cost = format!("cost {FILE} --model gpt-5.5");
     for (name, line) in [
         ("`show`", "show b 2-3"),
-        ("`grep`", "grep b -i z.*e"),
+        ("`grep`", "grep b -i src.*[.]TS|error"),
         ("`check`", "check b"),
         ("`prompt`", "prompt b --api anthropic"),
         ("`cost`", &cost),
