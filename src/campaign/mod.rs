@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::error::IoContext;
+use crate::handoff::CAMPAIGN_FILE as FILE;
 use crate::{Error, Result, files};
 
-const FILE: &str = "snap-campaign.json";
 const VERSION: u32 = 1;
 
 /// The content of `snap-campaign.json`.

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::focus::Ranking;
 use super::prose::clip;
 use super::{Project, shell};
-use crate::transcript::{Action, Transcript, TurnNo, numbered};
+use crate::transcript::{Action, Transcript, Turn, TurnNo, numbered};
 
 /// The manifest lists every file; past this many the handoff keeps the most relevant.
 const EDITED_SHOWN: usize = 40;
@@ -38,12 +38,37 @@ pub fn edited(transcript: &Transcript) -> Vec<(TurnNo, &str)> {
     edited
 }
 
+/// The old and the new text of a call that replaces one piece of a file.
+pub fn replacement(call: &Turn) -> Option<(&str, &str)> {
+    let old = call.arg(&["old_string", "oldString", "oldText", "old_str", "edits[0].oldText"])?;
+    let new = call.arg(&["new_string", "newString", "newText", "new_str", "edits[0].newText"])?;
+    call.arg(&["edits[1].oldText"]).is_none().then_some((old, new))
+}
+
+/// The files in which each edit was followed by its exact opposite.
+fn undone(transcript: &Transcript) -> HashSet<&str> {
+    let mut standing: HashMap<&str, Vec<Option<(&str, &str)>>> = HashMap::default();
+    for result in &transcript.turns {
+        for path in result.changed() {
+            let edit = shell::call_of(result, &transcript.turns).and_then(replacement);
+            let edits = standing.entry(relative(path, transcript)).or_default();
+            let opposite = edit.map(|(old, new)| (new, old));
+            if edits.pop_if(|last| last.is_some() && *last == opposite).is_none() {
+                edits.push(edit);
+            }
+        }
+    }
+    standing.into_iter().filter(|(_, edits)| edits.is_empty()).map(|(path, _)| path).collect()
+}
+
 pub fn lines(transcript: &Transcript, project: Option<&Project>, ranking: &Ranking) -> Vec<String> {
     let edited = edited(transcript);
     let known: HashSet<&str> = edited.iter().map(|(_, path)| *path).collect();
     let shown = ranking.best(edited, EDITED_SHOWN);
+    let undone = undone(transcript);
+    let remark = |path| if undone.contains(path) { " (edited, then undone)" } else { "" };
     let mut lines: Vec<String> =
-        shown.iter().map(|(_, path)| format!("- {}", code(path))).collect();
+        shown.iter().map(|(_, path)| format!("- {}{}", code(path), remark(path))).collect();
     if known.len() > shown.len() {
         lines.push(format!("- {} more are listed in manifest.json.", known.len() - shown.len()));
     }

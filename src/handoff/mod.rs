@@ -34,7 +34,7 @@ use crate::transcript::{Transcript, Turn};
 pub use check::{Checked, Finding, Problem, Standing, check, fill_turns};
 use draft::{cited, is_instruction};
 use history::History;
-pub use project::Project;
+pub use project::{CAMPAIGN_FILE, Project};
 pub use reader::for_reader;
 use sheet::{Entry, Section, Sheet};
 pub use verdict::{Kind, Verdict};

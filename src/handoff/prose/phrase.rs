@@ -67,8 +67,14 @@ enum Step {
 impl Step {
     fn parse(text: &str) -> Self {
         let keys = |words: &str| {
-            let class = |word| CLASSES.iter().find(|class| class.0 == word).map_or(word, |c| c.1);
-            words.split('|').flat_map(|word| class(word).split('|')).map(key).collect()
+            let mut keys = Vec::new();
+            for word in words.split('|') {
+                match CLASSES.iter().find(|class| word.starts_with('@') && class.0 == word) {
+                    Some((_, members)) => keys.extend(members.split('|').map(key)),
+                    None => keys.push(key(word)),
+                }
+            }
+            keys
         };
         match text {
             "_" => Self::Any,
@@ -86,7 +92,10 @@ impl Step {
 
 struct Phrase {
     steps: Vec<Step>,
+    /// The signature of each step that takes a word.
     needs: Vec<u128>,
+    /// The signature of the words that a match can begin with.
+    first: u128,
 }
 
 impl Phrase {
@@ -96,15 +105,23 @@ impl Phrase {
             Step::Word(keys) => Some(signature(keys.iter().copied())),
             _ => None,
         });
-        Self { needs: needs.collect(), steps }
+        let first = match steps.iter().find(|step| !matches!(step, Step::Start | Step::Not(_))) {
+            Some(Step::Word(keys)) => signature(keys.iter().copied()),
+            _ => u128::MAX,
+        };
+        Self { needs: needs.collect(), first, steps }
     }
 
     fn find(&self, sentence: &Sentence, starts: Range<usize>) -> Option<Range<usize>> {
         if self.needs.iter().any(|bits| bits & sentence.signature == 0) {
             return None;
         }
-        let words = &sentence.words[..];
-        starts.into_iter().find_map(|at| Some(at..end_of(&self.steps, words, at)?))
+        let (words, skipped) = (&sentence.words[..], starts.start);
+        let is_anchored = matches!(self.steps.first(), Some(Step::Start));
+        let may_begin =
+            |word: &Word| (word.opens || !is_anchored) && self.first & signature([word.key]) != 0;
+        let mut starts = starts.zip(words.iter().skip(skipped)).filter(|(_, word)| may_begin(word));
+        starts.find_map(|(at, _)| Some(at..end_of(&self.steps, words, at)?))
     }
 }
 

@@ -54,7 +54,7 @@ static EXCLUDES: Phrases = Phrases::new(&[
     "can not be causing|responsible",
     "can|@do not explain|cause * @failure|it|this $",
     "has|have|had nothing to do with",
-    "@be * , not a|an real? error|bug|problem|failure|regression $",
+    "@be @sure? cosmetic|harmless|benign|expected|intentional|noise * , not a|an real? error|bug|problem|failure|regression $",
     "@it|which @sure? also? rules|ruled * out",
     "eliminates|excludes|eliminated|excluded * as a|the @real|possible? @cause|suspect|factor",
     "@it|which @sure? exonerates|clears the|<quoted> _? _? $",

@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use foldhash::HashMap;
@@ -64,7 +65,7 @@ impl Quotes {
         quotes.sort_unstable();
         quotes.dedup();
         let exact: Vec<&str> = quotes.iter().map(|quote| core(quote)).collect();
-        let mut places = search(&exact, turns, Cow::Borrowed);
+        let mut places = search(&exact, turns, |text| text);
         // Agents close up aligned columns and escape quotation marks when they quote.
         let missing: Vec<usize> = (0..quotes.len())
             .filter(|&at| places[at].evidence.is_empty() && places[at].own_words.is_empty())
@@ -72,7 +73,7 @@ impl Quotes {
         let loose: Vec<String> =
             missing.iter().map(|&at| squeezed(&exact[at].replace("\\\"", "\""))).collect();
         let loose: Vec<&str> = loose.iter().map(String::as_str).collect();
-        for (at, found) in missing.into_iter().zip(search(&loose, turns, |t| squeezed(t).into())) {
+        for (at, found) in missing.into_iter().zip(search(&loose, turns, |text| squeezed(&text).into())) {
             places[at] = found;
         }
         Self(quotes.into_iter().map(str::to_owned).zip(places).collect())
@@ -106,8 +107,8 @@ fn core(quote: &str) -> &str {
 }
 
 pub fn flaw(quote: &str) -> Option<Flaw> {
-    let quote = core(quote);
-    let says_something = || quote.split(' ').count() > 3 || !Terms::of(quote).is_empty();
+    let quote = squeezed(core(quote));
+    let says_something = || quote.split(' ').count() > 3 || !Terms::of(&quote).is_empty();
     match quote.len() {
         0 => Some(Flaw::NoQuote),
         MIN_QUOTE_BYTES.. if says_something() => None,
@@ -119,11 +120,8 @@ fn squeezed(text: &str) -> String {
     clip(text, usize::MAX)
 }
 
-fn search<'t>(
-    quotes: &[&str],
-    turns: &'t [Turn],
-    view: fn(&'t str) -> Cow<'t, str>,
-) -> Vec<Places> {
+/// Looks for the quotes in each turn's text as `view` shows it.
+fn search(quotes: &[&str], turns: &[Turn], view: fn(Cow<str>) -> Cow<str>) -> Vec<Places> {
     let mut places: Vec<Places> = quotes.iter().map(|_| Places::default()).collect();
     if quotes.is_empty() {
         return places;
@@ -132,7 +130,8 @@ fn search<'t>(
     let finders: Vec<Finder> =
         quotes.iter().filter(|_| automaton.is_none()).map(Finder::new).collect();
     for (number, turn) in numbered(turns) {
-        let (text, is_cited) = without_verdict_lines(turn, view);
+        let (text, prints_verdicts) = without_citations(turn);
+let text = view(text);
         let hits: Vec<usize> = match &automaton {
             Some(all) => {
                 all.find_overlapping_iter(&*text).map(|m| m.pattern().as_usize()).collect()
@@ -149,7 +148,7 @@ fn search<'t>(
             let places = &mut places[quote];
             let is_evidence = match source {
                 Source::User => true,
-                Source::Tool => !places.written && !is_cited,
+                Source::Tool => !places.written && !prints_verdicts,
                 Source::Agent | Source::Writing => false,
             };
             places.written |= source == Source::Writing && places.evidence.is_empty();
@@ -164,21 +163,18 @@ fn search<'t>(
 
 /// A turn's text to search, and whether it is a result that prints verdicts. A speaker's verdict
 /// lines are left out, or each would prove its own quote.
-fn without_verdict_lines<'t>(
-    turn: &'t Turn,
-    view: fn(&'t str) -> Cow<'t, str>,
-) -> (Cow<'t, str>, bool) {
-    static LABELS: std::sync::LazyLock<[Finder; 3]> =
-        std::sync::LazyLock::new(|| ["RULED OUT", "CONFIRMED", "DECIDED"].map(Finder::new));
+fn without_citations(turn: &Turn) -> (Cow<'_, str>, bool) {
+    static LABELS: LazyLock<[Finder; 3]> =
+        LazyLock::new(|| ["RULED OUT", "CONFIRMED", "DECIDED"].map(Finder::new));
     let text = &turn.text;
     let cites = LABELS.iter().any(|label| label.find(text.as_bytes()).is_some());
     if cites && (turn.role == Role::Assistant || turn.role.is_users()) {
         let cites =
             |line: &str| is_verdict_line(line.trim_start_matches('>')) && citation(line).is_some();
         let lines = text.lines().filter(|line| !cites(line));
-        return (lines.map(view).collect::<Vec<_>>().join("\n").into(), false);
+        return (lines.collect::<Vec<_>>().join("\n").into(), false);
     }
-    (view(text), cites && text.contains("\"]"))
+    (text.into(), cites && text.contains("\"]"))
 }
 
 /// Whose words a turn holds.

@@ -8,12 +8,11 @@ use foldhash::HashMap;
 
 use super::inferred::quotable;
 use super::{Kind, Verdict};
+use crate::handoff::files::replacement;
 use crate::handoff::prose::clip;
 use crate::handoff::shell::{self, Run};
 use crate::transcript::{Action, Turn, TurnNo, numbered};
 
-const OLD: &[&str] = &["old_string", "oldString", "oldText", "old_str", "edits[0].oldText"];
-const NEW: &[&str] = &["new_string", "newString", "newText", "new_str", "edits[0].newText"];
 const DEBUG_OUTPUT: &[&str] = &["print", "console.", "dbg!", "log.", "logger.", "debug", "DEBUG"];
 
 /// The latest edit of a file.
@@ -49,7 +48,7 @@ pub fn find(turns: &[Turn], checks: &[Run]) -> Vec<(TurnNo, Verdict)> {
                 matching.for_each(|(path, change)| undo(path, change));
             }
         } else if let [path] = result.changed() {
-            let (old, new) = (call.arg(OLD).unwrap_or(""), call.arg(NEW).unwrap_or(""));
+            let (old, new) = replacement(call).unwrap_or_default();
             match latest.remove(path.as_str()) {
                 Some(change) if old != new && (change.new, change.old) == (old, new) => {
                     undo(path, change)

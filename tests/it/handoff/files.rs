@@ -75,6 +75,13 @@ fn the_check_sees_the_working_tree_move_on() {
 }
 
 #[test]
+fn a_file_whose_edits_were_undone_is_marked() {
+    let undone = Talk::new("Fix it").edit("a.rs", "5", "60").edit("a.rs", "60", "5");
+    assert_eq!(undone.items("Files changed"), ["`a.rs` (edited, then undone)"]);
+    assert_eq!(undone.edit("a.rs", "5", "9").items("Files changed"), ["`a.rs`"]);
+}
+
+#[test]
 fn changed_files_come_before_the_five_read_last() {
     let read =
         |talk: Talk, n| talk.call("Read", &[("file_path", &format!("src/{n}.rs"))], false, "");
