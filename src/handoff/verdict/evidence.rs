@@ -73,7 +73,9 @@ impl Quotes {
         let loose: Vec<String> =
             missing.iter().map(|&at| squeezed(&exact[at].replace("\\\"", "\""))).collect();
         let loose: Vec<&str> = loose.iter().map(String::as_str).collect();
-        for (at, found) in missing.into_iter().zip(search(&loose, turns, |text| squeezed(&text).into())) {
+        for (at, found) in
+            missing.into_iter().zip(search(&loose, turns, |text| squeezed(&text).into()))
+        {
             places[at] = found;
         }
         Self(quotes.into_iter().map(str::to_owned).zip(places).collect())
@@ -131,7 +133,7 @@ fn search(quotes: &[&str], turns: &[Turn], view: fn(Cow<str>) -> Cow<str>) -> Ve
         quotes.iter().filter(|_| automaton.is_none()).map(Finder::new).collect();
     for (number, turn) in numbered(turns) {
         let (text, prints_verdicts) = without_citations(turn);
-let text = view(text);
+        let text = view(text);
         let hits: Vec<usize> = match &automaton {
             Some(all) => {
                 all.find_overlapping_iter(&*text).map(|m| m.pattern().as_usize()).collect()

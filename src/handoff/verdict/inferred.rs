@@ -124,8 +124,7 @@ impl<'a> Said<'a> {
     /// A neighbouring sentence that states something and draws no conclusion of its own.
     fn neighbour(self, index: usize) -> Option<&'a Sentence<'a>> {
         self.speech.sentences.get(index).filter(|sentence| {
-            sentence.word_count() > 3
-                && !(sentence.is_label() && sentence.word_count() < 8)
+            sentence.word_count() > if sentence.is_label() { 7 } else { 3 }
                 && !sentence.is_question()
                 && !cues::is_hedged(sentence)
                 && (self.speech.is_users() || !ANNOUNCES.matches(sentence))
