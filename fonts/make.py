@@ -102,9 +102,9 @@ def stroke(path: Sequence[Point], weight: float = 180) -> Contour:
 def redrawn() -> dict[int, tuple[int, list[Contour]]]:
     """Advance and contours, in DejaVu's 2048 units, of the signs and the glyphs that get misread."""
     return {
-        LINE_BREAK: (1000, [box(190, -250, 810, 1556)]),
+        LINE_BREAK: (880, [box(200, -250, 680, 1556)]),
         TAB: (1300, [box(100, 480, 650, 700), [(650, 100), (650, 1080), (1250, 590)]]),
-        SPACES: (620, [box(130, 450, 490, 850)]),
+        SPACES: (560, [box(110, 450, 450, 850)]),
         # Thick enough to survive in a descender one pixel deep, and apart from its neighbours.
         ord("_"): (960, [box(50, -400, 910, -130)]),
         # Serifs, a tail and full height tell I, l and | apart.

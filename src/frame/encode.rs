@@ -77,3 +77,20 @@ fn wrap(size: Size, depth: BitDepth, greys: &[u8], data: &[u8]) -> Vec<u8> {
     written.expect("a frame has a valid size, and memory takes any bytes");
     file
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pure_noise_at_the_largest_sizes_is_within_the_limit() {
+        for width in [1867, 1932, 1993, 2000] {
+            let size = Size { width, height: u32::MAX }.clamped();
+            let mut bitmap = Bitmap { size, one_bit: false, scanlines: Vec::new() };
+            let stride = bitmap.stride();
+            bitmap.scanlines.resize(stride * size.height as usize, 0);
+            blake3::Hasher::new().finalize_xof().fill(&mut bitmap.scanlines);
+            assert!(png(bitmap).len() <= MAX_BYTES, "{size}");
+        }
+    }
+}

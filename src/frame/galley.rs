@@ -52,8 +52,8 @@ impl Galley {
     pub fn badge_before(&self, at: usize) -> Option<Range<usize>> {
         let current = self.runs.partition_point(|run| run.start <= at).checked_sub(1)?;
         let turns = self.runs[current].turns;
-        let passage = self.runs[..current].iter().rev().take_while(|run| run.turns == turns);
-        let badge = current - 1 - passage.into_iter().position(|run| run.ink == Ink::Badge)?;
+        let opening = self.runs[..current].partition_point(|run| run.turns < turns);
+        let badge = (opening..current).find(|&index| self.runs[index].ink == Ink::Badge)?;
         Some(self.runs[badge].start..self.runs[badge + 1].start)
     }
 }

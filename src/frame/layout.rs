@@ -43,14 +43,14 @@ pub struct Layout {
 
 /// Lays out the document, or gives `None` as soon as it needs more than `max_pages`.
 ///
-/// `size` must be one that [`Size::for_frames`] accepts.
+/// A size that [`Size::for_frames`] refuses is taken as the nearest that it accepts.
 pub fn layout(
     document: &Document,
     profile: Profile,
     size: Size,
     max_pages: usize,
 ) -> Option<Layout> {
-    let (font, size) = (Font::of(profile), full_page(profile, size));
+    let (font, size) = (Font::of(profile), full_page(profile, size.clamped()));
     let mut setter = Typesetter::new(font, expected_glyphs(document, size, max_pages));
     setter.label(Ink::Mark, CONTINUED);
     let mut breaker = Breaker::new(profile, size, max_pages, setter.galley.glyphs.len());
@@ -87,7 +87,7 @@ fn full_page(profile: Profile, size: Size) -> Size {
     match profile {
         Profile::Large | Profile::Classic => size,
         Profile::Balanced | Profile::Dense => {
-            let most = SMALL_TYPE_AREA_PX / size.width.max(1) / PATCH_PX * PATCH_PX;
+            let most = SMALL_TYPE_AREA_PX / size.width / PATCH_PX * PATCH_PX;
             Size { height: size.height.min(most), ..size }
         }
     }
@@ -138,7 +138,7 @@ impl Breaker {
                 return None;
             }
             let row = self.next_row(galley);
-            if row.bottom_px() > self.size.height && !self.rows.is_empty() {
+            if row.bottom_px() > self.size.height {
                 self.full_pages.push(mem::take(&mut self.rows));
                 self.top_thirds = 0;
                 continue;
@@ -151,7 +151,7 @@ impl Breaker {
     }
 
     fn next_row(&self, galley: &Galley) -> Row {
-        let width = (self.size.width as usize).saturating_sub(MARGINS_PX) * PHASES;
+        let width = (self.size.width as usize - MARGINS_PX) * PHASES;
         let heading = self.heading(galley, width);
         let heading_glyphs = heading.iter().map(|range| &galley.glyphs[range.clone()]);
         let room = width.saturating_sub(heading_glyphs.clone().map(|g| self.font.width(g)).sum());

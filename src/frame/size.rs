@@ -36,8 +36,7 @@ impl Size {
 
     /// This size, if a frame can have it.
     pub fn for_frames(self) -> Result<Self> {
-        let edges_fit = EDGE_PX.contains(&self.width) && EDGE_PX.contains(&self.height);
-        if edges_fit && self.width * self.height <= MAX_AREA_PX {
+        if self == self.clamped() {
             return Ok(self);
         }
         let (least, most) = EDGE_PX.into_inner();
@@ -45,6 +44,13 @@ impl Size {
             "a frame cannot be {self}: each edge must be {least} to {most} pixels, \
              and the area at most that of 1932x1932"
         )))
+    }
+
+    /// The nearest size that a frame can have.
+    pub(super) fn clamped(self) -> Self {
+        let edge = |px: u32| px.clamp(*EDGE_PX.start(), *EDGE_PX.end());
+        let width = edge(self.width);
+        Self { width, height: edge(self.height).min(MAX_AREA_PX / width) }
     }
 }
 

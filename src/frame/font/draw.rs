@@ -65,7 +65,7 @@ impl Source {
             (Ok(sign::PAD | sign::GAP), Some(_)) => blank(1.0),
             (Ok(b' '), Some(scale)) => blank(scale.space_px),
             (Ok(sign @ (sign::LINE_BREAK | sign::TAB | sign::SPACES)), _) => {
-                Self::in_fonts(face, char::from_u32(FIRST_SIGN + u32::from(sign))?, width)
+                Self::in_fonts(face, char::from_u32(FIRST_SIGN + u32::from(sign))?, Width::Normal)
             }
             _ => Self::in_fonts(face, ch, width),
         }

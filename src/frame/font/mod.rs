@@ -166,3 +166,6 @@ fn width_of(ch: char) -> Width {
         _ => Width::Normal,
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,130 @@
+//! How a document is broken into rows and pages.
+
+use super::*;
+use crate::support;
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(48))]
+
+    #[test]
+    fn full_pages_stay_the_same_as_turns_are_added(turns in any_turns(), profile in any_profile()) {
+        let digests = |turns| -> Vec<_> {
+            lay_out(turns, profile, SMALL).pages.iter().map(Page::digest).collect()
+        };
+        let whole = digests(&turns);
+        for len in 1..turns.len() {
+            let earlier = digests(&turns[..len]);
+            prop_assert!(whole.starts_with(&earlier[..earlier.len() - 1]));
+        }
+    }
+
+    #[test]
+    fn every_character_is_drawn_once(
+        lines in prop::collection::vec("[!-~]{1,300}( [!-~é語]{1,9}){0,20}", 1..30),
+        profile in any_profile(),
+    ) {
+        let text = lines.join("\n");
+        let pages = lay_out(&[turn(&text)], profile, SMALL).pages;
+        let drawn: usize = pages.iter().map(|page| page.chars).sum();
+        prop_assert_eq!(drawn, "1 out".len() + text.chars().count());
+    }
+
+    #[test]
+    fn a_page_outlines_the_turns_it_names(turns in any_turns(), profile in any_profile()) {
+        for page in lay_out(&turns, profile, SMALL).pages {
+            for no in 0..=turns.len() as u32 + 1 {
+                let outline = page.outline(no);
+                prop_assert_eq!(!outline.is_empty(), (page.turns[0]..=page.turns[1]).contains(&no));
+                for rect in outline {
+                    prop_assert!(rect.x + rect.width <= page.size.width);
+                    prop_assert!(rect.y + rect.height <= page.size.height);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn only_the_last_page_is_short_and_it_ends_on_the_patch_grid() {
+    let pages = lay_out(&[turn(&"words ".repeat(300))], Profile::Classic, SMALL).pages;
+    let heights: Vec<_> = pages.iter().map(|page| page.size.height).collect();
+    assert_eq!(heights, [224, 140]);
+}
+
+#[test]
+fn layout_gives_up_past_the_page_limit() {
+    let turns = [turn(&"many words\n".repeat(2000))];
+    let within = |max| layout(&document(&turns), Profile::Large, SMALL, max).map(|l| l.pages.len());
+    let needed = within(usize::MAX).unwrap();
+    assert_eq!([within(needed), within(needed - 1), within(0)], [Some(needed), None, None]);
+    assert!(layout(&Document::default(), Profile::Large, SMALL, 0).unwrap().pages.is_empty());
+}
+
+#[test]
+fn an_id_moves_whole_to_the_next_row() {
+    // A row of `classic` at this width holds 55 characters, of which the badge takes five.
+    for separator in [" ", "/"] {
+        let page = page(&format!("{}{separator}3f9a1c07be52", "x".repeat(42)), Profile::Classic);
+        let widths: Vec<_> = page.outline(1).iter().map(|row| row.width / 6).collect();
+        assert_eq!(widths, [48, 12]);
+    }
+}
+
+#[test]
+fn a_page_that_starts_in_mid_turn_repeats_the_badge() {
+    let pages = lay_out(&[turn(&"words ".repeat(300))], Profile::Classic, SMALL).pages;
+    let corner =
+        |page: &Page| image::imageops::crop_imm(&decode(&page.png()), 0, 0, 31, 10).to_image();
+    assert_eq!(corner(&pages[0]), corner(&pages[1]));
+    assert_eq!(pages[1].turns, [1, 1]);
+}
+
+#[test]
+fn only_rows_that_need_it_are_taller() {
+    let height = |text| page(text, Profile::Balanced).outline(1)[0].height;
+    assert_eq!(height("plain"), height("café привет → ├─"));
+    for tall in ["削除", "삭제", "Ấn"] {
+        assert!(height(tall) > height("plain"), "{tall}");
+    }
+}
+
+#[test]
+fn a_word_is_narrower_where_it_can_be_expected() {
+    let width = |text| page(text, Profile::Balanced).outline(1)[0].width;
+    assert!(width("run tests; run tests") < width("run tests; nur stset"));
+    assert!(width("aaaaaaaa1") > width("aaaaaaaa 1"));
+}
+
+#[test]
+fn sizes_outside_the_limits_are_refused_with_the_reason() {
+    for (size, reason) in [
+        ("1568", "write it like"),
+        ("0x0", "write it like"),
+        ("100x1568", "224 to 2000"),
+        ("2001x800", "224 to 2000"),
+        ("2000x2000", "1932x1932"),
+        ("4294967295x4294967295", "224 to 2000"),
+    ] {
+        let message = size.parse::<Size>().unwrap_err().to_string();
+        assert!(message.contains(reason), "{message}");
+    }
+    assert_eq!("1932x1932".parse::<Size>().unwrap().to_string(), "1932x1932");
+}
+
+#[test]
+fn full_frames_of_english_hold_what_each_profile_promises() {
+    let Some(corpus) = support::corpus() else { return };
+    let path = corpus.join("pi-v1-glued-records.jsonl");
+    let turns = snapctx::transcript::read_file(&path, None).unwrap().turns;
+    let keep = vec![snapctx::document::Keep::Whole; turns.len()];
+    let document = snapctx::document::fold(&turns, None, &keep);
+    let tokens = 56 * 56;
+    for (profile, least) in
+        Profile::ALL.into_iter().zip([7 * tokens, 22 * tokens, 40 * tokens, 39_000])
+    {
+        let mut pages = layout(&document, profile, FULL, usize::MAX).unwrap().pages;
+        pages.pop();
+        let mean = pages.iter().map(|page| page.chars).sum::<usize>() / pages.len();
+        assert!(mean >= least, "{profile}: {mean}");
+    }
+}
