@@ -102,7 +102,7 @@ def stroke(path: Sequence[Point], weight: float = 180) -> Contour:
 def redrawn() -> dict[int, tuple[int, list[Contour]]]:
     """Advance and contours, in DejaVu's 2048 units, of the signs and the glyphs that get misread."""
     return {
-        LINE_BREAK: (880, [box(200, -250, 680, 1556)]),
+        LINE_BREAK: (1020, [box(240, -100, 820, 1400)]),
         TAB: (1300, [box(100, 480, 650, 700), [(650, 100), (650, 1080), (1250, 590)]]),
         SPACES: (560, [box(110, 450, 450, 850)]),
         # Thick enough to survive in a descender one pixel deep, and apart from its neighbours.
@@ -112,6 +112,8 @@ def redrawn() -> dict[int, tuple[int, list[Contour]]]:
             860,
             [box(90, 0, 770, 170), box(330, 170, 530, 1323), box(90, 1323, 770, 1493)],
         ),
+        # A long flag and no foot, to differ from I.
+        ord("1"): (1200, [box(620, 0, 830, 1493), [(150, 900), (150, 1110), (620, 1493), (620, 1250)]]),
         ord("l"): (
             660,
             [stroke([(270, 1556), *arc((510, 330), (240, 245), 180, 270), (620, 85)])],
@@ -160,8 +162,10 @@ def main(share: Path) -> None:
     cut(droid, codes(CJK_RANGES), "Snap CJK").save(HERE / "SnapCJK.ttf")
 
     cells = read_cells(share / "fonts/X11/misc/6x10.pcf.gz")
-    cells = {code: cells[code] for code in codes(SANS_RANGES) if code in cells}
-    cells[ord("0")] = "00708898A8C888700000"  # Slashed, to differ from O.
+    cells = {code: cells[code] for code in codes(SANS_RANGES) if cells.get(code, "").strip("0")}
+    cells[ord("0")] = "00304858684848300000"  # Slim and slashed, to differ from O.
+    cells[ord("l")] = "00602020202020180000"  # With a tail, to differ from I.
+    cells[ord(" ")] = "00" * 10
     cells[LINE_BREAK] = "00787878787878787800"
     cells[TAB] = "00002030F83020000000"
     cells[SPACES] = "00000000303000000000"

@@ -10,7 +10,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::emoji;
 use super::font::{Font, Glyph, Width, sign};
-use super::width::Widths;
+use super::width::{self, Widths};
 use crate::document::Ink;
 use crate::transcript::TurnNo;
 use crate::{LossKind, Losses};
@@ -87,10 +87,14 @@ impl Typesetter {
     /// Sets a badge or a mark, apart from any other that it follows.
     pub fn label(&mut self, ink: Ink, text: &str) {
         self.separate();
-        self.sign(ink, sign::PAD);
+        if ink == Ink::Badge {
+            self.sign(ink, sign::PAD);
+        }
         self.set(ink, text);
-        self.sign(ink, sign::PAD);
-        self.separate();
+        if ink == Ink::Badge {
+            self.sign(ink, sign::PAD);
+            self.separate();
+        }
     }
 
     /// Sets text in which nothing that follows can compose with its end, such as whole lines.
@@ -116,7 +120,7 @@ impl Typesetter {
         self.switch(ink);
         match ink {
             Ink::Text => self.widths.set(bytes, &mut self.galley.glyphs),
-            _ => self.galley.glyphs.extend(bytes.iter().copied().map(in_label)),
+            _ => self.galley.glyphs.extend(width::of_label(bytes)),
         }
         bytes.len()
     }
@@ -175,12 +179,14 @@ impl Typesetter {
 
     fn count(&mut self, count: usize) {
         self.switch(Ink::Mark);
-        let digit = |place| in_label(b'0' + (count / 10_usize.pow(place) % 10) as u8);
-        self.galley.glyphs.extend((0..=count.ilog10()).rev().map(digit));
+        let digit = |place| b'0' + (count / 10_usize.pow(place) % 10) as u8;
+        self.galley.glyphs.extend(
+            (0..=count.ilog10()).rev().map(|place| Glyph::ascii(digit(place), Width::Normal)),
+        );
     }
 
     /// Leaves a blank pixel after a badge or a mark.
-    fn separate(&mut self) {
+    pub fn separate(&mut self) {
         if self.galley.runs.last().is_some_and(|run| run.ink != Ink::Text) {
             self.sign(Ink::Text, sign::PAD);
         }
@@ -202,10 +208,6 @@ impl Typesetter {
 /// Whether the text is in NFC. Nothing composes across lines, and most are ASCII.
 fn is_composed(text: &str) -> bool {
     text.is_ascii() || text.lines().all(|line| line.is_ascii() || is_nfc(line))
-}
-
-fn in_label(byte: u8) -> Glyph {
-    Glyph::ascii(byte, Width::Normal)
 }
 
 /// How much of the start is printable ASCII whose spaces stand alone between other characters.

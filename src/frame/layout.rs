@@ -53,6 +53,7 @@ pub fn layout(
     let (font, size) = (Font::of(profile), full_page(profile, size.clamped()));
     let mut setter = Typesetter::new(font, expected_glyphs(document, size, max_pages));
     setter.label(Ink::Mark, CONTINUED);
+    setter.separate();
     let mut breaker = Breaker::new(profile, size, max_pages, setter.galley.glyphs.len());
     for passage in &document.passages {
         setter.start_passage(passage.turns);

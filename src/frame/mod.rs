@@ -23,20 +23,15 @@ pub use raster::Bitmap;
 pub use size::Size;
 
 /// How a reader tells our signs from the transcript's own characters, for the guide.
-pub fn legend(profile: Profile) -> &'static str {
-    macro_rules! legend {
-        ($marked:literal) => {
-            concat!(
-                "Rows run on: only a solid bar ▮ ends a line. Badges are white on black. Marks are ",
-                $marked,
-                " and are not part of the text: 4· is four spaces (an indent, after a bar), \
-                 → a tab, 2→ two tabs, U+200B or :name: a character that is not drawn (*3: three \
-                 of it), and cont. follows the badge of a turn that began in the frame before."
-            )
-        };
-    }
-    match profile {
-        Profile::Classic => legend!("underlined"),
-        _ => legend!("on grey"),
-    }
+pub fn legend(profile: Profile) -> String {
+    let widths = match profile {
+        Profile::Classic => "",
+        _ => " The width of letters means nothing.",
+    };
+    format!(
+        "Rows run on: only a solid bar ▮ ends a line, and two in a row enclose a blank line. Badges \
+         are white on black. Marks are underlined and are not part of the text: 4· is four spaces \
+         (the indent, at a line's start), → a tab, 2→ two tabs, U+200B or :name: a character that \
+         is not drawn, and cont. follows the badge of a turn that began in the frame before.{widths}"
+    )
 }

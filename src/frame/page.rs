@@ -98,7 +98,7 @@ impl Page {
     pub fn outline(&self, turn: TurnNo) -> Vec<Rect> {
         let holds_turn = |run: &Run| (run.turns[0]..=run.turns[1]).contains(&turn);
         let in_row = |row: &Row| {
-            if !self.pieces(row).any(|(run, _)| holds_turn(&run)) {
+            if !self.galley.pieces(row.text.clone()).any(|(run, _)| holds_turn(&run)) {
                 return None;
             }
             let (mut pen, mut left, mut right) = (0, usize::MAX, 0);

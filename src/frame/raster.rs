@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::Size;
-use super::font::{BASELINE_PX, BLOCK, COLUMN_PX, FULL_INK, Font, Glyph, PHASES};
+use super::font::{BASELINE_PX, BLOCK, COLUMN_PX, Font, Glyph, PHASES};
 use super::page::{Page, Row};
 use crate::document::Ink;
 
@@ -58,9 +58,7 @@ pub(super) fn inked(font: Font, ink: Ink, y: usize, pixel: u8) -> u8 {
     match ink {
         Ink::Text => pixel,
         Ink::Badge => !pixel,
-        Ink::Mark if font.is_one_bit() => pixel.max(if y == underline { FULL_INK } else { 0 }),
-        // The lightest grey becomes the ground, and the type keeps the two darker ones.
-        Ink::Mark => (pixel - pixel / 4).saturating_add(64),
+        Ink::Mark => pixel.max(if y == underline { 64 * font.face.underline_grey } else { 0 }),
     }
 }
 

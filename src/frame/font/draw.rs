@@ -136,7 +136,10 @@ fn stretch(ch: char, width: Width) -> f32 {
     match (ch, width) {
         // In ids a slim f was the character most often dropped or moved.
         ('f', Width::Wide) => 1.5,
+        // Keeps rn from closing up into m.
+        ('r', Width::Narrow) => 1.15,
         ('=' | '+' | '<' | '>' | '#' | '~' | '^' | '{' | '}', Width::Narrow) => 0.85,
+        ('A'..='Z' | '@' | '%' | '&' | '_' | 'w', Width::Narrow | Width::Normal) => 0.9,
         _ => 1.0,
     }
 }

@@ -56,6 +56,8 @@ pub struct Face {
     pub drop_px: u8,
     /// Blank space after each row, in thirds of a pixel, so that three rows can fill a patch.
     pub leading_thirds: u8,
+    /// The grey of the line under a mark, from 1 to 3. Where it touches the digits it is faint.
+    pub underline_grey: u8,
     /// The side of a Chinese, Japanese or Korean character.
     pub cjk_px: u8,
     /// How outlines are scaled; without it the type is the 6x10 bitmap font.
@@ -81,13 +83,14 @@ pub const FACES: [Face; 4] = [
         rise_px: 13,
         drop_px: 3,
         leading_thirds: 0,
+        underline_grey: 3,
         cjk_px: 15,
         scale: Some(Scale {
             x_height_px: 8.0,
             cap_height_px: 11.0,
             descender_px: 3.0,
             space_px: 4.0,
-            em_px: [11.5, 12.5, 13.5],
+            em_px: [12.0, 13.0, 14.0],
             lift_px: 0.0,
         }),
     },
@@ -95,13 +98,14 @@ pub const FACES: [Face; 4] = [
         rise_px: 7,
         drop_px: 2,
         leading_thirds: 1,
+        underline_grey: 2,
         cjk_px: 12,
         scale: Some(Scale {
             x_height_px: 5.0,
             cap_height_px: 6.6,
             descender_px: 1.7,
             space_px: 2.25,
-            em_px: [5.6, 7.4, 11.0],
+            em_px: [5.6, 7.9, 11.0],
             lift_px: 0.0,
         }),
     },
@@ -109,15 +113,16 @@ pub const FACES: [Face; 4] = [
         rise_px: 6,
         drop_px: 1,
         leading_thirds: 0,
+        underline_grey: 1,
         cjk_px: 10,
         scale: Some(Scale {
             x_height_px: 3.85,
             cap_height_px: 5.1,
             descender_px: 1.4,
             space_px: 1.6,
-            em_px: [4.1, 7.0, 11.0],
+            em_px: [3.95, 6.8, 11.0],
             lift_px: 0.45,
         }),
     },
-    Face { rise_px: 8, drop_px: 2, leading_thirds: 0, cjk_px: 12, scale: None },
+    Face { rise_px: 8, drop_px: 2, leading_thirds: 0, underline_grey: 3, cjk_px: 12, scale: None },
 ];

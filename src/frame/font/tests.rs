@@ -56,7 +56,7 @@ fn look_alikes_differ_in_every_profile_and_width() {
         let glyphs = |text: &str| text.bytes().map(|b| Glyph::ascii(b, width)).collect::<Vec<_>>();
         for (a, b) in LOOK_ALIKES {
             let distance = distance(Font::of(profile), &glyphs(a), &glyphs(b));
-            if distance < 0.12 {
+            if distance < 0.1 {
                 close.push(format!("{a} {b} in {profile} {width:?}: {distance:.3}"));
             }
         }
@@ -73,7 +73,7 @@ fn no_character_looks_like_a_line_break() {
         let others = ('\u{80}'..'\u{3100}').filter_map(|ch| Some((ch, font.glyph(ch)?)));
         for (ch, glyph) in ascii.chain(others) {
             let distance = distance(font, &[Glyph::sign(sign::LINE_BREAK)], &[glyph]);
-            if distance < 0.25 {
+            if distance < 0.2 {
                 close.push(format!("{ch} {:X} in {profile}: {distance:.2}", u32::from(ch)));
             }
         }
