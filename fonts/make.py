@@ -25,16 +25,20 @@ HERE = Path(__file__).parent
 SANS_RANGES = [(0x20, 0x58F), (0x10A0, 0x10FF), (0x1D00, 0x2BFF), (0xFFFD, 0xFFFD)]
 # Circled numbers, kana, Han, Hangul and full-width forms.
 CJK_RANGES = [(0x2460, 0x24E9), (0x3000, 0x9FFF), (0xAC00, 0xD7A3), (0xFF01, 0xFFE6)]
-# Solid bars would pass for a line break, shades for a mark, and white on black for a badge.
+# Solid upright shapes would pass for a line break, and white on black for a badge.
 RESERVED = [
     (0x220E, 0x220E),
     (0x2503, 0x2503),
     (0x2580, 0x259F),
     (0x25AE, 0x25AE),
-    (0x25D8, 0x25DB),
+    (0x25D6, 0x25DB),
+    (0x265D, 0x265D),
     (0x2759, 0x275A),
     (0x2776, 0x277F),
     (0x278A, 0x2793),
+    (0x29EB, 0x29EB),
+    (0x2B06, 0x2B07),
+    (0x2B0D, 0x2B0D),
 ]
 # Blank, although Unicode files them as a symbol and as letters.
 BLANK = {0x2800, 0x3164, 0xFFA0}
@@ -102,7 +106,8 @@ def stroke(path: Sequence[Point], weight: float = 180) -> Contour:
 def redrawn() -> dict[int, tuple[int, list[Contour]]]:
     """Advance and contours, in DejaVu's 2048 units, of the signs and the glyphs that get misread."""
     return {
-        LINE_BREAK: (1020, [box(240, -100, 820, 1400)]),
+        # Close to a word, the bar is read as one more letter of it.
+        LINE_BREAK: (1140, [box(400, -100, 960, 1400)]),
         TAB: (1300, [box(100, 480, 650, 700), [(650, 100), (650, 1080), (1250, 590)]]),
         SPACES: (560, [box(110, 450, 450, 850)]),
         # Thick enough to survive in a descender one pixel deep, and apart from its neighbours.
@@ -113,7 +118,10 @@ def redrawn() -> dict[int, tuple[int, list[Contour]]]:
             [box(90, 0, 770, 170), box(330, 170, 530, 1323), box(90, 1323, 770, 1493)],
         ),
         # A long flag and no foot, to differ from I.
-        ord("1"): (1200, [box(620, 0, 830, 1493), [(150, 900), (150, 1110), (620, 1493), (620, 1250)]]),
+        ord("1"): (
+            1200,
+            [box(620, 0, 830, 1493), [(150, 900), (150, 1110), (620, 1493), (620, 1250)]],
+        ),
         ord("l"): (
             660,
             [stroke([(270, 1556), *arc((510, 330), (240, 245), 180, 270), (620, 85)])],

@@ -139,6 +139,8 @@ fn stretch(ch: char, width: Width) -> f32 {
         // Keeps rn from closing up into m.
         ('r', Width::Narrow) => 1.15,
         ('=' | '+' | '<' | '>' | '#' | '~' | '^' | '{' | '}', Width::Narrow) => 0.85,
+        // Squeezed, these come close to 8 and 0.
+        ('B' | 'O', _) => 1.0,
         ('A'..='Z' | '@' | '%' | '&' | '_' | 'w', Width::Narrow | Width::Normal) => 0.9,
         _ => 1.0,
     }

@@ -120,7 +120,7 @@ pub const FACES: [Face; 4] = [
             cap_height_px: 5.1,
             descender_px: 1.4,
             space_px: 1.6,
-            em_px: [3.95, 6.8, 11.0],
+            em_px: [3.9, 6.8, 11.0],
             lift_px: 0.45,
         }),
     },

@@ -8,7 +8,7 @@ mod face;
 use std::sync::OnceLock;
 
 use draw::{Metrics, Source};
-pub(super) use face::{BASELINE_PX, BLOCK, COLUMN_PX, FULL_INK, Face, PHASES, Width, sign};
+pub(super) use face::{BASELINE_PX, BLOCK, COLUMN_PX, Face, PHASES, Width, sign};
 use face::{BUILT_IN, FACES};
 
 use super::Profile;
