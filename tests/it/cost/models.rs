@@ -139,6 +139,13 @@ fn settings_add_and_change_models_and_routes() {
 }
 
 #[test]
+fn the_manuals_settings_file_is_valid() {
+    let (_, example) = include_str!("../../../docs/settings.md").split_once("```toml").unwrap();
+    let settings = Settings::parse(example.split_once("```").unwrap().0).unwrap();
+    assert_eq!(settings.model(Some("team-reader")).limits.images, 20);
+}
+
+#[test]
 fn faulty_settings_name_the_file_and_the_cause() {
     let sandbox = Sandbox::new();
     for (settings, cause) in [
