@@ -92,7 +92,7 @@ fn only_rows_that_need_it_are_taller() {
 fn a_word_is_narrower_where_it_can_be_expected() {
     let width = |text| page(text, Profile::Balanced).outline(1)[0].width;
     assert!(width("run tests; run tests") < width("run tests; nur stset"));
-    assert!(width("aaaaaaaa1") > width("aaaaaaaa 1"));
+    assert!(width("abcdef12") > width("abcdef 12"));
 }
 
 #[test]
