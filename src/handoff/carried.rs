@@ -68,7 +68,8 @@ impl Carried {
     pub fn note(&self) -> String {
         format!(
             "- This session opened with a bundle that is gone, so its turns cannot be looked up. \
-             What its message held is in turn {}; lines that cite that turn are carried from it unchecked.",
+             What its message held is in turn {}; lines that cite that turn are carried from it \
+              unchecked.",
             self.turn
         )
     }

@@ -33,6 +33,7 @@ static REQUEST: Phrases = Phrases::new(&[
     "want|need|like|have you|us? to also? @change",
     "let|help us|me also|now? @change",
     "task|goal|job is? ,|to",
+    "^ i|we need|want a|an|some",
     "would also? be good|nice|great|useful|helpful to|if",
 ]);
 /// Any other favour. It is a step while a task is open, and a task once that is finished.
@@ -45,6 +46,8 @@ static COMPLAINT: Phrases = Phrases::new(&[
     "@failure|fails|failing|failed|broken|broke|crashing|hangs|bugged|flaky|slow|wrong",
     "@do|@be not work|working|load|loading|show|showing|visible|start",
 ]);
+/// A request for a step of an investigation, which serves the task under way.
+static STEP: Phrases = Phrases::new(&["^ find|set|compare|install * in|on|to|with|at"]);
 /// Openings that tie a message to the work under way.
 static FOLLOWS_ON: Phrases = Phrases::new(&[
     "also|and|but|still|no|nope|yes|yeah|yep|wait|it|that|this|those|same",
@@ -62,10 +65,13 @@ static SWITCHES: Phrases = Phrases::new(&[
     "move|moving on",
     "instead",
 ]);
+static TURNS_TO: Phrases = Phrases::new(&["^ now|next ,? @change"]);
 /// The agent reports that it has finished something.
 pub static FINISHED: Phrases = Phrases::new(&[
-    "^ done|fixed|added|implemented|created|updated|removed|renamed|released|committed|pushed|merged|wrote|successfully",
-    "^ i have? now|successfully? fixed|added|implemented|created|updated|removed|renamed|committed|completed|finished",
+    "^ done|fixed|added|implemented|created|updated|removed|renamed|released|committed|pushed|\
+     merged|wrote|successfully",
+    "^ i have? now|successfully? fixed|added|implemented|created|updated|removed|renamed|\
+     committed|completed|finished",
     "@be|been now? done|fixed|complete|finished|implemented|added|resolved",
     "fix|change|changes is|are in $",
     "fix|change|changes is|are in and",
@@ -81,6 +87,41 @@ static CRITERION: Phrases = Phrases::new(&[
     "output|result|outcome|deliverable * should|must be a|an",
     "^ make sure * @check * pass|passes|green",
 ]);
+
+/// What a message of the user does, apart from laying down rules.
+#[derive(Clone, Copy, PartialEq)]
+enum Message {
+    FollowsOn,
+    Request,
+    Foreign,
+    Complaint,
+    Wish,
+    Question,
+    Remark,
+}
+
+impl Message {
+    fn of(speech: &Speech) -> Self {
+        let mut statements = speech.sentences.iter().filter(|sentence| !rules::is_rule(sentence));
+        let opening = statements.clone().find(|sentence| !sentence.only_has(&NUDGE));
+        let is_wish = |it: &Sentence| FAVOUR.matches(it) || WISH.matches(it) && !it.is_question();
+        if opening.is_some_and(|sentence| FOLLOWS_ON.opens(sentence)) {
+            Self::FollowsOn
+        } else if speech.says(&REQUEST).is_some() {
+            Self::Request
+        } else if is_foreign(speech) {
+            Self::Foreign
+        } else if statements.clone().any(|it| COMPLAINT.matches(it) && !it.is_question()) {
+            Self::Complaint
+        } else if statements.clone().any(is_wish) {
+            Self::Wish
+        } else if statements.all(Sentence::is_question) {
+            Self::Question
+        } else {
+            Self::Remark
+        }
+    }
+}
 
 /// The current task, and the messages that have steered it since.
 pub struct Goal<'a> {
@@ -124,38 +165,34 @@ impl<'a> Goal<'a> {
     }
 
     fn is_replaced_by(&self, speech: &Speech, history: &History) -> bool {
-        let statements = speech.sentences.iter().filter(|sentence| !rules::is_rule(sentence));
-        let opening = statements.clone().find(|sentence| !sentence.only_has(&NUDGE));
-        if opening.is_some_and(|sentence| FOLLOWS_ON.opens(sentence)) {
-            return false;
-        }
         let shared = Terms::of(&speech.gist(TASK_WORDS)).shared(&self.terms);
         let switches = speech.says(&SWITCHES).is_some();
         // A task of several parts outlives the first of them, and the next one is only a step.
-        let is_large =
-            self.terms.len() >= LARGE_TASK_TERMS && self.steers.len() < LARGE_TASK_STEERS;
-        if is_large && shared >= 2 && !switches && speech.sentences.len() <= STEER_SENTENCES {
+        let is_large = self.terms.len() >= LARGE_TASK_TERMS;
+        let is_part = is_large && shared >= 2 && speech.sentences.len() <= STEER_SENTENCES;
+        if is_part && !switches && self.steers.len() < LARGE_TASK_STEERS {
             return false;
         }
-        if speech.says(&REQUEST).is_some() {
-            let is_vague = |task: &Speech| task.says(&REQUEST).or(task.says(&COMPLAINT)).is_none();
-            return self.finished || switches || shared == 0 || self.task.is_some_and(is_vague);
+        let was = self.task.map(Message::of);
+        // An aside that one reply dealt with, and that this message does not return to.
+        let was_passing = !is_large && shared == 0 && history.is_answered(self.turn());
+        match Message::of(speech) {
+            Message::FollowsOn => false,
+            Message::Request => {
+                let was_vague =
+                    self.task.is_some_and(|it| it.says(&REQUEST).or(it.says(&COMPLAINT)).is_none());
+                let is_unrelated = shared == 0 && speech.says(&STEP).is_none();
+                let turns_to = speech.says(&TURNS_TO).is_some();
+                self.finished || switches || turns_to || is_unrelated || was_vague
+            }
+            Message::Foreign => speech.gist(TASK_WORDS).len() >= FOREIGN_TASK_BYTES,
+            Message::Complaint => self.finished || was_passing && was != Some(Message::Request),
+            Message::Wish if history.last_edit(speech.turn) > Some(self.turn()) => self.finished,
+            Message::Question => was_passing && was == Some(Message::Question),
+            Message::Wish | Message::Remark => {
+                self.finished && speech.gist(STEER_WORDS).ends_with('…')
+            }
         }
-        if is_foreign(speech) {
-            return speech.gist(TASK_WORDS).len() >= FOREIGN_TASK_BYTES;
-        }
-        let words: usize = statements.clone().map(Sentence::word_count).sum();
-        let complains = speech.says(&COMPLAINT).is_some();
-        let has_worked = history.last_edit(speech.turn) > Some(self.turn());
-        let wishes = speech.says(&FAVOUR).is_some()
-            || statements.clone().any(|it| WISH.matches(it) && !it.is_question());
-        let is_slight = self.terms.len() < LARGE_TASK_TERMS
-            && self.task.is_some_and(|task| task.says(&REQUEST).is_none());
-        if complains && is_slight && shared == 0 && !has_worked && history.is_answered(self.turn())
-        {
-            return true;
-        }
-        self.finished && (complains || has_worked && wishes || words >= STEER_WORDS)
     }
 
     pub fn is_carried(&self) -> bool {
@@ -248,7 +285,8 @@ pub fn says_something(speech: &Speech) -> bool {
 /// Whether a message is in a language that the patterns do not cover.
 pub fn is_foreign(speech: &Speech) -> bool {
     static ENGLISH: Phrases = Phrases::new(&[
-        "the|to|is|it|and|of|that|this|you|we|for|with|not|can|should|on|be|are|what|please|@change",
+        "the|to|is|it|and|of|that|this|you|we|for|with|not|can|should|on|be|are|what|please|\
+         @change",
     ]);
     let mut sentences = speech.sentences.iter();
     let words: usize = sentences.clone().map(Sentence::word_count).sum();

@@ -38,7 +38,11 @@ pub fn origins(history: &History, goal: Option<&Goal>) -> Vec<String> {
         ));
     }
     if users().filter(|speech| is_foreign(speech)).count() * 4 > users().count() {
-        lines.push("- Rules and verdicts in ordinary words are found in English only. Read the user's own turns for the rest.".into());
+        lines.push(
+            "- Rules and verdicts in ordinary words are found in English only. Read the \
+         user's own turns for the rest."
+                .into(),
+        );
     }
     lines
 }
@@ -82,7 +86,10 @@ pub fn pointers(history: &History) -> Vec<String> {
 pub fn upkeep(transcript: &Transcript, rules: &[Rule], project: Option<&Project>) -> Vec<String> {
     let mut lines = Vec::new();
     if project.is_some_and(Project::has_campaign) {
-        lines.push(format!("- A campaign is under way in `{CAMPAIGN_FILE}`; see `snap campaign status` and `snap campaign next`."));
+        lines.push(format!(
+            "- A campaign is under way in `{CAMPAIGN_FILE}`; see `snap campaign \
+         status` and `snap campaign next`."
+        ));
     }
     // A rule that came before a withdrawal may be the one withdrawn.
     let standing = rules.rsplit(Rule::is_withdrawal).next().unwrap_or_default();

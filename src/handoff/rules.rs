@@ -31,14 +31,29 @@ static RULE: Phrases = Phrases::new(&[
     "^ use _ _? for",
     "^ use * , not|never",
     "i|we only want|need|support|use",
-    "^ do not !we|you|i|know|think|understand|see|get|have|remember|recall|care|mind|worry|work|seem|match|exist|pass|show|appear|feel",
+    "^ do not !we|you|i|know|think|understand|see|get|have|remember|recall|care|mind|worry|\
+     work|seem|match|exist|pass|show|appear|feel",
+    "^ do not work|have on|in|the",
+    "^ try not to",
+    "^ hands off",
+    "^ limit|restrict|confine * to",
+    "@be not to @change|use|touch|be",
+    "is|are to be _",
+    "would rather you",
+    "important|essential|critical that you|we",
+    "^ nothing|nobody may|should|can be|go|touch",
+    "^ we use|follow",
+    "^ run|@change|check|test|read|back * before -ing",
+    "for every|everything|all * you",
+    "should always? be * first $",
+    "messages|comments|docs|replies in Name",
     "^ stop|quit -ing",
     "^ avoid|prefer|ensure|remember|refrain",
     "^ make|be sure|careful",
     "must|mustn !have|be",
     "must be|have !a|an|the|been|something|missing|wrong",
     "should|shall not !have|happen|matter|take|be",
-    "should|shall not be !necessary|needed|hard|a|possible|happening",
+    "should|shall not be !necessary|needed|hard|a|possible|happening|this|that|so",
     "should|shall only|stay|remain",
     "you|we may|can only",
     "you may not",
@@ -68,7 +83,8 @@ static RULE: Phrases = Phrases::new(&[
     "before|after every|each|any",
     "before you",
     "^ before|after -ing * , @change|run|ask|check|read",
-    "every|each time you",
+    "^ every|each time you",
+    "^ run|@change|ask|tell|commit|back * every|each time",
     "whenever you|possible",
     "^ when|if you * , @change|use|run|ask|check|read|put|tell|stop|say",
     "when|if in doubt",
@@ -78,7 +94,8 @@ static RULE: Phrases = Phrases::new(&[
     "what i said|asked|meant was|is",
     "@be now called|named",
     "call @it * not",
-    "^ reply|answer|respond|speak|write * in english|japanese|german|french|spanish|chinese|russian",
+    "^ reply|answer|respond|speak|write * in english|japanese|german|french|spanish|chinese|\
+     russian",
     "^ important|rule|constraint|requirement|reminder , _",
 ]);
 
@@ -88,11 +105,12 @@ static SPARES: Phrases = Phrases::new(&[
     "from now|here on",
     "going|moving forward",
 ]);
-static LIMITS: Phrases = Phrases::new(&["only !one|a"]);
+static LIMITS: Phrases = Phrases::new(&["only the|on|in|for|@change|ever"]);
 
 /// A prohibition with no verb: "No mocks!"
 static TERSE: Phrases = Phrases::new(&[
-    "no !,|problem|worries|idea|luck|change|difference|need|thanks|i|it|we|you|that|just|the|error|errors|not|wait _ _? _? $",
+    "no !,|problem|worries|idea|luck|change|difference|need|thanks|i|it|we|you|that|just|the|\
+     error|errors|not|wait|output|result|results|response|effect _ _? _? $",
 ]);
 
 /// A heading or a lead-in whose list items are all rules.
@@ -107,7 +125,8 @@ static WITHDRAWAL: Phrases = Phrases::new(&[
     "i take that|it back",
     "changed my mind",
     "you|we can|may now|skip|stop",
-    "you can|may * now|after $|all",
+    "you can|may !see|find * now $",
+    "you can|may * after all",
     "you may !want|need|have|be|not",
     "no longer need|needed|have|applies|apply|required|necessary",
     "no need to|for",

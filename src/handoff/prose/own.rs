@@ -11,7 +11,8 @@ use crate::handoff::verdict::is_verdict_line;
 
 /// A line ending in a colon that announces a machine's output.
 static OUTPUT_FOLLOWS: Phrases = Phrases::new(&[
-    "log|logs|output|trace|traceback|stacktrace|stderr|stdout|error|errors|message|warning|dump * $",
+    "log|logs|output|trace|traceback|stacktrace|stderr|stdout|error|errors|message|warning|dump \
+     * $",
     "get|got|getting|see|seeing|prints|printed|shows|returns|gives|throws|with this? $",
 ]);
 /// A line ending in a colon that announces someone else's prose.

@@ -6,7 +6,8 @@
 //! | `a\|b?` | the same, or nothing |
 //! | `!a\|b` | a place where none of these words comes next |
 //! | `@name` | a word of that class in [`CLASSES`]; it may stand among alternatives |
-//! | `_`, `_?`, `-ing` | any one word; the same or nothing; any word that ends so |
+//! | `_`, `_?` | any one word; the same, or nothing |
+//! | `-ing`, `Name` | any word that ends so; any word with a capital, or code |
 //! | `*` | up to [`MAX_GAP`] words of the same clause |
 //! | `^`, `$` | the start of a clause, after its lead-ins; its end |
 //!
@@ -43,6 +44,8 @@ const CLASSES: &[(&str, &str)] = &[
          audit|document|release|deploy|split|extract|integrate|generate|edit|modify|clean|resolve|\
          address|translate|compare|research|summarize|summarise|finish|install|configure|track",
     ),
+    ("@symptom", "rejections|drops|resets|latency|corruption|duplicates|symptom|symptoms"),
+    ("@idiom", "same|case|first|only|best|right|default|last|end|way|point|time|big|good|problem"),
     ("@vague", "not|still|unknown|unclear|elsewhere|somewhere|something|fixed|now|deeper"),
     ("@check", "test|tests|suite|check|checks|ci|build|lint|typecheck"),
 ];
@@ -59,6 +62,7 @@ enum Step {
     Any,
     OptionalAny,
     Gerund,
+    Name,
     Gap,
     Start,
     End,
@@ -80,6 +84,7 @@ impl Step {
             "_" => Self::Any,
             "_?" => Self::OptionalAny,
             "-ing" => Self::Gerund,
+            "Name" => Self::Name,
             "*" => Self::Gap,
             "^" => Self::Start,
             "$" => Self::End,
@@ -139,6 +144,7 @@ fn end_of(steps: &[Step], words: &[Word], at: usize) -> Option<usize> {
         Step::Any => then(in_clause(at), at + 1),
         Step::OptionalAny => then(true, at).or_else(|| then(in_clause(at), at + 1)),
         Step::Gerund => then(word.is_some_and(|word| word.gerund), at + 1),
+        Step::Name => then(word.is_some_and(|word| word.name), at + 1),
         Step::Start => then(word.is_some_and(|word| word.opens), at),
         Step::End => then(!in_clause(at), at),
         Step::Gap => (at..=at + MAX_GAP)

@@ -69,6 +69,8 @@ pub struct Word {
     pub opens: bool,
     /// It ends in "ing".
     pub gerund: bool,
+    /// It has a capital letter first, or is code.
+    pub name: bool,
 }
 
 impl Word {
@@ -80,11 +82,13 @@ impl Word {
 /// Splits a sentence into words and clause breaks.
 pub fn split(text: &str) -> Vec<Word> {
     let mut words: Vec<Word> = Vec::with_capacity(text.len() / 4 + 1);
-    let mut push = |key: Key, gerund: bool| {
+    let mut push = |key: Key, spelling: &str| {
+        let gerund = spelling.len() > 4 && spelling.ends_with("ing");
+        let name = key == QUOTED || spelling.starts_with(|c: char| c.is_ascii_uppercase());
         let opens = words.last().is_none_or(|last| {
             last.key == BREAK || JOINTS.has(last.key) || (last.opens && LEAD_INS.has(last.key))
         });
-        words.push(Word { key, opens, gerund });
+        words.push(Word { key, opens, gerund, name });
     };
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
@@ -92,15 +96,15 @@ pub fn split(text: &str) -> Vec<Word> {
         if first.is_alphanumeric() {
             len = word_len(rest);
             let (word, second) = expand(&rest[..len]);
-            push(key(word), word.len() > 4 && word.ends_with("ing"));
-            second.into_iter().for_each(|second| push(key(second), false));
+            push(key(word), word);
+            second.into_iter().for_each(|second| push(key(second), second));
         } else if let Some(quoted) = quoted_len(rest) {
             len = quoted;
-            push(QUOTED, false);
+            push(QUOTED, "");
         } else if matches!(first, ',' | ';' | ':' | '(' | ')' | '—' | '–' | '→')
             || rest.starts_with("- ")
         {
-            push(BREAK, false);
+            push(BREAK, "");
         }
         rest = &rest[len..];
     }

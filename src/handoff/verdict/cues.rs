@@ -46,25 +46,42 @@ static EXCLUDES: Phrases = Phrases::new(&[
     "@be @sure? not due to",
     "@cause|@failure @be @sure? not in|on|with|from|related|about|because",
     "@the @real? @cause @be @sure? not the|our|your|that|<quoted>",
-    "^ it @be @sure? not the|our|your !same|case|first|only|best|right|default|last|end|way|point _ _? _? $",
-    "so|therefore|means it @be @sure? not dns|tls|memory|caching|permissions|load|<quoted> $",
+    "^ it @be @sure? not the|our|your !@idiom _ _? _? $",
+    "^ it can not be the|a|an|our|your !@idiom _ _? _? $",
+    "^ it @be @sure? not a|an !@idiom _ _? , since|because",
+    "^ it @be @sure? not Name $",
+    "so|therefore|means it @be @sure? not a|an !@idiom _ _? $",
+    "so|therefore|means it @be @sure? not memory|caching|permissions|load $",
     "^ not the _ _? _? either|then $",
+    "^ so much for * theory|hypothesis|idea",
+    "turned|turns out not to be the|a",
+    "has|have|had no bearing",
+    "so * @be irrelevant",
+    "so * @be not the answer|fix|solution",
+    "@be not a|an|the issue|problem here , _",
+    "@be fine , so * forget|drop|ignore|elsewhere",
     "can not be the @real? @cause",
     "can not be to|at blame|fault",
     "can not be causing|responsible",
     "can|@do not explain|cause * @failure|it|this $",
     "has|have|had nothing to do with",
-    "@be @sure? cosmetic|harmless|benign|expected|intentional|noise * , not a|an real? error|bug|problem|failure|regression $",
+    "@be @sure? cosmetic|harmless|benign|expected|intentional|noise * , not a|an real? error|bug|\
+     problem|failure|regression $",
     "@it|which @sure? also? rules|ruled * out",
     "eliminates|excludes|eliminated|excluded * as a|the @real|possible? @cause|suspect|factor",
-    "@it|which @sure? exonerates|clears the|<quoted> _? _? $",
-    "i|we can @sure|safely|now? eliminate|exclude|discount|dismiss !duplicate|duplication|the|this|that|it|<quoted>",
+    "@it|which @sure? exonerates the|<quoted>",
+    "^ that eliminates the? !need|@failure|duplication|duplicate _ _? $",
+    "^ @it excludes a|an _ _? $",
+    "so i|we can eliminate|exclude the _ _? $",
+    "i|we can @sure|safely|now? eliminate|exclude|discount|dismiss !duplicate|duplication|the|\
+     this|that|it|<quoted>",
     "i|we can @sure|safely|now? eliminate|exclude|discount|dismiss * as|too|because|since",
     "can cross|strike * off",
     "@be|been @sure? now? ruled out",
+    "can @sure|safely? be ruled out",
     "i|we have|can? @sure|safely|already|now? rule|ruled * out",
-    "^ ruled|rules out",
-    "_ rules out",
+    "^ ruled out",
+    "rules out !of",
     "@be|be @sure? a red|dead|false|blind herring|end|positive|alarm|lead|alley",
     "@be @sure? innocent|blameless|exonerated",
     "@be @sure? off the hook|list",
@@ -89,7 +106,8 @@ static TRIED_IN_VAIN: Phrases = Phrases::new(&[
     "change|fix|patch|approach|workaround was not sufficient|enough",
     "approach|idea|strategy|workaround|option did|does|will|can not work",
     "^ -ing _ * did|does|will not work",
-    "tried * but|and * still|same",
+    "tried * ,? but|and * still|same",
+    "tried * ,? but|and it|that did not work",
     "i|we have? already tried _",
 ]);
 
@@ -119,7 +137,11 @@ static PROVES: Phrases = Phrases::new(&[
     "^ i? have? found|identified the @real? @cause $",
     "^ the? @real @cause ,",
     "^ confirmed $",
-    "^ @it confirms that|the|it|<quoted>",
+    "^ @it confirms _",
+    "^ @it is the @real? bug|problem|cause , _ _ _",
+    "^ it turns|turned out that? the|<quoted>|our",
+    "^ _ _? _? @be @sure? causing the|these|those|this * @failure|@symptom",
+    "explains the _? @failure|@symptom $",
     "@cause|@failure|theory|hypothesis @be? now? confirmed , _",
     "@it|which confirms the @real? @cause|theory|hypothesis|diagnosis",
     "confirmed it|that? , _ _ _",
@@ -128,13 +150,15 @@ static PROVES: Phrases = Phrases::new(&[
 ]);
 
 static DIAGNOSES: Phrases = Phrases::new(&[
-    "^ @the @real? problem|issue|bug @be that|in|with|the|we|i|a|an|<quoted> _",
+    "^ @the @real? problem|issue|bug @be that|in|with|the|we|i|a|an|<quoted> !progress _",
     "^ @the @real? problem|issue|bug @be -ing",
     "^ @the|your _? failure|crash|error @be @sure? in|on|from|the|that !line|same|expected _",
     "@failure * happens|happened|occurs|occurred|@be|comes because",
-    "^ @the _? @failure comes|came|stems from",
+    "^ @the _? @failure|@symptom come|comes|came|stem|stems from",
+    "^ @the _? @failure|@symptom @be due to",
     "^ @the _? @failure @be @sure? a|an _ _? issue|problem|bug|mismatch|race $",
-    "fails|failed|failing|crashes|crashed|hangs|broke|breaks|missing because",
+    "fails|failed|failing|crashes|crashed|hangs|broke|breaks|missing because !i|of",
+    "fails|failing|crashes|hangs|breaks because of",
     "@be being? blocked by * , not",
     "i? see|found the @real? problem|issue|bug * , _ _ _",
     "@it|which explains it|why|the|everything * , _",
@@ -146,7 +170,10 @@ static CHOOSES: Phrases = Phrases::new(&[
     "i|we have? decided|chose|opted|picked|settled",
     "i|we am|are|will? go|going|went|stick|sticking|stuck with",
     "^ going|sticking with",
-    "i|we am|are|will|have? use|using|used|keep|keeping|kept|switched|switching * instead|rather of|than",
+    "i|we am|are|will|have? switch|switching|switched to",
+    "i|we will use !<quoted> Name",
+    "i|we am|are|will|have? use|using|used|keep|keeping|kept|switched|switching * instead|rather \
+     of|than",
     "^ the? decision is? , _",
     "the fix was switching|moving|replacing",
 ]);
@@ -158,7 +185,7 @@ static USER_DECIDES: Phrases = Phrases::new(&[
     "^ go|stick|stay with",
     "i|we have? decided|chose|agreed|settled",
     "^ decision , _",
-    "^ use|keep * instead|rather of|than",
+    "^ use|keep * instead|rather",
     "^ use|keep * , not|since|because|as",
     "^ use|keep * since|because",
     "^ no|nope|nah ,? just? use|keep|leave|put|add",
@@ -173,6 +200,8 @@ static REFUSES: Phrases = Phrases::new(&[
     "can|could? you? remove * again",
     "revert|undo|scrap @it|the|your",
     "roll @it back",
+    "do not go with",
+    "no _ _? , it|they|that _ _",
 ]);
 
 static DISLIKES: Phrases = Phrases::new(&[
@@ -180,12 +209,13 @@ static DISLIKES: Phrases = Phrases::new(&[
     "@be not an option",
     "@be a bad|terrible|wrong idea|approach",
     "@be overkill",
+    "approach|design|fix|solution @be wrong",
     "@be not what i|we want|wanted|asked|meant",
     "@be the wrong approach|place|way|fix",
     "@be not the right approach|place|way|fix",
     "i did not tell|ask|want you",
     "@be too|to much|complex|complicated|hacky|risky|fragile|invasive $",
-    "i|we do not want|like !you",
+    "i|we do not want|like !you|how|to",
     "^ let us not",
     "i|we would rather not",
 ]);
@@ -245,11 +275,20 @@ static HEDGE: Phrases = Phrases::new(&[
     "appears|appear to|that",
     "too early|soon|quickly|fast|hastily",
 ]);
-static CONDITION: Phrases = Phrases::new(&["if|until|once", "^ when", "in case", "for example"]);
+/// Before a cue, these make it a supposition or something that is only spoken of.
+static CONDITION: Phrases = Phrases::new(&[
+    "if|until|once|either",
+    "!confirms|confirmed|shows|showed|proves|means|found|discovered|verified|out|so|and|but _ \
+     that the|it|a|an|our|<quoted>",
+    "^ when",
+    "in case",
+    "for example",
+]);
 /// In the clause of a cue, these turn it into something still to do or into its opposite.
 static NOT_YET: Phrases = Phrases::new(&[
     "let me",
-    "to|will|us|should|must|and check|see|verify|confirm|test|find|rule|prove|make|ensure|determine|identify",
+    "to|will|us|should|must|and check|see|verify|confirm|test|find|rule|prove|make|ensure|\
+     determine|identify",
     "checking|verifying|confirming|testing|investigating|ensure|verify that|why|what|the",
     "not|never|nothing|none|neither|nor|before",
 ]);
@@ -336,6 +375,8 @@ mod tests {
             "We can safely rule the proxy out.",
             "This isn't a caching issue.",
             "The upgrade was a red herring.",
+            "It isn't DNS: lookups take 2 ms.",
+            "It can't be the cache, because it fails without one.",
             "The crash has nothing to do with the parser.",
         ];
         assert_all(false, Some(Cue::Excludes), &excluded);
@@ -369,6 +410,11 @@ mod tests {
             "I'll go with the first file.",
             "That command didn't work.",
             "No problem, that's not an issue.",
+            "My hypothesis is that the root cause is the cache.",
+            "The test checks that the error is caused by a timeout.",
+            "There is no evidence that the pool is the cause.",
+            "Either the pool is the cause or DNS is.",
+            "The first run failed because of a typo.",
         ] {
             let cue = classify(&Sentence::new(text, 0), false);
             assert!(matches!(cue, None | Some(Cue::Suspects | Cue::LeavesOpen)), "{text}: {cue:?}");

@@ -30,6 +30,9 @@ pub fn evidence<'t>(said: Said, turns: &'t [Turn]) -> Option<(TurnNo, &'t str)> 
         }
         // A file shares words with any talk about it; a command's output seldom does.
         let run = Run::of(turn, result, turns);
+        if run.is_some_and(|run| run.commit().is_some()) {
+            return None;
+        }
         let is_reaction = index < 4 && run.is_some_and(|run| !run.only_reads());
         let is_direct = index < 4 && at + 1 == end && run.is_some();
         let is_brief = is_direct && result.text.trim().lines().nth(BRIEF_LINES).is_none();

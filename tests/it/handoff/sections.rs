@@ -42,6 +42,13 @@ fn after_finished_work_a_complaint_or_a_favour_is_a_task_and_a_correction_is_not
 }
 
 #[test]
+fn among_questions_the_latest_is_the_goal() {
+    let talk =
+        Talk::new("Why is the build slow?").reply("LTO.").user("How do I deploy to staging?");
+    assert_lines(&talk.items("Goal"), &["How do I deploy"]);
+}
+
+#[test]
 fn a_commands_arguments_can_be_the_goal_and_a_recap_cannot() {
     let mut talk = Talk::new("hi").say(Role::Command, "/goal simplify this repo");
     assert_eq!(talk.items("Goal"), ["\"simplify this repo\" [turn 2]"]);
