@@ -16,7 +16,9 @@ pub fn command(job: &str, input: &Path, args: [&str; 2]) -> anyhow::Result<Comma
     let bun = folder.join("node_modules/.bin/bun");
     // Until its install script has run, `bun` is a stub that fails.
     if output(Command::new(&bun).arg("--version")).is_err() {
-        output(Command::new("npm").args(["ci", "--no-audit", "--no-fund"]).current_dir(folder))?;
+        output(
+            Command::new("npm").args(["install", "--no-audit", "--no-fund"]).current_dir(folder),
+        )?;
     }
     let mut command = Command::new(bun);
     command.arg(folder.join("driver.ts")).arg(job).arg(input).args(args);
