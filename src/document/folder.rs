@@ -10,7 +10,7 @@ use crate::transcript::Turn;
 /// No line is more than two away from a number. Every tenth would draw only 0.3% less.
 const NUMBER_EVERY: u32 = 5;
 /// What a reference must hide to be worth a reader's look back. The mark takes about ten bytes.
-const MIN_RUN_BYTES: usize = 24;
+const MIN_RUN_BYTES: usize = 20;
 /// Lines are folded this many at a time, which bounds memory on endless output.
 const BATCH_LINES: usize = 1 << 16;
 
@@ -212,6 +212,7 @@ fn recognisable(body: &str, skipped: usize, root: Option<&Root>) -> usize {
 
 fn is_worth(run: &Run, rest_of_line: &str) -> bool {
     // A lone line with a path is left to the phrases, which keep the file's name in sight.
-    let hides_name = run.more_bytes < MIN_RUN_BYTES && rest_of_line.contains('/');
+    let has_file = || rest_of_line.split_once('/').is_some_and(|(_, name)| name.contains('.'));
+    let hides_name = run.more_bytes < MIN_RUN_BYTES && has_file();
     !hides_name && rest_of_line.len() + run.more_bytes >= MIN_RUN_BYTES
 }

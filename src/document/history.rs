@@ -7,7 +7,7 @@ use crate::transcript::TurnNo;
 
 /// A line with less than this, such as `}` or `return`, is no use for recognising a run.
 const MIN_ANCHOR_BYTES: usize = 8;
-/// Earlier drawings of a line that are tried. On the corpus four fold 0.3% more than one does.
+/// Earlier drawings of a line that are tried. On the corpus sixteen would fold only 0.3% more.
 const CANDIDATES: usize = 4;
 /// Bounds memory. Frames hold fewer lines than this, so only repetitive input gets here.
 const MAX_LINES: usize = 1 << 19;

@@ -42,8 +42,8 @@ pub fn ditto(above: &str, line: &str) -> Option<(&'static str, usize)> {
     }
     let path = file.unwrap_or(above);
     let folder = Some(&path[..=path.rfind('/')?]).filter(repeats)?;
-    // An indent stays visible, and so does the start of a line of code or prose.
-    (!folder.contains([' ', '\t'])).then_some(("^/", folder.len()))
+    // An indent stays visible.
+    (!folder.starts_with([' ', '\t'])).then_some(("^/", folder.len()))
 }
 
 /// The file that a line of `grep` output is from, as in `src/a.rs:12:` and `src/a.rs-13-`.

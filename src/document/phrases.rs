@@ -5,14 +5,14 @@ use std::ops::Range;
 use super::history::History;
 use crate::slice::offset_in;
 
-/// What is drawn of a repeat before its mark, up to the end of a word. On the corpus 20 bytes
-/// would draw 2% more.
-const OPENING_BYTES: usize = 12;
+/// What is drawn of a repeat before its mark, up to the end of a word. On the corpus each
+/// further byte draws about 0.4% more.
+const OPENING_BYTES: usize = 10;
 const MAX_WORD_BYTES: usize = 20;
 /// What is drawn of a phrase after its mark, from the start of a word: a file's name, for one.
 const CLOSING_BYTES: usize = 5;
 /// Below this a mark saves little, and would hide the subject of lines that differ in one value.
-const MIN_HIDDEN_BYTES: usize = 36;
+const MIN_HIDDEN_BYTES: usize = 26;
 const MIN_PHRASE_BYTES: usize = OPENING_BYTES + MIN_HIDDEN_BYTES + CLOSING_BYTES;
 const KEY_BYTES: usize = 32;
 /// Fixed, because which phrases are remembered must not depend on the turns that follow.

@@ -4,8 +4,10 @@ use std::io::Cursor;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use image::{ImageFormat, ImageResult, Rgb, RgbImage, imageops};
+use image::{ImageFormat, ImageResult, Rgb};
 use imageproc::drawing::draw_filled_rect_mut;
+use imageproc::map::map_pixels2;
+use imageproc::pixelops::interpolate;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -90,21 +92,22 @@ fn preview<'a>(
     png: &[u8],
     marks: impl Iterator<Item = (&'a Outline, Rgb<u8>)>,
 ) -> ImageResult<Vec<u8>> {
-    let frame = image::load_from_memory_with_format(png, ImageFormat::Png)?.into_rgb8();
+    let frame = image::load_from_memory_with_format(png, ImageFormat::Png)?;
     let scaled = |px: u32| (px * PREVIEW_WIDTH_PX).div_ceil(frame.width());
-    let mut preview: RgbImage =
-        imageops::thumbnail(&frame, PREVIEW_WIDTH_PX, scaled(frame.height()));
+    let plain = frame.thumbnail_exact(PREVIEW_WIDTH_PX, scaled(frame.height())).into_rgb8();
+    let mut marked = plain.clone();
     for (outline, colour) in marks {
         for &[x, y, width, height] in &outline.rows {
             // A row is under a pixel tall here, and one short message must still show.
             let row = imageproc::rect::Rect::at(scaled(x) as i32, scaled(y) as i32 - 1);
             draw_filled_rect_mut(
-                &mut preview,
+                &mut marked,
                 row.of_size(scaled(width) + 2, scaled(height) + 2),
                 colour,
             );
         }
     }
+    let preview = map_pixels2(&plain, &marked, |plain, marked| interpolate(plain, marked, 0.3));
     let mut png = Cursor::new(Vec::new());
     preview.write_to(&mut png, ImageFormat::Png)?;
     Ok(png.into_inner())

@@ -63,13 +63,25 @@ pub fn html(bundle: &Bundle, costs: &Comparison) -> Result<String> {
 }
 
 impl Page<'_> {
-    const STYLE: &'static str = include_str!("page/report.css");
+    const STYLES: [&'static str; 3] = [
+        include_str!("page/report.css"),
+        include_str!("page/viewer.css"),
+        include_str!("page/costs.css"),
+    ];
     const SCRIPT: &'static str = include_str!("page/report.js");
 
     /// How many times the message goes into the history as text.
     fn gain(&self) -> f64 {
         let tokens = self.manifest.tokens;
         tokens.as_text as f64 / tokens.message().max(1) as f64
+    }
+
+    fn advice(&self) -> &'static str {
+        match self.costs.recommendation.choice {
+            Choice::CarryOn => "Carry on",
+            Choice::Snap => "Snap",
+            Choice::Handoff => "Hand off alone",
+        }
     }
 
     /// The class that gives a strategy its colour. Frames in other profiles share one.

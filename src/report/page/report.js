@@ -39,7 +39,12 @@ function outlinesOf(turn) {
  * @param {Row[]} rows
  */
 function shapeAround(rows) {
-  const right = rows.flatMap(([x, y, w, h]) => [`${x + w},${y}`, `${x + w},${y + h}`]);
+  // Rows end where their last word does, which would leave a ragged edge.
+  const edge = Math.max(...rows.map(([x, , w]) => x + w));
+  const right = rows.flatMap(([x, y, w, h], index) => {
+    const end = index < rows.length - 1 ? edge : x + w;
+    return [`${end},${y}`, `${end},${y + h}`];
+  });
   const left = rows.flatMap(([x, y, , h]) => [`${x},${y}`, `${x},${y + h}`]);
   return rows.length ? `M${[...right, ...left.reverse()].join("L")}Z` : "";
 }

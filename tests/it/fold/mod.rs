@@ -98,7 +98,7 @@ fn a_file_read_again_shows_what_changed() {
     insta::assert_snapshot!(drawn(&turns)[1], @"
     ⟪2 out⟫⟦%6d> 21:⟧fn total(items⟦=1@1+2⟧
     ⟦24:⟧    let tax = sum * RATE / 1000;
-    ⟦25:⟧    log::debug!(⟦=1@5+2⟧
+    ⟦25:⟧    log::debug⟦=1@5+2⟧
     ");
 }
 
@@ -148,7 +148,7 @@ fn a_repeated_path_keeps_its_file_name() {
         "Read",
         [("path", "/opt/python/lib/python3.12/site-packages/yaml/parsing/scanner.py")],
     );
-    insta::assert_snapshot!(drawn(&[call.clone(), call])[1], @"⟪2 call Read⟫path: /opt/python⟦=1@1,17+43⟧scanner.py");
+    insta::assert_snapshot!(drawn(&[call.clone(), call])[1], @"⟪2 call Read⟫path: /opt⟦=1@1,10+50⟧scanner.py");
 }
 
 #[test]
