@@ -276,7 +276,10 @@ fn unquoted<'a>(form: Form, before: &str, text: &'a str) -> (Form, &'a str) {
     let joint = joint.filter(|c| "&;".contains(*c)).unwrap_or(' ');
     let is_end = |c: char| c.is_whitespace() || "\"'`\\、。".contains(c) || c == joint;
     let whole = &text[..text.find(is_end).unwrap_or(text.len())];
-    let value = whole.trim_end_matches([',', ';', '.', ')', '}', ']', ':']);
+    let bare = whole.trim_end_matches([',', ';', '.', ':']);
+    // A bracket at the end closes something around the value, unless it opened inside.
+    let value =
+        if bare.contains(['{', '[']) { bare } else { bare.trim_end_matches([')', '}', ']']) };
     let rest = &text[value.len()..];
     let ends_line = rest.is_empty() || ["\n", "\\n", " #"].iter().any(|end| rest.starts_with(end));
     (if form == Form::Line && !ends_line { Form::Bare } else { form }, value)
@@ -289,17 +292,18 @@ fn judge(class: Class, form: Form, value: &str) -> Option<&'static str> {
     }
     let is_text = matches!(form, Form::Quoted | Form::Setting);
     let is_secret = match class {
-        Class::Cookie => {
+        Class::Cookie if !value.contains("::") => {
             value.contains('=') && value.split([';', '=', ' ']).any(|v| is_random(v, 16))
         }
+        Class::Cookie => false,
         _ if !is_text && values::is_code(value) => false,
         Class::Password => is_chosen(value, form),
         Class::Secret if is_text && !value.contains(' ') => is_chosen(value, form),
         Class::Secret | Class::Token => is_random(value, if form == Form::Prose { 16 } else { 8 }),
         Class::Doubtful => {
+            let classes = [char::is_uppercase, char::is_lowercase, char::is_numeric];
             is_random(value, 24)
-                && value.contains(char::is_uppercase)
-                && value.contains(char::is_lowercase)
+                && classes.iter().all(|class| value.contains(class))
                 && !value.starts_with("sha")
         }
     };
@@ -314,21 +318,23 @@ fn judge(class: Class, form: Form, value: &str) -> Option<&'static str> {
 fn is_random(value: &str, least: usize) -> bool {
     let is_count = value.len() < 16 && !value.contains(char::is_alphabetic);
     let is_one_word = value.bytes().all(|byte| byte.is_ascii_graphic());
-    value.len() >= least && is_one_word && !is_count && !values::is_wordy(value)
+    value.len() >= least
+        && is_one_word
+        && !is_count
+        && !values::is_constant(value)
+        && !values::is_wordy(value)
 }
 
 /// Whether it could be a password that a person chose.
 fn is_chosen(value: &str, form: Form) -> bool {
-    let is_variable =
-        value.contains('_') && value.bytes().all(|b| b.is_ascii_uppercase() || b == b'_');
-    if values::is_stand_in(value) || is_variable {
+    if values::is_stand_in(value) || values::is_constant(value) {
         return false;
     }
     let names_itself = words(value).any(|word| is_among(word, "password passwd pass pwd pw"));
     let is_plain = |c: char| c.is_alphabetic() || " _-.,:'/()*|".contains(c);
     let is_words = value.chars().all(is_plain) && values::is_wordy(value);
     match form {
-        Form::Setting => !values::is_code(value),
+        Form::Setting => !(value.contains(['(', '[', '.']) && values::is_code(value)),
         Form::Quoted => !(is_words && names_itself),
         Form::Line if is_words => {
             value.len() >= 6
@@ -337,10 +343,8 @@ fn is_chosen(value: &str, form: Form) -> bool {
         }
         Form::Line | Form::Bare => value.len() >= 6 && !is_words,
         Form::Prose => {
-            value.len() >= 6
-                && !is_words
-                && value.contains(|c: char| c.is_ascii_digit())
-                && value.is_ascii()
+            let has_digit = value.contains(|c: char| c.is_ascii_digit());
+            (value.len() >= 6 && has_digit && value.is_ascii()) || is_random(value, 12)
         }
     }
 }

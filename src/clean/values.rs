@@ -38,7 +38,7 @@ pub fn is_among(word: &str, list: &str) -> bool {
 }
 
 /// Whether it reads as words and small numbers. Random characters change case and class every
-/// two or three, or not at all, and have few vowels.
+/// two or three, or not at all, and cannot be pronounced.
 pub fn is_wordy(value: &str) -> bool {
     let (mut count, mut letters, mut odd) = (0, 0, 0);
     for word in words(value) {
@@ -46,13 +46,29 @@ pub fn is_wordy(value: &str) -> bool {
         if word.len() > if is_number { 4 } else { 15 } {
             return false;
         }
-        let has_vowel = word.bytes().any(|byte| b"aeiouy".contains(&byte.to_ascii_lowercase()));
-        odd += if is_number || !has_vowel || word.len() < 3 { word.len() } else { 0 };
+        odd += if is_word(word) { 0 } else { word.len() };
         (count, letters) = (count + 1, letters + word.len());
     }
-    let breaks = value.len() - letters;
-    let room = letters + 2 * breaks;
-    odd == 0 || (room + 2 >= 4 * count && odd * 2 <= room)
+    let room = letters + 2 * value.bytes().filter(|byte| b" _-./:".contains(byte)).count();
+    odd == 0 || (room + 2 >= 4 * count && odd * 5 <= room * 2)
+}
+
+fn is_word(word: &str) -> bool {
+    if word.len() < 3 {
+        return is_among(word, "as at by db id in is my no of on or to up");
+    }
+    let (mut vowels, mut rare, mut consonants) = (0, 0, 0);
+    for byte in word.bytes().map(|byte| byte.to_ascii_lowercase()) {
+        match byte {
+            b'a' | b'e' | b'i' | b'o' | b'u' | b'y' => (vowels, consonants) = (vowels + 1, 0),
+            // These join any cluster, as in "lengths".
+            b'h' | b's' => {}
+            _ if consonants == 3 => return false,
+            _ => consonants += 1,
+        }
+        rare += usize::from(matches!(byte, b'j' | b'q' | b'x' | b'z'));
+    }
+    vowels > 0 && rare < 2
 }
 
 /// Whether the body of a vendor's token is only an example's, or the rest of a name.
@@ -70,16 +86,28 @@ pub fn is_placeholder(value: &str) -> bool {
         [b'$', b'{' | b'(', ..] | [b'{', b'{', ..] | [b'%' | b'#', b'(' | b'{', ..] => true,
         // What follows a quote that closed a string, as in `"password=" + password`.
         [b'+' | b',' | b')', ..] | [b' ', b'+', ..] => is_wordy(value),
-        [b'$' | b'%', ..] => is_wordy(value) || value.len() <= 3,
+        [b'$' | b'%', ..] => {
+            value.len() <= 3 || is_wordy(value) || is_constant(value[1..].trim_end_matches('%'))
+        }
         [b'<', .., b'>'] | [b'{', .., b'}'] | [b'[', .., b']'] => true,
         _ => false,
     };
-    let is_masked = ["***", "...", "…", "•••", "${", "[redacted"].iter().any(|m| value.contains(m));
+    let is_template = value.split_once("${").is_some_and(|(_, name)| name.contains('}'));
+    let is_masked = ["***", "...", "…", "•••", "[redacted"].iter().any(|mask| value.contains(mask));
     let is_hint = |word: &str| {
         is_among(word, "your redacted placeholder")
             || (word.len() >= 3 && word.len() * 3 >= value.len() && is_crosses(word))
     };
-    is_variable || is_masked || words(value).any(is_hint) || !value.contains(char::is_alphanumeric)
+    is_variable
+        || is_template
+        || is_masked
+        || words(value).any(is_hint)
+        || !value.contains(char::is_alphanumeric)
+}
+
+/// Whether it is spelled like `AWS_KMS_KEY`.
+pub fn is_constant(name: &str) -> bool {
+    name.contains('_') && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
 }
 
 fn is_crosses(word: &str) -> bool {
@@ -97,14 +125,30 @@ pub fn is_location(value: &str) -> bool {
     value.contains("://") || value.get(1..3) == Some(":\\") || (is_path && is_wordy(value))
 }
 
-/// Whether, unquoted, it is an expression: a call, an index, a field or a generic type.
+/// Whether, unquoted, it is code: a call, an index, a field, a type, a variable or a number.
 pub fn is_code(value: &str) -> bool {
     let value = value.trim_start_matches(['&', '*', '!', '(', '[', '{', '@', ':']);
-    let in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let (name, rest) = value.split_at(value.find(|c| !in_name(c)).unwrap_or(value.len()));
-    let goes_on = ["(", "[", "<", "{", "::", "?.", "!(", "->"].iter().any(|s| rest.starts_with(s));
-    let is_field = rest.starts_with('.') && is_wordy(value);
-    (goes_on && (name.len() < 4 || is_wordy(name))) || is_field
+    let in_path = |c: char| in_identifier(c) || c == '.';
+    let (path, rest) = value.split_at(value.find(|c| !in_path(c)).unwrap_or(value.len()));
+    let is_about_secrets = || words(path).any(|word| is_among(word, "key token credentials auth"));
+    if rest.is_empty() {
+        let is_field = path.contains('.') && is_wordy(path);
+        let is_flag = path.starts_with("0x") && path.len() <= "0x00000000".len();
+        let is_type = path.len() < 12 && path.bytes().all(|byte| byte.is_ascii_uppercase());
+        let is_variable = is_about_secrets() && !path.ends_with(char::is_numeric);
+        return is_field || is_flag || is_type || is_variable;
+    }
+    let signs = ["(", "[", "<", "{", "::", "?.", "!(", "![", "->"];
+    let is_name = || !path.contains(char::is_uppercase) || is_wordy(path) || is_about_secrets();
+    signs.iter().any(|sign| rest.starts_with(sign))
+        && (rest.starts_with("::")
+            || rest == "("
+            || (path.len() >= 3 && is_name())
+            || is_wordy(value))
+}
+
+fn in_identifier(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
 }
 
 /// Whether these characters would be the same secret wherever they stood.

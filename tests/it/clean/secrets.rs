@@ -128,6 +128,11 @@ golang.org/x/oauth2 v0.21.0 h1:tsimM75w1tF/uws5rbeHzjWxEqMdjOgD8YSk5fDy3Fs=
 "js-tokens": "^4.0.0", "next-auth": "5.0.0-beta.25", "jsonwebtoken": "9.0.2"
 cache key: 9fceb02d0ae598e95dc970b74767f19372d61af8
 token = getToken()
+pwd = os.getcwd()
+let secret = vec![0u8; 32];
+let key_pair = Ed25519KeyPair::generate();
+const STATUS_WRONG_PASSWORD: NTSTATUS = 0xC000006A;
+const url = `postgres://${user}:${pw}@db`
 password = request.form["password"]
 password: string;
   password: hashedPassword,
