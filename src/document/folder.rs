@@ -7,8 +7,9 @@ use super::pen::Pen;
 use super::phrases::{Phrase, Phrases, character_run, opening};
 use crate::transcript::Turn;
 
-/// No line is more than two away from a number. Every tenth would draw only 0.3% less.
-const NUMBER_EVERY: u32 = 5;
+/// Readers miscount line breaks, so a line with this much in it has its number or follows a line
+/// that has. Numbering only every fifth line would draw under 1% less of the corpus.
+const MIN_NUMBERED_BYTES: usize = 4;
 /// What a reference must hide to be worth a reader's look back. The mark takes about ten bytes.
 const MIN_RUN_BYTES: usize = 20;
 /// Lines are folded this many at a time, which bounds memory on endless output.
@@ -32,6 +33,8 @@ struct Place<'a> {
     above: Option<Line<'a>>,
     /// The line above was not drawn.
     after_fold: bool,
+    /// The line above has its number drawn.
+    after_number: bool,
     mentions_root: bool,
 }
 
@@ -88,7 +91,7 @@ impl<'a> Folder<'a> {
         &mut self,
         pen: &mut Pen<'a, '_>,
         lines: &[Line<'a>],
-        place: &Place<'a>,
+        place: &mut Place<'a>,
     ) -> usize {
         let Line { gutter, body } = lines[0];
         let copies = copies(lines);
@@ -108,7 +111,7 @@ impl<'a> Folder<'a> {
         if let Some(above) = place.above {
             pen.line_break(above.body);
         }
-        draw_gutter(pen, gutter, place, run.is_some());
+        place.after_number = draw_gutter(pen, lines[0], place);
         if let Some((mark, _)) = ditto {
             pen.mark(mark);
         }
@@ -173,16 +176,19 @@ fn draw_characters<'a>(pen: &mut Pen<'a, '_>, mut text: &'a str) {
     pen.text(text);
 }
 
-fn draw_gutter(pen: &mut Pen, gutter: Gutter, place: &Place, opens_run: bool) {
+/// Draws what opens a line, and returns whether that is its number.
+fn draw_gutter(pen: &mut Pen, line: Line, place: &Place) -> bool {
     let above = place.above.map_or(Gutter::None, |above| above.gutter);
-    match (above, gutter) {
+    match (above, line.gutter) {
         (Gutter::Number(previous, same), Gutter::Number(number, numbering))
             if same == numbering =>
         {
-            let is_countable = number == previous + 1 && !place.after_fold && !opens_run;
-            if !is_countable || number % NUMBER_EVERY == 0 {
-                pen.mark(format!("{number}:"));
+            let follows = number == previous + 1 && !place.after_fold;
+            if follows && (place.after_number || line.body.trim_ascii().len() < MIN_NUMBERED_BYTES)
+            {
+                return false;
             }
+            pen.mark(format!("{number}:"));
         }
         (_, Gutter::Number(number, numbering)) => pen.mark(format!("{numbering} {number}:")),
         (_, Gutter::Edit) => pen.mark("diff"),
@@ -191,6 +197,7 @@ fn draw_gutter(pen: &mut Pen, gutter: Gutter, place: &Place, opens_run: bool) {
         (_, Gutter::Same) | (Gutter::None | Gutter::Subject, _) => {}
         (_, Gutter::None | Gutter::Subject) => pen.mark("end"),
     }
+    matches!(line.gutter, Gutter::Number(..))
 }
 
 /// How often the first line stands in a row, or 1 if a count would be no shorter.

@@ -29,8 +29,8 @@ result), context (injected by the client) or summary. Marks stand for text that 
 same words, shifted like this one. `=41@9,30+60`: the words go on as in turn 41.
 - `x5`: this line 5 times. `*40`: this character 40 times. `^`, `^/`: the file or folder of the line \
 above. `root`: the path first shown after `root=`.
-- `120:` is the number of the line that it opens. Between `%d` and `end` every line has a number and \
-every fifth is drawn: count line breaks from the nearest, blank lines too.
+- `120:` is the number of the line that it opens, and the next line is 121. `%d` and `end` enclose \
+numbered lines.
 - `diff`: an edit, with `-` on old lines and `+` on new ones. `cut`: left out to fit. `as text`: given \
 after the frames.";
 

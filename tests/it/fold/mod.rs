@@ -78,15 +78,15 @@ fn content_cannot_produce_a_badge_or_a_mark() {
 }
 
 #[test]
-fn every_fifth_line_number_is_drawn() {
+fn a_line_has_its_number_or_follows_one_that_has() {
     let turn = out(read(CODE, 8).text + "\n(end of file)");
     insta::assert_snapshot!(drawn(&[turn])[0], @r#"
     ⟪1 out⟫⟦%6d> 8:⟧fn total(items: &[Item]) -> Cents {
         let sum = items.iter().map(price).sum();
-    ⟦10:⟧
-        let tax = sum * RATE / 100;
+
+    ⟦11:⟧    let tax = sum * RATE / 100;
         log::debug!("tax is {tax}");
-        sum + tax
+    ⟦13:⟧    sum + tax
     }
     ⟦end⟧(end of file)
     "#);
@@ -98,7 +98,7 @@ fn a_file_read_again_shows_what_changed() {
     insta::assert_snapshot!(drawn(&turns)[1], @"
     ⟪2 out⟫⟦%6d> 21:⟧fn total(items⟦=1@1+2⟧
     ⟦24:⟧    let tax = sum * RATE / 1000;
-    ⟦25:⟧    log::debug⟦=1@5+2⟧
+        log::debug⟦=1@5+2⟧
     ");
 }
 
