@@ -15,27 +15,27 @@ const MAX_BYTES: usize = 500_000;
 /// More than the signature, the header, the palette and the frame of each chunk take.
 const OVERHEAD_BYTES: usize = 100;
 
-const GREYS: [u8; 4] = [255, 170, 85, 0];
+const FOUR_GREYS: [u8; 4] = [255, 170, 85, 0];
+const THREE_GREYS: [u8; 4] = [255, 128, 128, 0];
 const BLACK_AND_WHITE: [u8; 2] = [255, 0];
 
-pub(super) fn png(mut bitmap: Bitmap) -> Vec<u8> {
+pub(super) fn png(bitmap: &Bitmap) -> Vec<u8> {
     if !bitmap.one_bit {
-        let data = within_limit(&bitmap).or_else(|| {
-            merge_dark_greys(&mut bitmap);
-            within_limit(&bitmap)
-        });
-        if let Some(data) = data {
-            return wrap(bitmap.size, BitDepth::Two, &GREYS, &data);
+        if let Some(data) = within_limit(&bitmap.scanlines) {
+            return wrap(bitmap.size, BitDepth::Two, &FOUR_GREYS, &data);
+        }
+        if let Some(data) = within_limit(&three_grey_scanlines(bitmap)) {
+            return wrap(bitmap.size, BitDepth::Two, &THREE_GREYS, &data);
         }
     }
     // At one bit a pixel, the largest frame is under the limit even when nothing compresses.
-    wrap(bitmap.size, BitDepth::One, &BLACK_AND_WHITE, &deflate(&one_bit_scanlines(&bitmap), 1))
+    wrap(bitmap.size, BitDepth::One, &BLACK_AND_WHITE, &deflate(&one_bit_scanlines(bitmap), 1))
 }
 
-fn within_limit(bitmap: &Bitmap) -> Option<Vec<u8>> {
+fn within_limit(scanlines: &[u8]) -> Option<Vec<u8>> {
     let coders =
         [huffman::zlib, |bytes: &[u8]| deflate(bytes, 1), |bytes: &[u8]| deflate(bytes, 7)];
-    let mut attempts = coders.into_iter().map(|coder| coder(&bitmap.scanlines));
+    let mut attempts = coders.into_iter().map(|coder| coder(scanlines));
     attempts.find(|data| data.len() + OVERHEAD_BYTES <= MAX_BYTES)
 }
 
@@ -47,9 +47,13 @@ fn deflate(bytes: &[u8], level: i32) -> Vec<u8> {
     data
 }
 
-/// Makes dark grey black, which leaves three greys.
-fn merge_dark_greys(bitmap: &mut Bitmap) {
-    bitmap.scanlines.iter_mut().for_each(|byte| *byte |= (*byte & 0xAA) >> 1);
+/// The scanlines with the two middle greys as one.
+fn three_grey_scanlines(bitmap: &Bitmap) -> Vec<u8> {
+    let merged = |byte: &u8| {
+        let (high, low) = (byte >> 1 & 0x55, byte & 0x55);
+        (high & low) << 1 | high | low
+    };
+    bitmap.scanlines.iter().map(merged).collect()
 }
 
 /// The scanlines with the two darker greys as black, eight pixels a byte.
@@ -90,7 +94,7 @@ mod tests {
             let stride = bitmap.stride();
             bitmap.scanlines.resize(stride * size.height as usize, 0);
             blake3::Hasher::new().finalize_xof().fill(&mut bitmap.scanlines);
-            assert!(png(bitmap).len() <= MAX_BYTES, "{size}");
+            assert!(png(&bitmap).len() <= MAX_BYTES, "{size}");
         }
     }
 }

@@ -17,8 +17,8 @@ use crate::document::{Document, Ink};
 /// The side of the squares that Claude bills images by. The last page ends on this grid.
 const PATCH_PX: u32 = 28;
 
-/// Small type takes up to 0.165 bytes a pixel, so a larger page would have to give up greys.
-const SMALL_TYPE_AREA_PX: u32 = 2_900_000;
+/// Random characters in `dense` take 0.19 bytes a pixel; a larger page would have to give up greys.
+const SMALL_TYPE_AREA_PX: u32 = 1600 * 1600;
 
 /// Glyphs start one pixel in, and may reach one past their advance.
 const MARGINS_PX: usize = 2;
@@ -88,8 +88,8 @@ fn full_page(profile: Profile, size: Size) -> Size {
     match profile {
         Profile::Large | Profile::Classic => size,
         Profile::Balanced | Profile::Dense => {
-            let most = SMALL_TYPE_AREA_PX / size.width / PATCH_PX * PATCH_PX;
-            Size { height: size.height.min(most), ..size }
+            let most = SMALL_TYPE_AREA_PX / size.width;
+            if size.height > most { Size { height: most - most % PATCH_PX, ..size } } else { size }
         }
     }
 }

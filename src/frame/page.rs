@@ -63,7 +63,7 @@ impl Page {
 
     /// The frame: a palette PNG of at most 500,000 bytes.
     pub fn png(&self) -> Vec<u8> {
-        encode::png(self.bitmap())
+        encode::png(&self.bitmap())
     }
 
     /// The frame's pixels.

@@ -80,6 +80,7 @@ fn random_characters_keep_four_greys_at_the_usual_size() {
 #[test]
 fn the_heaviest_frames_stay_within_the_limit_at_the_largest_size() {
     let largest = Size { width: 1932, height: 1932 };
+    assert!(greys_of_noise('!'..='~', Profile::Dense, largest) > 2);
     for profile in Profile::ALL {
         let greys = greys_of_noise('一'..='仿', profile, largest);
         assert_eq!(greys == 2, profile == Profile::Classic, "{profile}");
