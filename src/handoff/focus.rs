@@ -12,7 +12,7 @@ use crate::transcript::{Turn, TurnNo};
 const K1: f32 = 1.2;
 const B: f32 = 0.75;
 const MAX_WORDS: usize = 64;
-/// A word may go on for this long after the stem: "refresh" finds "refreshing", "log" not "logarithm".
+/// How long a word may go on after its stem: "log" finds "logs" but not "logarithm".
 const MAX_ENDING: usize = 3;
 
 /// The words of a focus, ready to be counted in texts.

@@ -17,6 +17,9 @@ pub use words::{Terms, WordSet, key, stems};
 use super::verdict::is_verdict_line;
 use words::{BREAK, Word};
 
+/// Nobody types more than this, so only this much of each end of a message is read as prose.
+const END_BYTES: usize = 64 * 1024;
+
 /// What one turn's speaker wrote.
 pub struct Speech<'a> {
     pub turn: TurnNo,
@@ -45,7 +48,8 @@ impl<'a> Speech<'a> {
                 continue;
             }
             let (heading, item) = (line.starts_with('#'), is_item(line));
-            let sentences = sentences(item_text(line.trim_start_matches('#')));
+            let prose = item_text(line.trim_start_matches('#'));
+            let sentences = near_ends(prose, text).into_iter().flat_map(sentences);
             let sentences = sentences.map(|text| Sentence::new(text, index as u32));
             speech.sentences.extend(sentences.map(|s| Sentence { heading, item, ..s }));
         }
@@ -142,6 +146,16 @@ impl<'a> Sentence<'a> {
     }
 }
 
+/// The parts of a line that lie near the start and near the end of its message.
+fn near_ends<'a>(line: &'a str, message: &str) -> [&'a str; 2] {
+    if message.len() <= 2 * END_BYTES {
+        return [line, ""];
+    }
+    let start = own::offset(line, message);
+    let cut = |at: usize| line.floor_char_boundary(at.saturating_sub(start));
+    [&line[..cut(END_BYTES)], line[cut(message.len() - END_BYTES)..].trim_start()]
+}
+
 /// Cuts a line after each full stop that is outside code and quotations.
 fn sentences(mut line: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
@@ -212,6 +226,16 @@ mod tests {
         let line = "Run `a. b` on v1.2, e.g. now. **Done.** 次は。Ok";
         let expected = ["Run `a. b` on v1.2, e.g. now.", "**Done.**", "次は。", "Ok"];
         assert_eq!(sentences(line).collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn a_huge_message_is_read_at_its_ends_and_for_verdict_lines() {
+        let filler = "Some words. ".repeat(END_BYTES);
+        let text = format!("First.\n{filler}\nRULED OUT: x\n{filler} Last.");
+        let speech = Speech::new(1, Role::User, &text);
+        let ends = [speech.sentences.first(), speech.sentences.last()].map(|it| it.unwrap().text);
+        assert_eq!((ends, &speech.verdict_lines[..]), (["First.", "Last."], &["RULED OUT: x"][..]));
+        assert!(speech.sentences.len() < END_BYTES / 4);
     }
 
     #[test]

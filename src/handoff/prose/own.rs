@@ -48,7 +48,7 @@ pub fn typed_lines(text: &str) -> Vec<&str> {
     let mut typed: Vec<&str> = Vec::new();
     let mut paste = Paste::No;
     let last_paragraph = text.trim_end().rfind("\n\n").map_or(0, |at| at + 2);
-    let offset = |line: &str| line.as_ptr() as usize - text.as_ptr() as usize;
+    let offset = |line: &str| offset(line, text);
     let mut end = 0;
     for line in written_lines(text) {
         // A fence or a quotation was skipped: that was the paste that had been announced.
@@ -79,6 +79,11 @@ pub fn typed_lines(text: &str) -> Vec<&str> {
         );
     }
     typed
+}
+
+/// Where a slice of a text begins in it.
+pub fn offset(part: &str, text: &str) -> usize {
+    part.as_ptr() as usize - text.as_ptr() as usize
 }
 
 /// Whether `next` only continues a sentence that an editor or a terminal broke at its margin.
