@@ -135,6 +135,10 @@ test("verdicts survive a built-in compaction in the middle of a turn", async (co
   const [bundle = ""] = keptBundles(world);
   assert.ok(request.text.includes(bundle));
   assert.match(await world.run(world.binary, "grep", bundle, lease("billing")), /worker 450/);
+
+  await terminal.send("/snap");
+  const fresh = await afterSwitch(world, terminal, request.session, "Carry on.");
+  assertCarries(fresh, bundleOf(fresh), "billing");
 });
 
 test("the eye test is offered once to a model on large type, and its frames arrive as PNGs", async (context) => {
