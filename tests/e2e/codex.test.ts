@@ -1,7 +1,7 @@
 // What `snap install codex` adds: the notice, the skill and the lookup tools.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { bundleOf, type Fresh, findings, lease, prompt } from "./harness/clients.ts";
@@ -40,4 +40,15 @@ test("the skill asks for verdicts, and a fresh session looks up an exact value",
   const fresh = await world.snap<Fresh>("resume", "--no-launch", "--model", "gpt-5.5", "--images", "always");
   await world.run("codex", "exec", "--skip-git-repo-check", "-m", "gpt-5.5", "resume", fresh.id, "Which lease?");
   assert.ok(world.provider.asked(lease("billing")), world.provider.requests.at(-1)?.latest);
+});
+
+test("making a session does not mark the project as trusted", async (context) => {
+  const world = await World.create(context);
+  await prompt(world, "claude", "Study billing.");
+  await world.run("git", "init");
+  const path = join(world.home, ".codex/config.toml");
+  const config = `sandbox_mode = "workspace-write"\n${readFileSync(path, "utf8").split("[projects.")[0]}`;
+  writeFileSync(path, config);
+  await world.snap("resume", "--to", "codex", "--no-launch");
+  assert.equal(readFileSync(path, "utf8"), config);
 });

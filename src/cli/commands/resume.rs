@@ -2,7 +2,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 
 use crate::bundle::{Folder, names};
 use crate::cli::options::{Given, RenderOptions};
@@ -49,16 +49,14 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     }
 
     let on_terminal = io::stdin().is_terminal() && io::stderr().is_terminal();
-    let way_back = format!(
-        "no session was made; to try again: snap resume {} --to {}",
-        shell_word(&packed.path),
-        packed.client.name()
-    );
+    let retry = format!("snap resume {} --to {}", shell_word(&packed.path), packed.client.name());
+    let no_session =
+        |cause: anyhow::Error| anyhow!("{cause:#}\nNo session was made. To try again: {retry}");
     if on_terminal && !args.no_review && !args.no_launch {
-        review(&packed.path.join(names::HANDOFF)).context(way_back.clone())?;
+        review(&packed.path.join(names::HANDOFF)).map_err(no_session)?;
     }
     let fresh =
-        packed.into_session(&std::env::current_dir()?).map_err(explained).context(way_back)?;
+        packed.into_session(&std::env::current_dir()?).map_err(explained).map_err(no_session)?;
     out.result(&fresh, || fresh.id.clone())?;
     // A client cannot be started from inside an agent's shell.
     if args.no_launch || (!on_terminal && Client::surrounding().is_some()) {
@@ -98,7 +96,7 @@ fn explained(error: Error) -> anyhow::Error {
     };
     match (&error, Client::surrounding()) {
         (Error::Io { cause, .. }, Some(client)) if is_refusal(cause) => {
-            anyhow::anyhow!(
+            anyhow!(
                 "{error}; {}'s sandbox may be the cause, so run this in a terminal of your own",
                 client.name()
             )

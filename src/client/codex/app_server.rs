@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, Write};
+use std::path::Path;
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
@@ -23,8 +24,8 @@ pub struct AppServer {
 }
 
 impl AppServer {
-    pub fn start() -> Result<Self> {
-        let mut server = Self::spawn().map_err(|cause| {
+    pub fn start(cwd: &Path) -> Result<Self> {
+        let mut server = Self::spawn(cwd).map_err(|cause| {
             Error::Client(format!(
                 "cannot start codex, which must be on PATH to write its session: {cause}"
             ))
@@ -36,12 +37,13 @@ impl AppServer {
         Ok(server)
     }
 
-    fn spawn() -> io::Result<Self> {
+    fn spawn(cwd: &Path) -> io::Result<Self> {
         let log = tempfile::tempfile()?;
         let (output, writer) = io::pipe()?;
         let child = Client::Codex
             .command()
             .arg("app-server")
+            .current_dir(cwd)
             .stdin(Stdio::piped())
             .stdout(writer)
             .stderr(log.try_clone()?)
@@ -67,7 +69,7 @@ impl AppServer {
         }
         let why = match self.replies.recv_timeout(PATIENCE) {
             Ok(mut reply) if reply["error"].is_null() => return Ok(reply["result"].take()),
-            Ok(reply) => reply["error"]["message"].to_string(),
+            Ok(reply) => reply["error"]["message"].as_str().unwrap_or("no reason given").to_owned(),
             Err(RecvTimeoutError::Timeout) => {
                 format!("no answer in {} seconds", PATIENCE.as_secs())
             }

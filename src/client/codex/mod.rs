@@ -49,11 +49,9 @@ command = {hook}
 /// Has Codex write a session that holds `opening`, and returns its id and file. A file written by
 /// anyone else is missing from its session picker.
 pub fn create_session(opening: &Opening) -> Result<(String, PathBuf)> {
-    let mut server = AppServer::start()?;
-    let started = server.call(
-        "thread/start",
-        json!({"cwd": opening.cwd.to_string_lossy(), "model": opening.model}),
-    )?;
+    // The thread inherits the server's folder. Naming it in the call could make Codex mark it as trusted.
+    let mut server = AppServer::start(opening.cwd)?;
+    let started = server.call("thread/start", json!({"model": opening.model}))?;
     let (Some(id), Some(path)) =
         (started["thread"]["id"].as_str(), started["thread"]["path"].as_str())
     else {

@@ -90,3 +90,13 @@ fn a_failure_in_codex_is_a_message_and_not_an_exit_status() {
     let answer = hook(&sandbox, "codex-stop", json!({"session_id": "a", "transcript_path": null}));
     assert!(text(&answer["systemMessage"]).contains("sometimes"));
 }
+
+#[test]
+fn a_model_that_the_client_calls_text_only_gets_no_frames() {
+    let sandbox = with_session();
+    let has_frames = |vision: bool| {
+        let answer = from_claude(&sandbox, "replace", json!({"vision": vision}));
+        answer["parts"].as_array().unwrap().iter().any(|part| part["frame"].is_string())
+    };
+    assert_eq!([true, false].map(has_frames), [true, false]);
+}

@@ -117,3 +117,17 @@ fn a_session_that_was_left_for_a_fresh_one_is_not_live() {
     let fresh = sandbox.json(&["resume", "--no-launch"]);
     assert_eq!(rendered_session(&sandbox, &mut sandbox.snap(&[])), fresh["id"]);
 }
+
+#[test]
+fn a_gemini_session_is_found_through_its_index_and_by_its_id() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        ".gemini/projects.json",
+        json!({"projects": {project(&sandbox).to_str().unwrap(): "shop"}}).to_string(),
+    );
+    let chat = std::fs::read(crate::support::fixture("formats/gemini.jsonl")).unwrap();
+    sandbox.write(".gemini/tmp/shop/chats/session-1.jsonl", chat);
+    let listed = &sandbox.json(&["sessions"])[0];
+    assert_eq!(listed["client"], "gemini");
+    assert_eq!(sandbox.json(&["render", text(&listed["id"])])["session"]["id"], listed["id"]);
+}
