@@ -171,8 +171,7 @@ mod tests {
         let label = words.find(|word| word.contains('-')).unwrap();
         let lines = numbered(turns)
             .flat_map(|(number, turn)| turn.text.lines().map(move |line| (number, turn, line)));
-        let Some((number, turn, line)) = lines.filter(|(.., line)| line.contains(label)).last()
-        else {
+        let Some((number, turn, line)) = lines.rev().find(|(.., line)| line.contains(label)) else {
             return NOT_STATED.to_owned();
         };
         match question.kind {
