@@ -64,8 +64,8 @@ pub fn password_flag(text: &str, word: Range<usize>) -> Option<Finding> {
 
 /// `redis-cli -a password`.
 pub fn redis(text: &str, word: Range<usize>) -> Option<Finding> {
-    let (_, rest) = until(ahead(text, word.end), &['\n', '|', ';']).split_once(" -a ")?;
-    secret(text, operand(rest), "password")
+    let is_redis = command_before(text, word.start).contains("redis-cli");
+    is_redis.then(|| secret(text, operand(ahead(text, word.end)), "password"))?
 }
 
 fn ahead(text: &str, from: usize) -> &str {

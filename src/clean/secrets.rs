@@ -21,7 +21,7 @@ const RULES: [(&str, Rule); 7] = [
     (" -u", commands::user_flag),
     (" --user", commands::user_flag),
     (" -p", commands::password_flag),
-    ("redis-cli", commands::redis),
+    (" -a ", commands::redis),
     ("PRIVATE KEY", private_keys::pem),
     ("Private-Lines:", private_keys::putty),
 ];

@@ -72,7 +72,7 @@ const TEMPLATES: &[&str] = &[
     "mysql -u root -p{a10} shop",
     "sshpass -p '«open sesame»' ssh db",
     "docker login -u me -p {a12}",
-    "redis-cli -h cache -a {a12} ping",
+    "redis-cli -u redis://app:{a9}@cache -a {a12} ping",
     "deploy --token {h40}",
     "deploy --password=«swordfish»",
     "export DB_PASS~WORD=«correct-horse-battery»",
