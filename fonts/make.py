@@ -106,7 +106,6 @@ def stroke(path: Sequence[Point], weight: float = 180) -> Contour:
 def redrawn() -> dict[int, tuple[int, list[Contour]]]:
     """Advance and contours, in DejaVu's 2048 units, of the signs and the glyphs that get misread."""
     return {
-        # Close to a word, the bar is read as one more letter of it.
         LINE_BREAK: (1140, [box(400, -100, 960, 1400)]),
         TAB: (1300, [box(100, 480, 650, 700), [(650, 100), (650, 1080), (1250, 590)]]),
         SPACES: (560, [box(110, 450, 450, 850)]),

@@ -181,7 +181,7 @@ impl Typesetter {
         self.switch(Ink::Mark);
         let digit = |place| b'0' + (count / 10_usize.pow(place) % 10) as u8;
         self.galley.glyphs.extend(
-            (0..=count.ilog10()).rev().map(|place| Glyph::ascii(digit(place), Width::Normal)),
+            (0..=count.ilog10()).rev().map(|place| Glyph::ascii(digit(place), Width::Wide)),
         );
     }
 

@@ -46,7 +46,7 @@ pub struct Metrics {
 
 /// Where a character's shape comes from.
 pub enum Source {
-    Sans { id: GlyphId, scale: &'static Scale, em_px: f32, may_rise: bool },
+    Sans { id: GlyphId, scale: &'static Scale, em_px: f32, margin_px: f32, may_rise: bool },
     Cjk(GlyphId),
     Cell(&'static str),
     Blank { width_px: f32 },
@@ -76,7 +76,9 @@ impl Source {
         let narrow = match &face.scale {
             Some(scale) => id_in(&SANS).map(|id| {
                 let em_px = scale.em_px[width as usize] * stretch(ch, width);
-                Self::Sans { id, scale, em_px, may_rise: ch.is_alphabetic() }
+                let is_bar = u32::from(ch) == FIRST_SIGN + u32::from(sign::LINE_BREAK);
+                let margin_px = if is_bar { scale.bar_margin_px } else { 0.0 };
+                Self::Sans { id, scale, em_px, margin_px, may_rise: ch.is_alphabetic() }
             }),
             None => cell(ch).map(Self::Cell),
         };
@@ -85,11 +87,11 @@ impl Source {
 
     pub fn metrics(&self, face: &Face) -> Metrics {
         let (advance_px, rise_px) = match *self {
-            Self::Sans { id, scale, em_px, may_rise } => {
+            Self::Sans { id, scale, em_px, margin_px, may_rise } => {
                 let top = SANS.outline(id).map_or(0.0, |outline| outline.bounds.min.y);
                 let accented = may_rise && top > ASCENDER;
                 let rise_px = if accented { height_px(scale, top).ceil() as u8 } else { 0 };
-                (SANS.h_advance_unscaled(id) * em_px / EM, rise_px)
+                (SANS.h_advance_unscaled(id) * em_px / EM + 2.0 * margin_px, rise_px)
             }
             Self::Cjk(id) => {
                 let width_px = CJK.h_advance_unscaled(id) * f32::from(face.cjk_px) / CJK_EM;
@@ -111,9 +113,9 @@ impl Source {
         let bytes = ((usize::from(advance) / PHASES + 3) * COLUMN_PX).next_multiple_of(BLOCK);
         let (floor, ceiling) = (-f32::from(face.drop_px), f32::from(rise_px));
         match *self {
-            Self::Sans { id, scale, em_px, .. } => {
+            Self::Sans { id, scale, em_px, margin_px, .. } => {
                 let at_phase = |phase: usize| {
-                    let left = phase as f32 / PHASES as f32;
+                    let left = margin_px + phase as f32 / PHASES as f32;
                     fill(&SANS, id, bytes, |p| {
                         point(left + p.x * em_px / EM, height_px(scale, p.y).clamp(floor, ceiling))
                     })

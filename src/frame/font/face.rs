@@ -71,6 +71,8 @@ pub struct Scale {
     pub cap_height_px: f32,
     pub descender_px: f32,
     pub space_px: f32,
+    /// Added on each side of a line break. Close to a value, the bar is read as part of it.
+    pub bar_margin_px: f32,
     /// The width of an em in each [`Width`].
     pub em_px: [f32; 3],
     /// How far the letters sit above the row's baseline, which leaves more room for descenders.
@@ -90,6 +92,7 @@ pub const FACES: [Face; 4] = [
             cap_height_px: 11.0,
             descender_px: 3.0,
             space_px: 4.0,
+            bar_margin_px: 0.0,
             em_px: [12.0, 13.0, 14.0],
             lift_px: 0.0,
         }),
@@ -104,8 +107,9 @@ pub const FACES: [Face; 4] = [
             x_height_px: 5.0,
             cap_height_px: 6.6,
             descender_px: 1.7,
-            space_px: 2.25,
-            em_px: [5.6, 7.9, 11.0],
+            space_px: 2.0,
+            bar_margin_px: 0.75,
+            em_px: [4.8, 8.6, 13.5],
             lift_px: 0.0,
         }),
     },
@@ -120,7 +124,8 @@ pub const FACES: [Face; 4] = [
             cap_height_px: 5.1,
             descender_px: 1.4,
             space_px: 1.6,
-            em_px: [3.9, 6.8, 11.0],
+            bar_margin_px: 0.0,
+            em_px: [3.8, 6.8, 11.0],
             lift_px: 0.45,
         }),
     },
