@@ -4,23 +4,21 @@ use serde_json::{Value, json};
 
 use super::cut::Cut;
 use super::request::Request;
-use super::version;
 use crate::message::Api;
 use crate::model::Model;
 
 /// The most breakpoints in one request, at Anthropic and at OpenAI.
 const MAX_BREAKPOINTS: usize = 4;
-/// The first GPT that takes explicit breakpoints. Earlier ones, and Gemini, cache by themselves.
-const EXPLICIT_FROM_GPT: (u8, u8) = (5, 6);
+/// What Anthropic and OpenAI call one.
+pub(super) const BREAKPOINT_KEYS: [&str; 2] = ["cache_control", "prompt_cache_breakpoint"];
 
 /// Marks the message's end, which holds until the next cut, and if there is room its last full
 /// frame, which outlives that cut.
-pub(super) fn place_breakpoints(record: &mut Value, request: &Request, cut: Cut, model: &Model) {
+pub(super) fn place_breakpoints(parts: &mut [Value], request: &Request, cut: Cut, model: &Model) {
+    let [anthropic, openai] = BREAKPOINT_KEYS;
     let (key, mark, implicit) = match request.api {
-        Api::Anthropic => ("cache_control", anthropic_mark(request, cut), 0),
-        Api::Chat | Api::Responses if version(model, "gpt") >= Some(EXPLICIT_FROM_GPT) => {
-            ("prompt_cache_breakpoint", json!({"mode": "explicit"}), 1)
-        }
+        Api::Anthropic => (anthropic, anthropic_mark(request, cut), 0),
+        Api::Chat | Api::Responses if model.breakpoints => (openai, json!({"mode": "explicit"}), 1),
         _ => return,
     };
     // Counting those that the cut removes keeps ours in place while the caller's move along.
@@ -29,7 +27,6 @@ pub(super) fn place_breakpoints(record: &mut Value, request: &Request, cut: Cut,
         request.history[..cut.at].iter().any(|old| marks(old.raw(), key).next().is_some());
     let room = MAX_BREAKPOINTS.saturating_sub(taken).max(usize::from(is_freed));
 
-    let Some(parts) = record["content"].as_array_mut() else { return };
     let mut from_end = parts.iter_mut().rev();
     let end = from_end.next();
     let full_frame = from_end.filter(|part| part.get("text").is_none()).nth(1);

@@ -20,6 +20,8 @@ const FIRST_STEP_TOKENS: u64 = 16_000;
 const LARGEST_STEP_TOKENS: u64 = 64_000;
 /// No step is larger than this fraction of the model's window.
 const WINDOW_SHARE: u64 = 8;
+/// A tool loop that thinks only at its start stays whole, with that thinking, up to this length.
+const WHOLE_LOOP_TOKENS: u64 = 32_000;
 
 /// Places are counts of the history's messages.
 #[derive(Clone, Copy, Default)]
@@ -33,6 +35,8 @@ pub(super) struct Cut {
 pub(super) struct Schedule {
     /// The tokens before each message, and last those of all.
     tokens_before: Vec<u64>,
+    /// The turns up to the end of each message.
+    pub turns_after: Vec<usize>,
     /// Where a reply starts, with no call before it that is answered after it.
     boundaries: Vec<usize>,
     /// The lengths at which the history was sent and could be cut.
@@ -50,33 +54,30 @@ impl Schedule {
             }
         }
         let (mut tokens_before, mut boundaries, mut occasions) = (vec![0], Vec::new(), Vec::new());
-        let (mut open_until, mut after_reply, mut in_loop, mut loop_thinks) =
-            (0, true, false, false);
-        let waits_for_prompt = thinking == Thinking::KeptSinceCut;
+        let (mut open_until, mut after_reply, mut loop_thinks) = (0, true, false);
         for (place, message) in request.history.iter().enumerate() {
             let (message, own) = (message.object(), starts[place]..starts[place + 1]);
             let (is_reply, thinks) = (is_reply(&message), thinking::opens(&message));
             if is_reply && !after_reply {
-                occasions.extend((!(waits_for_prompt && in_loop)).then_some(place));
-                // What is left of a tool loop must still open with its thinking.
-                let keeps_thinking =
-                    thinks || !(in_loop && loop_thinks) || thinking != Thinking::Untouched;
-                boundaries.extend((open_until <= own.start && keeps_thinking).then_some(place));
+                occasions.push(place);
+                let since = tokens_before[place] - tokens_before[*boundaries.last().unwrap_or(&0)];
+                let needs_opening = loop_thinks && !thinks && thinking == Thinking::Untouched;
+                let may_part = !needs_opening || since > WHOLE_LOOP_TOKENS;
+                boundaries.extend((open_until <= own.start && may_part).then_some(place));
             }
             if is_reply {
                 loop_thinks |= thinks;
             } else {
-                in_loop = turns[own.clone()].iter().any(|turn| turn.role == Role::Result);
-                loop_thinks &= in_loop;
+                loop_thinks &= turns[own.clone()].iter().any(|turn| turn.role == Role::Result);
             }
             after_reply = is_reply;
             open_until = answered_at[own.clone()].iter().copied().fold(open_until, usize::max);
             tokens_before.push(tokens_before[place] + model.estimate_turns(&turns[own]));
         }
-        if !(after_reply || waits_for_prompt && in_loop) {
+        if !after_reply {
             occasions.push(request.history.len());
         }
-        Ok(Self { tokens_before, boundaries, occasions })
+        Ok(Self { tokens_before, turns_after: starts[1..].to_vec(), boundaries, occasions })
     }
 
     /// The tokens of the messages from this place on.
@@ -88,10 +89,11 @@ impl Schedule {
         self.tokens_before[to] - self.tokens_before[from]
     }
 
-    pub fn last_cut(&self, options: &CompactOptions, model: &Model) -> Option<Cut> {
+    /// Every cut so far, in order.
+    pub fn cuts(&self, options: &CompactOptions, model: &Model) -> Vec<Cut> {
         let first_step =
             if options.render.images == Images::Always { 1 } else { FIRST_STEP_TOKENS };
-        let mut cut = Cut::default();
+        let (mut cuts, mut cut) = (Vec::new(), Cut::default());
         for &made_at in &self.occasions {
             let grown = (self.tokens(0, cut.at) / 2).clamp(first_step, LARGEST_STEP_TOKENS);
             let step = options.step_tokens.unwrap_or(grown.min(model.window / WINDOW_SHARE));
@@ -100,9 +102,10 @@ impl Schedule {
                 && self.tokens(cut.at, at) >= step
             {
                 cut = Cut { at, made_at };
+                cuts.push(cut);
             }
         }
-        (cut.at > 0).then_some(cut)
+        cuts
     }
 
     /// The boundary that keeps the most within `tail_tokens` of `end`, and at least the last exchange.

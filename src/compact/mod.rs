@@ -4,11 +4,14 @@
 //! messages before it. So between cuts each request starts with the bytes of the one before, and a
 //! new [`Compactor`] returns the same bytes as one that has seen the conversation grow.
 
+mod attached;
 mod cache;
 mod cut;
 mod request;
 mod thinking;
 mod tool;
+
+use std::collections::HashSet;
 
 use serde::{Serialize, Serializer};
 use serde_json::Value;
@@ -88,6 +91,8 @@ pub struct Figures {
 pub struct Compactor {
     options: CompactOptions,
     latest: Option<Rendered>,
+    /// The keys of the cuts at which frames would not pay.
+    unpaid: HashSet<blake3::Hash>,
     frames_drawn: usize,
 }
 
@@ -96,8 +101,7 @@ pub struct Compactor {
 struct Rendered {
     /// A hash of those messages and of their reader.
     key: blake3::Hash,
-    /// `None` if frames would not pay.
-    bundle: Option<Bundle>,
+    bundle: Bundle,
 }
 
 impl Compactor {
@@ -122,11 +126,8 @@ impl Compactor {
             losses: Losses::default(),
             warning: None,
         };
-        let cut = schedule.last_cut(&self.options, &model);
-        match cut {
-            Some(cut) => self.render(&request, cut, &model, id)?,
-            None => self.latest = None,
-        }
+        let cuts = schedule.cuts(&self.options, &model);
+        let cut = self.last_that_pays(&cuts, &request, &model, id.as_deref())?;
         let (Some(cut), Some(bundle)) = (cut, self.bundle()) else {
             return Ok(Compacted { request: body.to_owned(), handoff: None, figures });
         };
@@ -134,17 +135,12 @@ impl Compactor {
         figures.replaced_messages = cut.at;
         figures.frames = bundle.frames.len();
         figures.tokens_after = bundle.manifest.tokens.message() + schedule.tokens_from(cut.at);
-        figures.losses = bundle.manifest.losses.clone();
-        figures.losses.add(LossKind::Attachment, bundle.attachments.len() as u64);
+        let attached =
+            attached::blocks(&request, cut, &schedule.turns_after, figures.frames, &model);
+        figures.losses = losses(bundle, attached.len());
         figures.warning = model.warning();
         let kept = thinking.kept_messages(&request, cut, &mut figures.losses);
-        let lookup = if request.offers(LOOKUP_TOOL) {
-            Lookup::Tool(LOOKUP_TOOL.into())
-        } else {
-            Lookup::None
-        };
-        let mut record = bundle.message(&lookup).to_api(request.api);
-        cache::place_breakpoints(&mut record, &request, cut, &model);
+        let record = record(bundle, attached.concat(), &request, cut, &model);
         let request = request.with_history(cut, &record.to_string(), kept);
         Ok(Compacted { request, handoff: Some(bundle.handoff.markdown.clone()), figures })
     }
@@ -163,7 +159,7 @@ impl Compactor {
 
     /// The turns, frames and handoff behind the latest request, unless that went unchanged.
     pub fn bundle(&self) -> Option<&Bundle> {
-        self.latest.as_ref()?.bundle.as_ref()
+        self.latest.as_ref().map(|latest| &latest.bundle)
     }
 
     /// How many frames this compactor has drawn in all.
@@ -171,27 +167,47 @@ impl Compactor {
         self.frames_drawn
     }
 
-    /// Renders the messages before `cut`, unless they are the ones that were rendered last.
+    /// A later cut that does not pay leaves the one before it standing: going back to the original
+    /// history would lose the cache, and break the thinking that was bound to the frames.
+    fn last_that_pays(
+        &mut self,
+        cuts: &[Cut],
+        request: &Request,
+        model: &Model,
+        id: Option<&str>,
+    ) -> Result<Option<Cut>> {
+        for &cut in cuts.iter().rev() {
+            if self.render(request, cut, model, id)? {
+                return Ok(Some(cut));
+            }
+        }
+        self.latest = None;
+        Ok(None)
+    }
+
+    /// Renders the messages before `cut`, unless that is done already, and says whether it pays.
     fn render(
         &mut self,
         request: &Request,
         cut: Cut,
         model: &Model,
-        id: Option<String>,
-    ) -> Result<()> {
+        id: Option<&str>,
+    ) -> Result<bool> {
         let mut hasher = blake3::Hasher::new();
         hasher.update(model.id.as_bytes());
         request.history[..cut.at]
             .iter()
             .for_each(|message| _ = hasher.update(message.raw().as_bytes()));
         let key = hasher.finalize();
-        if self.latest.as_ref().is_some_and(|latest| latest.key == key) {
-            return Ok(());
+        let is_latest = self.latest.as_ref().is_some_and(|latest| latest.key == key);
+        if is_latest || self.unpaid.contains(&key) {
+            return Ok(is_latest);
         }
         let (mut transcript, _) = request.read(cut.at)?;
         clean::transcript(&mut transcript);
         // The last turns follow as they are, so the bundle need not quote them.
-        let options = Options { model: id, tail_tokens: 0, ..self.options.render.clone() };
+        let options =
+            Options { model: id.map(str::to_owned), tail_tokens: 0, ..self.options.render.clone() };
         let draft = pipeline::prepare(&transcript, &options, None, None)?;
         let tokens = draft.manifest.tokens;
         let pays = match options.images {
@@ -201,26 +217,49 @@ impl Compactor {
             Images::Always => true,
             Images::Never => tokens.message() < tokens.as_text,
         };
-        let bundle = pays.then(|| draft.draw(transcript, self.bundle()));
+        if !pays {
+            self.unpaid.insert(key);
+            return Ok(false);
+        }
+        let bundle = draft.draw(transcript, self.bundle());
         let old = self.bundle().map_or(&[][..], |old| &old.manifest.frames);
-        let new = bundle.iter().flat_map(|new| new.manifest.frames.iter().enumerate());
+        let new = bundle.manifest.frames.iter().enumerate();
         self.frames_drawn += new.filter(|&(index, frame)| old.get(index) != Some(frame)).count();
         self.latest = Some(Rendered { key, bundle });
-        Ok(())
+        Ok(true)
     }
+}
+
+/// The message that stands for those before the cut.
+fn record(
+    bundle: &Bundle,
+    attached: Vec<Value>,
+    request: &Request,
+    cut: Cut,
+    model: &Model,
+) -> Value {
+    let lookup =
+        if request.offers(LOOKUP_TOOL) { Lookup::Tool(LOOKUP_TOOL.into()) } else { Lookup::None };
+    let mut record = bundle.message(&lookup).to_api(request.api);
+    let key = if request.api == Api::Gemini { "parts" } else { "content" };
+    let parts = record[key].as_array_mut().expect("a message is a list of parts");
+    cache::place_breakpoints(parts, request, cut, model);
+    let before_handoff = parts.len() - 1;
+    parts.splice(before_handoff..before_handoff, attached);
+    record
+}
+
+/// A request has no folder for attachments, so each one that is not `carried` is lost to it.
+fn losses(bundle: &Bundle, carried: usize) -> Losses {
+    let mut losses = bundle.manifest.losses.clone();
+    let all = losses.count(LossKind::Attachment) + bundle.attachments.len() as u64;
+    losses.retain(|kind| kind != LossKind::Attachment);
+    losses.add(LossKind::Attachment, all.saturating_sub(carried as u64));
+    losses
 }
 
 fn as_json<S: Serializer>(json: &str, serializer: S) -> Result<S::Ok, S::Error> {
     serde_json::from_str::<&RawValue>(json)
         .map_err(serde::ser::Error::custom)?
         .serialize(serializer)
-}
-
-/// The version in a model id after `family`, as in `claude-opus-5-5` or `openai/gpt-5.6-sol`.
-fn version(model: &Model, family: &str) -> Option<(u8, u8)> {
-    let id = model.id.to_ascii_lowercase();
-    let mut numbers = id.split_once(family)?.1.split(|c: char| !c.is_ascii_digit()).skip(1);
-    // A longer number is a date.
-    let mut next = || numbers.next().filter(|number| number.len() <= 2)?.parse().ok();
-    Some((next()?, next().unwrap_or(0)))
 }

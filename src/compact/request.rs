@@ -61,10 +61,15 @@ impl<'a> Request<'a> {
         Ok(Self { api, body, fields, history, list, standing })
     }
 
-    /// The model that the body names. Gemini's is in the address, so there only its family is known.
+    /// The model that the body names. Where it is in the address instead, as for Gemini and for
+    /// Claude on Bedrock or Vertex, only its family is known.
     pub fn model(&self) -> Option<String> {
-        let named = Some(self.fields.get("model").str().into_owned()).filter(|id| !id.is_empty());
-        named.or_else(|| (self.api == Api::Gemini).then(|| "gemini".to_owned()))
+        match (self.fields.get("model").str(), self.api) {
+            (named, _) if !named.is_empty() => Some(named.into_owned()),
+            (_, Api::Gemini) => Some("gemini".into()),
+            (_, Api::Anthropic) => Some("claude".into()),
+            _ => None,
+        }
     }
 
     pub fn offers(&self, tool: &str) -> bool {

@@ -1,21 +1,21 @@
-//! What becomes of the thinking in the messages that are kept.
+//! The messages after a cut in; the same, within Claude's two rules on thinking, out.
 //!
-//! Recent Claude models bind a thinking block to all that precedes it, and refuse one whose history
-//! has changed. Every other model, and every other API, wants reasoning back untouched.
+//! Recent models bind a thinking block to all that precedes it, and refuse one whose history has
+//! changed. And a tool loop that is still open must start with the block that opened it. Where that
+//! block is gone, a line of text after the results closes the loop, so neither rule is broken.
+//! Every other API wants its reasoning back untouched.
 
 use std::borrow::Cow;
 
 use super::cut::Cut;
 use super::request::{Request, with_list};
-use super::version;
 use crate::loss::{LossKind, Losses};
 use crate::message::Api;
 use crate::model::Model;
 use crate::transcript::json::{Json, Object};
 
-/// The first version of each family that binds its thinking (Anthropic, "Preserved thinking", late 2026).
-const BINDS_FROM: [(&str, (u8, u8)); 4] =
-    [("fable", (5, 1)), ("mythos", (5, 1)), ("opus", (5, 5)), ("sonnet", (5, 5))];
+/// Any block but a tool result starts a new user turn.
+const CLOSER: &str = r#"{"type":"text","text":"[snap: go on]"}"#;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Thinking {
@@ -28,10 +28,10 @@ pub(super) enum Thinking {
 
 impl Thinking {
     pub fn of(request: &Request, model: &Model, keep: bool) -> Self {
-        let binds = BINDS_FROM.iter().any(|&(family, from)| version(model, family) >= Some(from));
         let on_mismatch =
             request.fields.get("thinking").get("block_binding").get("prefix_mismatch_behavior");
-        if request.api != Api::Anthropic || !binds || on_mismatch.word() == "drop_block" {
+        let binds = request.api == Api::Anthropic && model.binds_thinking;
+        if !binds || on_mismatch.word() == "drop_block" {
             Self::Untouched
         } else if keep {
             Self::KeptSinceCut
@@ -40,7 +40,8 @@ impl Thinking {
         }
     }
 
-    /// The messages from the cut on. One that held nothing but thinking is `None`.
+    /// The messages from the cut on. One that held nothing but thinking is `None`. What becomes of
+    /// a message depends only on those before it.
     pub fn kept_messages<'a>(
         self,
         request: &Request<'a>,
@@ -48,16 +49,38 @@ impl Thinking {
         losses: &mut Losses,
     ) -> Vec<Option<Cow<'a, str>>> {
         let valid_from = match self {
-            Self::Untouched => 0,
+            Self::Untouched => cut.at,
             Self::Removed => usize::MAX,
             Self::KeptSinceCut => cut.made_at,
         };
-        let kept = request.history.iter().enumerate().skip(cut.at);
-        kept.map(|(place, &message)| match place < valid_from {
-            true => without_thinking(message, losses),
-            false => Some(message.raw().into()),
-        })
-        .collect()
+        let mut kept = Vec::new();
+        // Whether the loop thinks as it came, and whether it opens with thinking as it goes.
+        let (mut thinks, mut opens_so) = (false, None);
+        for (place, &message) in request.history.iter().enumerate() {
+            let (fields, is_kept) = (message.object(), place >= cut.at);
+            let blocks = fields.get("content").items();
+            let is_reply = fields.word("role") == "assistant";
+            if is_reply {
+                thinks |= blocks.iter().copied().any(is_thinking);
+            } else if !blocks.iter().any(is_result) {
+                (thinks, opens_so) = (false, None);
+            }
+            if !is_kept {
+                continue;
+            }
+            kept.push(if is_reply {
+                opens_so.get_or_insert(place >= valid_from && opens(&fields));
+                match place < valid_from {
+                    true => without_thinking(message, &blocks, losses),
+                    false => Some(message.raw().into()),
+                }
+            } else if thinks && opens_so.take_if(|&mut opens| !opens).is_some() {
+                Some(closed(message, &blocks))
+            } else {
+                Some(message.raw().into())
+            });
+        }
+        kept
     }
 }
 
@@ -70,14 +93,29 @@ fn is_thinking(block: Json) -> bool {
     matches!(block.get("type").word(), "thinking" | "redacted_thinking")
 }
 
-fn without_thinking<'a>(message: Json<'a>, losses: &mut Losses) -> Option<Cow<'a, str>> {
-    let content = message.get("content");
-    let blocks = content.items();
+fn is_result(block: &Json) -> bool {
+    block.get("type").word() == "tool_result"
+}
+
+fn without_thinking<'a>(
+    message: Json<'a>,
+    blocks: &[Json],
+    losses: &mut Losses,
+) -> Option<Cow<'a, str>> {
     let others: Vec<_> =
         blocks.iter().filter(|&&block| !is_thinking(block)).map(|block| block.raw()).collect();
     if others.len() == blocks.len() {
         return Some(message.raw().into());
     }
     losses.add(LossKind::Reasoning, (blocks.len() - others.len()) as u64);
-    (!others.is_empty()).then(|| with_list(message.raw(), content, &others).into())
+    (!others.is_empty()).then(|| with_list(message.raw(), message.get("content"), &others).into())
+}
+
+/// A message of tool results that ends the loop.
+fn closed<'a>(message: Json<'a>, blocks: &[Json]) -> Cow<'a, str> {
+    if !blocks.iter().all(is_result) {
+        return message.raw().into();
+    }
+    let blocks: Vec<_> = blocks.iter().map(|block| block.raw()).chain([CLOSER]).collect();
+    with_list(message.raw(), message.get("content"), &blocks).into()
 }

@@ -36,7 +36,7 @@ impl Message<'_> {
     }
 }
 
-fn text_part(api: Api, text: &str) -> Value {
+pub(crate) fn text_part(api: Api, text: &str) -> Value {
     match api {
         Api::Anthropic | Api::Chat => json!({"type": "text", "text": text}),
         Api::Responses => json!({"type": "input_text", "text": text}),

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::transcript::{BUNDLE_CLOSING, TurnNo};
 pub use api::Api;
+pub(crate) use api::text_part;
 pub(crate) use body::Body;
 pub use guide::Lookup;
 pub(crate) use guide::shell_word;

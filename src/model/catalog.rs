@@ -30,6 +30,8 @@ pub struct Entry {
     prices: Option<Prices>,
     tiers: Option<Vec<Tier>>,
     min_cached: Option<u64>,
+    binds_thinking: Option<bool>,
+    breakpoints: Option<bool>,
 }
 
 /// What a route accepts in one request. Bytes are counted as base64.
@@ -97,6 +99,8 @@ impl Catalog<'_> {
             prices: entry.prices,
             tiers: entry.tiers.unwrap_or_default(),
             min_cached: entry.min_cached.expect(complete),
+            binds_thinking: entry.binds_thinking.unwrap_or_default(),
+            breakpoints: entry.breakpoints.unwrap_or_default(),
             vocabulary: entry.text.expect(complete),
             rule: images.rule,
         }
@@ -182,6 +186,8 @@ impl Entry {
             prices: self.prices.or(under.prices),
             tiers: self.tiers.or(under.tiers),
             min_cached: self.min_cached.or(under.min_cached),
+            binds_thinking: self.binds_thinking.or(under.binds_thinking),
+            breakpoints: self.breakpoints.or(under.breakpoints),
         }
     }
 }

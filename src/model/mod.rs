@@ -46,6 +46,10 @@ pub struct Model {
     pub tiers: Vec<Tier>,
     /// The fewest tokens that the provider caches.
     pub min_cached: u64,
+    /// Whether it refuses a thinking block whose history has changed.
+    pub binds_thinking: bool,
+    /// Whether it takes explicit cache breakpoints through OpenAI's APIs.
+    pub breakpoints: bool,
     /// How it splits text into tokens.
     pub vocabulary: Vocabulary,
     #[serde(skip)]

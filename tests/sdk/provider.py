@@ -70,11 +70,9 @@ def check_anthropic(request: Json) -> None:
                 require(block["signature"] == expected, "thinking is bound to another history")
         if message["role"] == "assistant":
             turn.append(message)
-        elif not results:
+        elif len(results) < len(message["content"]):
             turn = []
-    # Removing every block is the documented way out for a model that binds them.
-    has_none = not any(blocks(message, "thinking") for message in messages)
-    if turn and not (request["model"] == BINDING_MODEL and has_none):
+    if turn:
         require(turn[0]["content"][0]["type"] == "thinking", "an open turn lacks its thinking")
 
 
@@ -126,7 +124,9 @@ def call_ids_of(step: int) -> list[str]:
 def reply_anthropic(request: Json, step: int) -> Json:
     content: list[Json] = [{"type": "text", "text": f"Step {step}."}]
     # The older model thinks once for each turn, as without interleaved thinking.
-    if request["model"] == BINDING_MODEL or step % STEPS_PER_TURN == 1:
+    last = request["messages"][-1]
+    starts_turn = len(blocks(last, "tool_result")) < len(last["content"])
+    if request["model"] == BINDING_MODEL or starts_turn:
         signed = signature(request, request["messages"])
         content.insert(0, {"type": "thinking", "thinking": "Hm.", "signature": signed})
     content += [

@@ -49,7 +49,7 @@ pub fn said(api: Api, role: &str, words: &str) -> Value {
     }
 }
 
-fn exchange(api: Api, step: usize) -> Vec<Value> {
+pub fn exchange(api: Api, step: usize) -> Vec<Value> {
     let ids = [format!("call_{step}a"), format!("call_{step}b")];
     let each = |item: &dyn Fn(&str, String) -> Value| {
         ids.iter().map(|id| item(id, log(id))).collect::<Vec<_>>()

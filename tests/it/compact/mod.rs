@@ -1,6 +1,7 @@
 //! Requests in, compacted requests out.
 
 mod conversation;
+mod thinking;
 
 use serde_json::{Value, json};
 use snapctx::compact::{CompactOptions, Compacted, Compactor, LOOKUP_TOOL};
@@ -8,7 +9,7 @@ use snapctx::message::Api;
 use snapctx::{LossKind, Options};
 
 use crate::support::Sandbox;
-use conversation::{APIS, STEPS_PER_PROMPT, key, request, said};
+use conversation::{APIS, key, request, said};
 
 /// Enough steps for a cut under [`options`], ending inside a tool loop.
 const LONG: usize = 23;
@@ -123,46 +124,49 @@ fn a_request_is_unchanged_when_frames_would_not_pay_or_would_break_it() {
 }
 
 #[test]
-fn bound_thinking_is_removed_unless_the_provider_will_drop_it() {
-    let mut request = request(Api::Anthropic, LONG);
-    let (compacted, _) = compact(&request, options());
-    assert!(!compacted.request.contains("private thought"));
-    assert_eq!(compacted.figures.losses.count(LossKind::Reasoning), 5);
-
-    request["thinking"] = json!({"block_binding": {"prefix_mismatch_behavior": "drop_block"}});
-    assert!(compact(&request, options()).0.request.contains("private thought 21"));
+fn a_cut_that_does_not_pay_leaves_the_one_before_it_standing() {
+    let mut request = request(Api::Anthropic, 10);
+    let eager = || CompactOptions { step_tokens: Some(8_000), ..options() };
+    let before = compact(&request, eager()).0.figures.replaced_messages;
+    // Right-to-left text is never drawn.
+    for round in 0..12 {
+        let reply = said(Api::Anthropic, "assistant", &format!("{round} שלום עולם ").repeat(900));
+        let messages = request["messages"].as_array_mut().unwrap();
+        messages.extend([reply, said(Api::Anthropic, "user", "More.")]);
+    }
+    let after = compact(&request, eager()).0.figures.replaced_messages;
+    assert!(before > 0 && (before..before + 16).contains(&after), "{before} {after}");
 }
 
 #[test]
-fn thinking_can_be_kept_by_cutting_only_at_a_prompt() {
-    let mut compactor = Compactor::new(CompactOptions { keep_thinking: true, ..options() });
-    let mut replaced = 0;
-    for steps in 1..=LONG {
-        let compacted = compactor.compact(&request(Api::Anthropic, steps).to_string()).unwrap();
-        let is_cut =
-            std::mem::replace(&mut replaced, compacted.figures.replaced_messages) != replaced;
-        let in_loop = steps % STEPS_PER_PROMPT;
-        assert!(!is_cut || in_loop == 0 && !compacted.request.contains("private thought"));
-        assert!(
-            in_loop == 0
-                || compacted.request.contains(&format!("private thought {}", steps - in_loop + 1))
-        );
+fn the_users_attachments_follow_the_frames_or_are_counted() {
+    for api in APIS {
+        let image = |number: usize| {
+            let data = format!("iVBORw0KGgoA{number:04}");
+            let url = format!("data:image/png;base64,{data}");
+            match api {
+                Api::Anthropic => {
+                    json!({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}})
+                }
+                Api::Chat => json!({"type": "image_url", "image_url": {"url": url}}),
+                Api::Responses => json!({"type": "input_image", "image_url": url}),
+                Api::Gemini => json!({"inlineData": {"mimeType": "image/png", "data": data}}),
+            }
+        };
+        for count in [1, 30] {
+            let mut request = request(api, LONG);
+            let first = usize::from(matches!(api, Api::Chat | Api::Responses));
+            let parts = if api == Api::Gemini { "parts" } else { "content" };
+            request[key(api)][first][parts] = (0..count).map(image).collect();
+            let (compacted, history) = compact(&request, options());
+            let record = history[first][parts].as_array().unwrap();
+            let carried = (0..count).filter(|&number| record.contains(&image(number))).count();
+            let lost = compacted.figures.losses.count(LossKind::Attachment) as usize;
+            assert!(record.contains(&image(count - 1)) && carried + compacted.figures.frames <= 20);
+            assert_eq!(carried + lost, count, "{api:?}");
+            assert!(compacted.request.contains("attached by the user in turn 1]"));
+        }
     }
-    assert!(replaced > 0);
-}
-
-#[test]
-fn an_open_tool_loop_keeps_the_thinking_that_opened_it() {
-    let mut compactor = Compactor::new(CompactOptions { step_tokens: Some(9_000), ..options() });
-    for steps in (1..=LONG).filter(|steps| steps % STEPS_PER_PROMPT > 0) {
-        let mut request = request(Api::Anthropic, steps);
-        request["model"] = json!("claude-opus-4-8");
-        let sent = compactor.compact(&request.to_string()).unwrap().request;
-        assert!(
-            sent.contains(&format!("private thought {}", steps - steps % STEPS_PER_PROMPT + 1))
-        );
-    }
-    assert!(compactor.bundle().is_some());
 }
 
 #[test]

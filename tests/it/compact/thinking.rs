@@ -1,0 +1,122 @@
+//! Claude's rules on thinking, read as strictly as they can be.
+
+use super::conversation::STEPS_PER_PROMPT;
+use super::*;
+
+const BINDING: &str = "claude-fable-5-2";
+const OLDER: &str = "claude-opus-4-8";
+
+fn has(message: &Value, kind: &str) -> bool {
+    message["content"].as_array().is_some_and(|blocks| blocks.iter().any(|b| b["type"] == kind))
+}
+
+/// The replies since the user last sent anything but tool results.
+fn open_loop(history: &[Value]) -> Vec<&Value> {
+    let is_prompt = |message: &Value| {
+        message["role"] == "user" && (has(message, "text") || !has(message, "tool_result"))
+    };
+    history[history.iter().rposition(is_prompt).unwrap()..].iter().skip(1).collect()
+}
+
+/// One prompt and then nothing but tool calls. A model that binds thinks at each step, and signs
+/// with the history that it was sent; the older one thinks only when a turn starts.
+fn replay_one_long_loop(model: &str, keep_thinking: bool, adopted_at: usize) -> Compacted {
+    let signature = |history: &[Value]| blake3::hash(json!(history).to_string().as_bytes());
+    let mut compactor = Compactor::new(CompactOptions { keep_thinking, ..options() });
+    let mut request = request(Api::Anthropic, 0);
+    request["model"] = json!(model);
+    let (mut before, mut replaced, mut last) = (Vec::new(), 0, None);
+    for step in 0..40 {
+        let mut checked = before.len();
+        let mut sent = request["messages"].as_array().unwrap().clone();
+        if step >= adopted_at {
+            let compacted = last.insert(compactor.compact(&request.to_string()).unwrap());
+            sent = history(compacted);
+            let cut = std::mem::replace(&mut replaced, compacted.figures.replaced_messages);
+            assert!(cut != replaced || sent.starts_with(&before), "step {step}");
+            checked = if cut == replaced { checked } else { 0 };
+        }
+        for (place, message) in sent.iter().enumerate().skip(checked).filter(|_| model == BINDING) {
+            let signed = &message["content"][0]["signature"];
+            assert!(signed.is_null() || *signed == signature(&sent[..place]).to_string());
+        }
+        let open = open_loop(&sent);
+        assert!(open.first().is_none_or(|reply| has(reply, "thinking")), "step {step}");
+
+        let mut exchange = conversation::exchange(Api::Anthropic, step * STEPS_PER_PROMPT);
+        if model == BINDING || open.is_empty() {
+            let signed = signature(&sent).to_string();
+            let thinking = json!({"type": "thinking", "thinking": "Hm.", "signature": signed});
+            exchange[0]["content"].as_array_mut().unwrap().insert(0, thinking);
+        }
+        request["messages"].as_array_mut().unwrap().extend(exchange);
+        before = sent;
+    }
+    last.unwrap()
+}
+
+#[test]
+fn one_long_tool_loop_is_cut_and_breaks_neither_rule() {
+    for (model, keep, adopted_at) in [
+        (BINDING, false, 0),
+        (BINDING, false, 25),
+        (BINDING, true, 0),
+        (OLDER, false, 0),
+        (OLDER, false, 35),
+    ] {
+        let last = replay_one_long_loop(model, keep, adopted_at);
+        assert!(last.figures.frames > 0, "{model}");
+        assert!(model == OLDER || last.request.contains("Hm.") == keep);
+    }
+}
+
+#[test]
+fn bound_thinking_is_removed_unless_the_provider_will_drop_it() {
+    let mut request = request(Api::Anthropic, LONG);
+    let (compacted, _) = compact(&request, options());
+    assert!(!compacted.request.contains("private thought"));
+    assert_eq!(compacted.figures.losses.count(LossKind::Reasoning), 5);
+
+    request["thinking"] = json!({"block_binding": {"prefix_mismatch_behavior": "drop_block"}});
+    assert!(compact(&request, options()).0.request.contains("private thought 21"));
+}
+
+#[test]
+fn a_claude_that_is_new_or_named_only_in_the_address_is_taken_to_bind() {
+    for (model, binds) in [
+        (json!(null), true),
+        (json!("claude-haiku-6"), true),
+        (json!("us.anthropic.claude-sonnet-5-5"), true),
+        (json!("claude-sonnet-5"), false),
+        (json!("claude-3-7-sonnet-20250219"), false),
+    ] {
+        let mut request = request(Api::Anthropic, LONG);
+        request["model"] = model.clone();
+        let (compacted, _) = compact(&request, options());
+        assert!(compacted.figures.frames > 0);
+        assert_eq!(compacted.request.contains("private thought"), !binds, "{model}");
+    }
+}
+
+#[test]
+fn a_history_without_thinking_gets_no_added_line() {
+    let body = request(Api::Anthropic, LONG).to_string();
+    let plain = body.replace(r#""type":"thinking""#, r#""type":"text","text":"Hm.""#);
+    let is_closed = |body: &str| {
+        Compactor::new(options()).compact(body).unwrap().request.contains("[snap: go on]")
+    };
+    assert!(is_closed(&body) && !is_closed(&plain));
+}
+
+#[test]
+fn a_short_tool_loop_keeps_the_thinking_that_opened_it() {
+    let mut compactor = Compactor::new(CompactOptions { step_tokens: Some(9_000), ..options() });
+    for steps in (1..=LONG).filter(|steps| steps % STEPS_PER_PROMPT > 0) {
+        let mut request = request(Api::Anthropic, steps);
+        request["model"] = json!(OLDER);
+        let sent = compactor.compact(&request.to_string()).unwrap().request;
+        let opening = format!("private thought {}", steps - steps % STEPS_PER_PROMPT + 1);
+        assert!(sent.contains(&opening) && !sent.contains("[snap: go on]"));
+    }
+    assert!(compactor.bundle().is_some());
+}
