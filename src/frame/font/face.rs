@@ -54,7 +54,7 @@ pub struct Face {
     pub rise_px: u8,
     /// How far every row reaches below its baseline.
     pub drop_px: u8,
-    /// Blank space after each row, in thirds of a pixel, so that three rows can fill a patch.
+    /// Blank space after each row, in thirds of a pixel.
     pub leading_thirds: u8,
     /// The grey of the line under a mark, from 1 to 3. Where it touches the digits it is faint.
     pub underline_grey: u8,
@@ -98,15 +98,15 @@ pub const FACES: [Face; 4] = [
         }),
     },
     Face {
-        rise_px: 7,
+        rise_px: 8,
         drop_px: 2,
-        leading_thirds: 1,
+        leading_thirds: 2,
         underline_grey: 2,
         cjk_px: 12,
         scale: Some(Scale {
-            x_height_px: 5.0,
-            cap_height_px: 6.6,
-            descender_px: 1.7,
+            x_height_px: 5.4,
+            cap_height_px: 7.3,
+            descender_px: 1.9,
             space_px: 2.0,
             bar_margin_px: 0.75,
             em_px: [4.8, 8.6, 13.5],
