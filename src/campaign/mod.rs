@@ -90,9 +90,13 @@ impl Campaign {
 
     /// Marks a unit DONE. Doing so twice is harmless.
     pub fn finish(&mut self, name: &str, note: Option<&str>) -> Result<()> {
-        let unit = self.units.iter_mut().find(|unit| unit.name == name).ok_or_else(|| {
-            Error::Input(format!("no unit is named `{name}`; `snap campaign status` lists them"))
-        })?;
+        let unit = self.units.iter_mut().find(|unit| unit.name.trim() == name.trim()).ok_or_else(
+            || {
+                Error::Input(format!(
+                    "no unit is named `{name}`; `snap campaign status` lists them"
+                ))
+            },
+        )?;
         unit.status = Status::Done;
         unit.note = note.map(str::to_owned).or(unit.note.take());
         Ok(())

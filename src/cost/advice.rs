@@ -39,6 +39,8 @@ pub(super) struct Candidates<'a> {
     pub handoff: Option<&'a Strategy>,
     /// How much of the focus occurs in the history, if there is a focus.
     pub related: Option<f64>,
+    /// How many turns the text no longer holds.
+    pub compacted_turns: usize,
 }
 
 pub(super) fn recommend(candidates: Candidates, assumptions: &Assumptions) -> Recommendation {
@@ -47,7 +49,7 @@ pub(super) fn recommend(candidates: Candidates, assumptions: &Assumptions) -> Re
 }
 
 fn choose(candidates: Candidates, assumptions: &Assumptions) -> (Choice, String) {
-    let Candidates { text, frames, handoff, related } = candidates;
+    let Candidates { text, frames, handoff, related, compacted_turns } = candidates;
     let smaller = |other: &&Strategy| other.tokens < text.tokens;
     let hand_off = handoff.filter(smaller).map(|_| Choice::Handoff);
     if let (Some(choice), true) = (hand_off, related.is_some_and(|share| share < RELATED_SHARE)) {
@@ -62,7 +64,14 @@ fn choose(candidates: Candidates, assumptions: &Assumptions) -> (Choice, String)
         }
         (.., None) => (Choice::CarryOn, "The window has room, and frames cannot be used.".into()),
         (.., Some(frames)) if frames.tokens >= text.tokens => {
-            (Choice::CarryOn, "Frames would take more tokens than the text does.".into())
+            let reason = match compacted_turns {
+                0 => "Frames would take more tokens than the text does.".into(),
+                turns => format!(
+                    "Frames would take more tokens than the text does, though they would bring \
+                     back the {turns} turns that the client has compacted away."
+                ),
+            };
+            (Choice::CarryOn, reason)
         }
         (.., Some(frames)) => by_money(text, frames, assumptions),
     }
@@ -78,10 +87,12 @@ fn by_money(text: &Strategy, frames: &Strategy, assumptions: &Assumptions) -> (C
     };
     let last_warm_request = assumptions.requests == 1 && assumptions.cache == Cache::Warm;
     if snapped < kept * (1.0 - WORTHWHILE_SAVING) && !last_warm_request {
-        let saved = kept - snapped;
+        let (saved, requests) = (kept - snapped, assumptions.requests);
         return (
             Choice::Snap,
-            format!("It saves ${saved:.2} and frees {freed:.0}% of the window."),
+            format!(
+                "It frees {freed:.0}% of the window, and saves about ${saved:.2} by request {requests}."
+            ),
         );
     }
     let money = match frames.break_even {

@@ -90,6 +90,7 @@ pub fn compare(
         frames: named(profile.name()),
         handoff: named(strategy::HANDOFF),
         related: focus.map(|focus| handoff::shared_with_history(focus, &transcript.turns)),
+        compacted_turns: context.compacted_turns,
     };
     let recommendation = advice::recommend(candidates, &assumptions);
     let Model { id, window, prices, .. } = model;

@@ -1,10 +1,9 @@
 //! The eye test as two calls. The key stays in this process, and is good for one set of answers.
 
-use std::path::PathBuf;
-
 use crate::eval::{self, Answers, EyeResult, Key, Sheet};
 use crate::frame::Profile;
 use crate::model::Model;
+use crate::settings::save_profile;
 use crate::{Error, Result};
 
 /// The test that has been handed out and not yet answered.
@@ -16,7 +15,8 @@ pub struct Examiner {
 impl Examiner {
     /// A new test for `model`, in place of any earlier one.
     pub fn hand_out(&mut self, model: Model) -> Result<Sheet> {
-        if model.id.trim().is_empty() || !model.vision {
+        // In the settings a `*` names a family, for which one reader cannot answer.
+        if model.id.trim().is_empty() || model.id.contains('*') || !model.vision {
             return Err(Error::Input(format!("{:?} is not a model that reads images", model.id)));
         }
         // A seed that nobody knows, or `snap eval make` would print the same test's key.
@@ -25,12 +25,8 @@ impl Examiner {
         Ok(test.sheet)
     }
 
-    /// Marks the open test, calls `save` if `balanced` was earned, and says how it went.
-    pub fn mark(
-        &mut self,
-        answers: &Answers,
-        save: impl FnOnce(&str, Profile) -> Result<PathBuf>,
-    ) -> Result<String> {
+    /// Marks the open test, saves `balanced` if it was earned, and says how it went.
+    pub fn mark(&mut self, answers: &Answers) -> Result<String> {
         let (model, key) = self
             .open
             .take()
@@ -39,7 +35,7 @@ impl Examiner {
         let outcome = match passed {
             true => format!(
                 "{model} now gets `balanced` frames; saved in {}",
-                save(&model, Profile::Balanced)?.display()
+                save_profile(&model, Profile::Balanced)?.display()
             ),
             false => format!(
                 "That is too few, so nothing changes for {model}. Do not take the test again"
@@ -49,31 +45,47 @@ impl Examiner {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
+    use std::env;
+    use std::process::Command;
+
+    use rmcp::handler::server::wrapper::Parameters;
+    use serde_json::json;
+
+    use super::super::{Reader, Reading, Server};
     use super::*;
     use crate::settings::Settings;
 
+    /// Only a test inside the server can know the key. It runs again in a process with its own home.
     #[test]
     fn one_miss_earns_balanced_and_two_do_not() {
-        for (misses, earned) in [(1, Some(("gpt-5.5".to_owned(), Profile::Balanced))), (2, None)] {
-            let mut examiner = Examiner::default();
-            let sheet = examiner.hand_out(Settings::default().model(Some("gpt-5.5"))).unwrap();
-            let questions = &examiner.open.as_ref().unwrap().1.questions;
+        const IS_ISOLATED: &str = "SNAP_TEST_HAS_OWN_HOME";
+        if env::var_os(IS_ISOLATED).is_none() {
+            let home = tempfile::tempdir().unwrap();
+            let mut again = Command::new(env::current_exe().unwrap());
+            again.args(["--exact", std::thread::current().name().unwrap()]).env_clear();
+            let run = again.env("HOME", home.path()).env(IS_ISOLATED, "1").output().unwrap();
+            let printed = String::from_utf8_lossy(&run.stdout);
+            return assert!(printed.contains("1 passed"), "{printed}");
+        }
+        let server = Server { bundle: None, examiner: Default::default() };
+        for (misses, earned) in [(2, Profile::Large), (1, Profile::Balanced)] {
+            let sheet = json!(server.eye_test(Parameters(Reader { model: "gpt-5.5".into() })));
+            let questions = server.examiner().open.as_ref().unwrap().1.questions.clone();
             let right: Vec<_> =
                 (1..).zip(questions.iter().map(|question| question.expected[0].clone())).collect();
-            let words = format!("{} {}", sheet.guide, sheet.questions);
-            assert!(right.iter().all(|(_, value)| !words.contains(value)));
+            let answers = json!(Answers(right.iter().skip(misses).cloned().collect()));
+            let marked = json!(server.eye_test_answer(Parameters(Reading { answers })));
 
-            let mut saved = None;
-            let save = |model: &str, profile| {
-                saved = Some((model.to_owned(), profile));
-                Ok(PathBuf::new())
-            };
-            let report =
-                examiner.mark(&Answers(right.into_iter().skip(misses).collect()), save).unwrap();
-            assert!(report.starts_with(&format!("{} of 48", 48 - misses)), "{report}");
-            assert_eq!(saved, earned);
+            let blocks =
+                [sheet, marked].map(|result| result["content"].as_array().unwrap().clone());
+            let words: String =
+                blocks.iter().flatten().filter_map(|block| block["text"].as_str()).collect();
+            assert!(right.iter().all(|(_, value)| !words.contains(value)));
+            assert!(words.contains(&format!("{} of 48 values", 48 - misses)), "{words}");
+            let profile = |id| Settings::load().unwrap().model(Some(id)).profile;
+            assert_eq!([profile("openai/gpt-5.5"), profile("gpt-5.4")], [earned, Profile::Large]);
         }
     }
 }

@@ -23,7 +23,7 @@ use crate::error::IoContext;
 use crate::eval::Answers;
 use crate::lookup::{self, Search, TurnRange};
 use crate::message::{Lookup, Part};
-use crate::settings::{Settings, save_profile};
+use crate::settings::Settings;
 use crate::{Error, Result};
 
 /// Claude Code and pi turn a tool's image into a smaller JPEG if it has a longer side than this.
@@ -124,14 +124,8 @@ impl Server {
         let search = Search { pattern, fixed, ignore_case, context };
         self.in_bundle(&place, |folder| {
             let listing = search.listing(&search.run(&folder.turns()?)?);
-            blocks(
-                vec![Part::Text(if listing.is_empty() {
-                    "No line matches.".into()
-                } else {
-                    listing
-                })],
-                place.page,
-            )
+            let text = if listing.is_empty() { "No line matches.".into() } else { listing };
+            blocks(vec![Part::Text(text)], place.page)
         })
     }
 
@@ -171,8 +165,8 @@ impl Server {
         &self,
         Parameters(Reading { answers }): Parameters<Reading>,
     ) -> CallToolResult {
-        let marked = Answers::parse(&as_text(&answers))
-            .and_then(|answers| self.examiner().mark(&answers, save_profile));
+        let marked =
+            Answers::parse(&as_text(&answers)).and_then(|answers| self.examiner().mark(&answers));
         outcome(marked.map(|text| vec![ContentBlock::text(text)]))
     }
 }

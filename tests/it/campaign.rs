@@ -96,3 +96,11 @@ fn fields_that_a_person_added_stay() {
     sandbox.stdout(&["campaign", "done", "a"]);
     assert_eq!(serde_json::from_str::<Value>(&sandbox.read(FILE)).unwrap(), edited("DONE"));
 }
+
+#[test]
+fn a_name_is_found_as_it_was_given_and_a_worker_needs_one() {
+    let sandbox = started(&["a.js\r"]);
+    // Workers whose variable is unset would all take the same unit.
+    sandbox.snap(&["campaign", "next", "--worker", ""]).assert().code(2);
+    assert_eq!(sandbox.stdout(&["campaign", "done", "a.js\r"]), "1 of 1 done\n");
+}

@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
+use clap::builder::NonEmptyStringValueParser;
 use serde_json::{Value, json};
 
 use crate::campaign::{Campaign, CampaignFile, Status, Unit};
@@ -37,7 +38,7 @@ enum Step {
     /// Print the next pending unit; the status is 1 when there is none
     Next {
         /// Take the unit for this worker, so that no other worker gets it
-        #[arg(long, value_name = "NAME")]
+        #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
         worker: Option<String>,
     },
     /// Mark units DONE

@@ -78,7 +78,7 @@ fn image(model: &Model, size: Size, detail: Detail, out: Output) -> anyhow::Resu
 fn describe(comparison: &Comparison) -> String {
     let Comparison { model, window, strategies, recommendation, .. } = comparison;
     let requests = comparison.assumptions.requests;
-    let money = format!("next {requests}");
+    let money = format!("{requests} request{}", if requests == 1 { "" } else { "s" });
     let rows = strategies.iter().map(|strategy| row(strategy, requests));
     let table =
         table(["", ">window", ">tokens", &format!(">{money}"), ">cheaper from", "loses"], rows);
@@ -88,9 +88,9 @@ fn describe(comparison: &Comparison) -> String {
         Choice::Handoff => "hand off alone (`snap resume --images never`).".to_owned(),
     };
     format!(
-        "{model}, with a window of {} tokens\n\n{table}\n\nRecommendation: {action}\n{}\n\n{}",
-        thousands(*window),
+        "Recommendation: {action}\n{}\n\n{model}, with a window of {} tokens:\n{table}\n\n{}",
         recommendation.reason,
+        thousands(*window),
         footnotes(comparison),
     )
 }
@@ -118,7 +118,7 @@ fn footnotes(comparison: &Comparison) -> String {
     let mut text =
         format!("~ The turns hold {counted} {} tokens of text.", thousands(context.text));
     if context.billed {
-        text.push_str(" The first row follows the session's last bill.");
+        text.push_str("\n  The first row follows the session's last bill, which also counts reasoning and reminders.");
     }
     if context.fixed > 0 {
         let fixed = thousands(context.fixed);

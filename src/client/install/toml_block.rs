@@ -29,7 +29,10 @@ pub fn put(
     let file = rest + &block;
     match parse(&file) {
         Ok(_) => Ok((file, block)),
-        Err(why) => Err(format!("its entries clash with these:\n{tables}\n{why}")),
+        Err(_) => Err(format!(
+            "its entries clash with those below. Remove its own `snap` server, or write what it \
+             has inline, as `= {{…}}` or `= […]`, under [headers] like these:\n\n{tables}"
+        )),
     }
 }
 
@@ -37,11 +40,13 @@ pub fn put(
 pub fn take(file: &str, block: &str) -> Result<Option<String>, String> {
     let mut document = parse(file)?;
     subtract(&mut document, parse(block)?.as_table(), 0);
-    // The parser writes every line break as a line feed.
-    let by_parser = document.to_string().replace("\r\n", "\n").replace('\n', newline(file));
-    let by_text = file.replacen(block, "", 1);
+    let (by_text, by_parser) = (file.replacen(block, "", 1), document.to_string());
     let meaning = |text: &str| text.parse::<toml::Table>().ok();
-    let rest = if meaning(&by_text) == meaning(&by_parser) { by_text } else { by_parser };
+    let rest = match meaning(&by_text) == meaning(&by_parser) {
+        true => by_text,
+        // The parser writes every line break as a line feed.
+        false => by_parser.replace("\r\n", "\n").replace('\n', newline(file)),
+    };
     let made_for_block = !block.starts_with(['\r', '\n']);
     Ok(Some(rest).filter(|rest| !(made_for_block && rest.is_empty())))
 }
@@ -50,8 +55,13 @@ fn newline(file: &str) -> &'static str {
     if file.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
+/// The parser's own message would quote the line, which may hold one of the user's keys.
 fn parse(text: &str) -> Result<DocumentMut, String> {
-    text.parse().map_err(|error: toml_edit::TomlError| error.to_string())
+    text.parse().map_err(|error: toml_edit::TomlError| {
+        let before = text.bytes().take(error.span().map_or(0, |span| span.start));
+        let line = 1 + before.filter(|&byte| byte == b'\n').count();
+        format!("line {line} is not valid TOML: {}", error.message())
+    })
 }
 
 /// Removes what `ours` defines two levels down: a whole `[a.b]`, or the entries of an `[[a.b]]`
@@ -95,6 +105,7 @@ mod tests {
             "a = 1 # why\r\n\r\n[t]\r\n",
             "\u{feff}a.b = 1\nc = 2\na.d = 3\n",
             "[servers]\n",
+            "a = \"\"\"\r\nmixed\nbreaks\"\"\"\n",
             THEIR_HOOK,
         ];
         for file in files.map(Some).into_iter().chain([None]) {
@@ -132,7 +143,9 @@ mod tests {
 
     #[test]
     fn a_broken_or_clashing_file_is_refused() {
-        assert!(put(Some("a = "), None, TABLES).unwrap_err().contains("line 1"));
+        let broken = put(Some("a = 1\nkey = 'private' b"), None, TABLES).unwrap_err();
+        assert!(broken.contains("line 2") && !broken.contains("private"), "{broken}");
+        assert!(put(Some("[hooks]\nStop = []\n"), None, TABLES).unwrap_err().contains("inline"));
         assert!(put(Some("[servers.snap]\n"), None, TABLES).unwrap_err().contains("clash"));
     }
 }

@@ -1,5 +1,5 @@
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdout, Stdio};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
@@ -18,12 +18,7 @@ impl Server {
         let sandbox = Sandbox::new();
         sandbox.write("a.jsonl", debugging("a").jsonl());
         sandbox.stdout(&[&["render", "a.jsonl"], render_options].concat());
-        let mut command = Command::new(env!("CARGO_BIN_EXE_snap"));
-        command
-            .args(["mcp", "a.snap"])
-            .env_clear()
-            .env("HOME", sandbox.path(""))
-            .current_dir(sandbox.path(""));
+        let mut command = sandbox.process(&["mcp", "a.snap"]);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let output = BufReader::new(child.stdout.take().unwrap());
         let mut server = Self { sandbox, child, output };
@@ -136,6 +131,7 @@ fn only_bundles_are_served() {
 #[test]
 fn a_failed_eye_test_saves_nothing_and_takes_no_second_answer() {
     let mut server = Server::start(&[]);
+    assert!(server.call("eye_test", json!({"model": "gpt*"})).is_err());
     let sheet = server.call("eye_test", json!({"model": "gpt-5.5"})).unwrap();
     assert_eq!(sheet.iter().filter(|block| block["type"] == "image").count(), 3);
     let guess = json!({"answers": {"1": "a guess"}});

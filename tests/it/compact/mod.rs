@@ -125,17 +125,22 @@ fn a_request_is_unchanged_when_frames_would_not_pay_or_would_break_it() {
 
 #[test]
 fn a_cut_that_does_not_pay_leaves_the_one_before_it_standing() {
-    let mut request = request(Api::Anthropic, 10);
-    let eager = || CompactOptions { step_tokens: Some(8_000), ..options() };
-    let before = compact(&request, eager()).0.figures.replaced_messages;
-    // Right-to-left text is never drawn.
-    for round in 0..12 {
-        let reply = said(Api::Anthropic, "assistant", &format!("{round} שלום עולם ").repeat(900));
+    let render = Options { tail_tokens: 0, ..Options::default() };
+    let mut compactor =
+        Compactor::new(CompactOptions { step_tokens: Some(1_000), render, ..options() });
+    let mut request = request(Api::Anthropic, 0);
+    let mut reply: String = (0..400).map(|row| format!("Row {row} was scanned. ")).collect();
+    let mut replaced = Vec::new();
+    // Right-to-left words stay text and are quoted too, so each prompt eats into the saving.
+    for round in 0..14 {
+        let prompt = format!("{round} שלום עולם ").repeat(200);
+        let exchange = [("assistant", &reply), ("user", &prompt)];
         let messages = request["messages"].as_array_mut().unwrap();
-        messages.extend([reply, said(Api::Anthropic, "user", "More.")]);
+        messages.extend(exchange.map(|(role, words)| said(Api::Anthropic, role, words)));
+        replaced.push(compactor.compact(&request.to_string()).unwrap().figures.replaced_messages);
+        reply = "Yes.".into();
     }
-    let after = compact(&request, eager()).0.figures.replaced_messages;
-    assert!(before > 0 && (before..before + 16).contains(&after), "{before} {after}");
+    assert!(replaced.is_sorted() && replaced[9] > 0 && replaced[9] == replaced[13], "{replaced:?}");
 }
 
 #[test]

@@ -115,6 +115,7 @@ fn the_baseline_is_what_the_client_has_not_compacted_away() {
     let comparison = of(&session.map(|record| format!("{record}\n")).concat(), &["--model", FABLE]);
     assert!(strategy(&comparison, "text")["tokens"].as_u64().unwrap() < 100);
     assert_eq!(choice(&comparison), "carry_on");
+    assert!(comparison["recommendation"]["reason"].as_str().unwrap().contains("bring back"));
 }
 
 #[test]
