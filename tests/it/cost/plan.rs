@@ -81,14 +81,14 @@ fn a_growing_session_changes_its_full_frames_seldom() {
     let options = Options {
         model: Some(FABLE.into()),
         frame: Some(SMALL),
-        budget_tokens: Some(6000),
+        budget_tokens: Some(6800),
         tail_tokens: 500,
         ..Options::default()
     };
     let (mut earlier, mut changes, mut cut) = (Vec::new(), 0, 0);
     for rounds in 30..70 {
         let draft = pipeline::prepare(&transcript(session(rounds)), &options, None, None).unwrap();
-        assert!(draft.manifest.tokens.message() <= 6000);
+        assert!(draft.manifest.tokens.message() <= 6800);
         let mut digests: Vec<String> = draft.pages.iter().map(Page::digest).collect();
         changes += usize::from(!digests.starts_with(&earlier));
         cut += usize::from(!draft.manifest.cuts.is_empty());
