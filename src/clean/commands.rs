@@ -48,24 +48,66 @@ pub fn user_flag(text: &str, word: Range<usize>) -> Option<Finding> {
     secret(text, password, "password").filter(|_| command_before(text, word.start).contains("curl"))
 }
 
-/// `mysql -ppassword`, and `-p password` for the commands in which it is no port or path.
+/// The flags that take a password, each with the programs in which it does. A space at a flag's end
+/// sets the password off; `mysql -p name` names a database.
+const PASSWORD_FLAGS: [(&str, &str); 10] = [
+    (" -p ", "mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh"),
+    (" -pass pass:", "openssl"),
+    (" -passin pass:", "openssl"),
+    (" -passout pass:", "openssl"),
+    (" -p", "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlpump mysqlsh"),
+    (" -p", "mariadb mariadb-dump mariadb-admin 7z 7za unrar"),
+    (" -P ", "sqlcmd bcp zip unzip ipmitool mosquitto_pub mosquitto_sub"),
+    (" -w ", "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami"),
+    (" -a ", "redis-cli valkey-cli"),
+    (" -storepass ", "keytool jarsigner"),
+];
+
+/// Programs whose `login` takes a password after `-p`.
+const LOG_IN: &str = "docker podman nerdctl buildah skopeo helm oras az oc cf";
+/// Programs that have such flags for other things, and may be given one of those names.
+const NAME_PROGRAMS: &str = "find cargo mkdir grep";
+
+/// A password after one of [`PASSWORD_FLAGS`], or after the `-p` of `sshpass`.
 pub fn password_flag(text: &str, word: Range<usize>) -> Option<Finding> {
-    let (command, rest) = (command_before(text, word.start), ahead(text, word.end));
-    let runs = |programs: &[&str]| programs.iter().any(|program| command.contains(program));
-    let password = match rest.strip_prefix(' ') {
-        Some(rest) if command.ends_with("sshpass") || runs(&[" login", "mongosh "]) => rest,
-        None if command.ends_with("sshpass") || runs(&["mysql", "mariadb"]) => rest,
-        _ => return None,
+    let (command, rest) = (command_before(text, word.start), ahead(text, word.start));
+    if command.ends_with("sshpass") {
+        return secret(text, operand(rest.strip_prefix(" -p")?.trim_start()), "password");
+    }
+    // An escaped line break may be stuck to a program's name.
+    let words = || command.split("\\n").flat_map(|line| line.split(|c: char| !in_program(c)));
+    let runs = |programs| words().any(|word| values::is_among(word, programs));
+    let password = match rest.strip_prefix(" -p ") {
+        Some(rest) if runs("login") && runs(LOG_IN) => operand(rest),
+        _ => operand(
+            PASSWORD_FLAGS
+                .iter()
+                .find_map(|(flag, programs)| rest.strip_prefix(flag).filter(|_| runs(programs)))?,
+        ),
     };
-    let password = operand(password);
-    let is_port = password.bytes().all(|byte| byte.is_ascii_digit() || byte == b':');
-    secret(text, password, "password").filter(|_| !is_port)
+    let is_port = password.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b':' | b'.'))
+        && runs("run create");
+    secret(text, password, "password").filter(|_| !is_port && !runs(NAME_PROGRAMS))
 }
 
-/// `redis-cli -a password`.
-pub fn redis(text: &str, word: Range<usize>) -> Option<Finding> {
-    let is_redis = command_before(text, word.start).contains("redis-cli");
-    is_redis.then(|| secret(text, operand(ahead(text, word.end)), "password"))?
+fn in_program(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '-' || c == '_'
+}
+
+/// SQL's `IDENTIFIED BY 'password'`.
+pub fn identified_by(text: &str, word: Range<usize>) -> Option<Finding> {
+    secret(text, quoted(ahead(text, word.end))?, "password")
+}
+
+/// `echo password | sudo -S` and `echo user:password | chpasswd`.
+pub fn piped(text: &str, word: Range<usize>) -> Option<Finding> {
+    let pipe =
+        text[..word.start].trim_end_matches("sudo ").trim_end_matches(' ').strip_suffix('|')?;
+    let (_, echoed) = command_before(text, pipe.len()).rsplit_once("echo ")?;
+    let echoed = operand(echoed);
+    let password =
+        if text[word].ends_with("chpasswd") { echoed.split_once(':')?.1 } else { echoed };
+    secret(text, password, "password")
 }
 
 fn ahead(text: &str, from: usize) -> &str {
@@ -76,7 +118,9 @@ fn ahead(text: &str, from: usize) -> &str {
 fn command_before(text: &str, flag: usize) -> &str {
     let near = &text[text.ceil_char_boundary(flag.saturating_sub(REACH_BYTES))..flag];
     let mut ends = near.rmatch_indices(['\n', '|', ';']);
-    ends.find(|(at, _)| !near[..*at].ends_with('\\')).map_or(near, |(at, _)| &near[at + 1..])
+    let end = ends.find(|(at, _)| !near[..*at].ends_with('\\'));
+    let line = end.map_or(near, |(at, _)| &near[at + 1..]);
+    line.rsplit("&&").next().unwrap_or(line)
 }
 
 fn operand(text: &str) -> &str {

@@ -9,6 +9,7 @@ mod commands;
 mod named;
 mod private_keys;
 mod secrets;
+mod sentences;
 mod terminal;
 mod tokens;
 mod values;

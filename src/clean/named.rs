@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::values::{self, JUDGED_BYTES, is_among, words};
-use super::{Finding, GENERIC};
+use super::{Finding, GENERIC, sentences};
 
 /// A name can say that its value is secret only if it holds one of these.
 pub const WORDS: [&str; 11] = [
@@ -46,8 +46,10 @@ enum Form {
     Line,
     /// After `:` or `=` anywhere else, where it is most often code.
     Bare,
-    /// After a space or "is".
+    /// After a space.
     Prose,
+    /// After "is" or "was".
+    Said,
 }
 
 /// The whole name that `word` is part of.
@@ -63,21 +65,39 @@ pub fn name_around(text: &str, word: Range<usize>) -> Range<usize> {
 
 /// The secret that is given to the name at `name`, if there is one.
 pub fn value_after(text: &str, name: Range<usize>) -> Option<Finding> {
-    let (before, after) = (&text[..name.start], &text[name.end..]);
-    let name = &text[name];
+    value_of(text, name.clone(), &text[name])
+}
+
+/// The same after another language's word for a password. What follows in that language's own
+/// script is taken for a sentence.
+pub fn translated(text: &str, word: Range<usize>) -> Option<Finding> {
+    let found = value_of(text, word, "password")?;
+    text.as_bytes()[found.range.start].is_ascii().then_some(found)
+}
+
+fn value_of(text: &str, place: Range<usize>, name: &str) -> Option<Finding> {
+    let (before, after) = (&text[..place.start], &text[place.end..]);
     let (form, rest) = separator(before, name, after)?;
     // Most assignments are of a plain word or of nothing, which this tells sooner than the name would.
-    let is_text = matches!(form, Form::Quoted | Form::Setting | Form::Line);
+    let is_text = matches!(form, Form::Quoted | Form::Setting | Form::Line | Form::Said);
     let word = rest.bytes().take(16).take_while(u8::is_ascii_lowercase).count();
     let ends_word = matches!(rest.as_bytes().get(word), None | Some(b'\n' | b',' | b')' | b'('));
     if !is_text && word < 16 && ends_word {
         return None;
     }
     let class = classify(name, before)?;
+    let form = match (form, class) {
+        (Form::Said, Class::Password) => form,
+        (Form::Said, _) => Form::Prose,
+        _ => form,
+    };
     let reach = if class == Class::Cookie { 4 * JUDGED_BYTES } else { JUDGED_BYTES };
     let (judged_form, judged) =
         value(class, form, before, &rest[..rest.floor_char_boundary(reach)]);
-    let kind = judge(class, judged_form, judged)?;
+    // As in a compose file, where `DB_PASSWORD: value` sets a variable.
+    let is_variable =
+        (judged_form, class) == (Form::Line, Class::Password) && values::is_constant(name);
+    let kind = judge(class, if is_variable { Form::Setting } else { judged_form }, judged)?;
     Some(Finding::secret_in(text, value(class, form, before, rest).1, kind))
 }
 
@@ -117,7 +137,7 @@ fn classify(name: &str, before: &str) -> Option<Class> {
     let class =
         if is_among(first, "public pub publishable page next continuation cache idempotency") {
             return None;
-        } else if ["password", "passwd", "passphrase"].into_iter().any(ends)
+        } else if ["password", "passwd", "passphrase", "passwort"].into_iter().any(ends)
             || is_among(last, "requirepass sshpass")
             || (is_among(last, "pass pwd")
                 && (is_constant || is_among(first, "db smtp mail admin user")))
@@ -164,14 +184,15 @@ fn separator<'a>(before: &str, name: &str, after: &'a str) -> Option<(Form, &'a 
     let sign = match spaced.as_bytes() {
         [b':', b'=' | b':', ..] | [b'=', b'>' | b'=', ..] => &spaced[..2],
         [b':' | b'=', ..] => &spaced[..1],
-        _ if spaced.starts_with('：') => "：",
+        _ if spaced.starts_with(['：', '是', '为', 'は']) => &spaced[..'：'.len_utf8()],
         _ => return without_sign(before, name, closed, is_quoted),
     };
     let tight = &spaced[sign.len()..];
     let rest = skip(tight.strip_prefix("** ").unwrap_or(tight), &[' ', '\t']);
     let is_setting = name.starts_with('-')
         || !name.contains(char::is_lowercase)
-        || before.ends_with(['?', '&', ';']);
+        || before.ends_with(['?', '&', ';'])
+        || follows_setting(before);
     match sign {
         "::" => None,
         "==" => quoted(rest).map(|_| (Form::Prose, rest)),
@@ -202,11 +223,17 @@ fn without_sign<'a>(
         return (is_call && quoted(rest).is_some()).then_some((Form::Prose, rest));
     }
     let rest = skip(after.strip_prefix(' ')?, &[' ']);
-    if name.starts_with("--") {
+    if name.starts_with("--") || (name == "requirepass" && opens_line(before)) {
         return (!rest.starts_with('-')).then_some((Form::Setting, rest));
     }
-    let rest =
-        ["is: ", "is ", "to "].iter().find_map(|verb| rest.strip_prefix(verb)).unwrap_or(rest);
+    // As in SQL's `WITH PASSWORD 'value'`.
+    if name == "PASSWORD" && rest.starts_with('\'') {
+        return Some((Form::Setting, rest));
+    }
+    if let Some(rest) = sentences::after_verb(rest) {
+        return Some((Form::Said, rest));
+    }
+    let rest = rest.strip_prefix("to ").unwrap_or(rest);
     // Most of what gets here is a sentence, which this tells sooner than the name would.
     let word = rest.bytes().take(16).take_while(u8::is_ascii_lowercase).count();
     let is_sentence = word < 16 && matches!(rest.as_bytes().get(word), None | Some(b' ' | b'\n'));
@@ -223,6 +250,13 @@ fn after_gap(text: &str) -> &str {
 fn after_type(text: &str) -> Option<&str> {
     let is_type = |byte: &u8| byte.is_ascii_alphabetic() || b"&[]<>".contains(byte);
     text[text.bytes().take(24).take_while(is_type).count()..].strip_prefix(" = ")
+}
+
+/// Whether the word before is a setting too, as in `user=ada password=value`.
+fn follows_setting(before: &str) -> bool {
+    let Some(before) = before.strip_suffix(' ') else { return false };
+    let word = before.bytes().rev().take(MAX_NAME_BYTES).take_while(u8::is_ascii_graphic);
+    before.ends_with(char::is_alphanumeric) && word.into_iter().any(|byte| byte == b'=')
 }
 
 /// Whether only a line number, a diff sign, an indent or the start of a dotted name comes before.
@@ -274,7 +308,7 @@ fn without_scheme(value: &str) -> &str {
 fn unquoted<'a>(form: Form, before: &str, text: &'a str) -> (Form, &'a str) {
     let joint = before.chars().next_back().map(|c| if c == '?' { '&' } else { c });
     let joint = joint.filter(|c| "&;".contains(*c)).unwrap_or(' ');
-    let is_end = |c: char| c.is_whitespace() || "\"'`\\、。".contains(c) || c == joint;
+    let is_end = |c: char| c.is_whitespace() || "\"'`\\、。，".contains(c) || c == joint;
     let whole = &text[..text.find(is_end).unwrap_or(text.len())];
     let bare = whole.trim_end_matches([',', ';', '.', ':']);
     // A bracket at the end closes something around the value, unless it opened inside.
@@ -282,12 +316,17 @@ fn unquoted<'a>(form: Form, before: &str, text: &'a str) -> (Form, &'a str) {
         if bare.contains(['{', '[']) { bare } else { bare.trim_end_matches([')', '}', ']']) };
     let rest = &text[value.len()..];
     let ends_line = rest.is_empty() || ["\n", "\\n", " #"].iter().any(|end| rest.starts_with(end));
-    (if form == Form::Line && !ends_line { Form::Bare } else { form }, value)
+    match form {
+        Form::Line if !ends_line => (Form::Bare, value),
+        Form::Said if !ends_line && !sentences::is_end(rest) => (Form::Prose, value),
+        _ => (form, value),
+    }
 }
 
 /// What kind of secret a value is, if it is one.
 fn judge(class: Class, form: Form, value: &str) -> Option<&'static str> {
-    if value.len() < 4 || values::is_placeholder(value) || values::is_location(value) {
+    let least = if (class, form) == (Class::Password, Form::Setting) { 2 } else { 4 };
+    if value.len() < least || values::is_placeholder(value) || values::is_location(value) {
         return None;
     }
     let is_text = matches!(form, Form::Quoted | Form::Setting);
@@ -299,6 +338,7 @@ fn judge(class: Class, form: Form, value: &str) -> Option<&'static str> {
         _ if !is_text && values::is_code(value) => false,
         Class::Password => is_chosen(value, form),
         Class::Secret if is_text && !value.contains(' ') => is_chosen(value, form),
+        Class::Token if form == Form::Setting && is_short_code(value) => true,
         Class::Secret | Class::Token => is_random(value, if form == Form::Prose { 16 } else { 8 }),
         Class::Doubtful => {
             let classes = [char::is_uppercase, char::is_lowercase, char::is_numeric];
@@ -325,6 +365,14 @@ fn is_random(value: &str, least: usize) -> bool {
         && !values::is_wordy(value)
 }
 
+/// Whether it is too short to look random, yet neither a word nor a count.
+fn is_short_code(value: &str) -> bool {
+    value.len() >= 6
+        && value.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && value.contains(char::is_alphabetic)
+        && value.matches(char::is_numeric).count() >= 3
+}
+
 /// Whether it could be a password that a person chose.
 fn is_chosen(value: &str, form: Form) -> bool {
     if values::is_stand_in(value) || values::is_constant(value) {
@@ -334,7 +382,12 @@ fn is_chosen(value: &str, form: Form) -> bool {
     let is_plain = |c: char| c.is_alphabetic() || " _-.,:'/()*|".contains(c);
     let is_words = value.chars().all(is_plain) && values::is_wordy(value);
     match form {
-        Form::Setting => !(value.contains(['(', '[', '.']) && values::is_code(value)),
+        Form::Setting => {
+            let is_field = value.contains('.') && (names_itself || values::names_secrets(value));
+            let is_call = value.contains(['(', '[']) && !value.ends_with(char::is_numeric);
+            !((is_field || is_call) && values::is_code(value))
+        }
+        Form::Said if is_words => value.len() >= 6 && !names_itself && sentences::is_noun(value),
         Form::Quoted => !(is_words && names_itself),
         Form::Line if is_words => {
             value.len() >= 6
@@ -342,7 +395,7 @@ fn is_chosen(value: &str, form: Form) -> bool {
                 && !value.contains(|c: char| c == '_' || c.is_uppercase())
         }
         Form::Line | Form::Bare => value.len() >= 6 && !is_words,
-        Form::Prose => {
+        Form::Prose | Form::Said => {
             let has_digit = value.contains(|c: char| c.is_ascii_digit());
             (value.len() >= 6 && has_digit && value.is_ascii()) || is_random(value, 12)
         }

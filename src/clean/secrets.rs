@@ -16,12 +16,22 @@ const MIN_TEXT_BYTES: usize = 6;
 /// Looks at the place where its word was found.
 type Rule = fn(&str, Range<usize>) -> Option<Finding>;
 
-const RULES: [(&str, Rule); 7] = [
+const RULES: [(&str, Rule); 17] = [
     ("://", commands::url),
     (" -u", commands::user_flag),
     (" --user", commands::user_flag),
     (" -p", commands::password_flag),
-    (" -a ", commands::redis),
+    (" -P ", commands::password_flag),
+    (" -w ", commands::password_flag),
+    (" -a ", commands::password_flag),
+    (" -storepass ", commands::password_flag),
+    ("sudo -S", commands::piped),
+    ("chpasswd", commands::piped),
+    ("IDENTIFIED BY ", commands::identified_by),
+    ("ароль", named::translated),
+    ("ontraseña", named::translated),
+    ("密码", named::translated),
+    ("パスワード", named::translated),
     ("PRIVATE KEY", private_keys::pem),
     ("Private-Lines:", private_keys::putty),
 ];

@@ -4,9 +4,9 @@
 pub const JUDGED_BYTES: usize = 128;
 
 /// What stands in for a secret in examples and tests, and the types and constants of code.
-const STAND_INS: &str = "a access admin an any api auth bar bearer bool boolean bytes change changeme \
+const STAND_INS: &str = "a access an any api auth bar bearer bool boolean bytes change changeme \
     client db default dummy empty env example fake false foo here hidden invalid key masked me missing \
-    mock my new nil no none not null number old omitted optional or pass passwd password placeholder \
+    mock my new nil no none not null number old omitted option optional options or pass passwd password placeholder \
     pw pwd refresh replace required sample secret set some str string test text the todo token true \
     undefined unknown unset user username valid value wrong yes";
 
@@ -145,6 +145,12 @@ pub fn is_code(value: &str) -> bool {
             || rest == "("
             || (path.len() >= 3 && is_name())
             || is_wordy(value))
+}
+
+/// Whether it has a word for a secret, or for a place where a program keeps one.
+pub fn names_secrets(value: &str) -> bool {
+    let names = "key token secret secrets credentials auth env config settings self this args";
+    words(value).any(|word| is_among(word, names))
 }
 
 fn in_identifier(c: char) -> bool {

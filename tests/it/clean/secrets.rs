@@ -59,14 +59,31 @@ fn no_secret_reaches_a_bundle_or_what_the_commands_print() {
     let mut all = sandbox.stdout(&["render", "chat.jsonl", "-o", "b", "--images", "always"]);
     all += &sandbox.stdout(&["show", "b", "--drawn"]);
     all += &sandbox.stdout(&["prompt", "b", "--api", "anthropic"]);
-    all.extend(
-        ["b/source.jsonl", "b/HANDOFF.md", "b/manifest.json"].map(|file| sandbox.read(file)),
-    );
+    all += &sandbox.stdout(&["report", "b"]);
+    let files = sandbox.files("b").into_iter().filter(|(name, _)| !name.ends_with(".png"));
+    all.extend(files.map(|(_, bytes)| String::from_utf8(bytes).unwrap()));
     assert!(all.contains("[redacted: GitHub token]"));
     for secret in &secrets {
         let leaked = secret.parts.iter().find(|part| part.len() >= 8 && all.contains(*part));
         assert_eq!(leaked, None, "{}", secret.text);
     }
+}
+
+#[test]
+fn options_file_names_and_errors_hold_no_secret_either() {
+    let token = format!("ghp_{}", &blake3::hash(b"token").to_hex()[..36]);
+    let sandbox = Sandbox::new();
+    let file = format!("{token}.jsonl");
+    sandbox.write(&file, crate::chat::Chat::new(&token).user("rotate it").jsonl());
+    let wishes = ["--goal", "--done", "--pin", "--focus"].map(|flag| [flag, &token]).concat();
+    let mut all = sandbox.stdout(&[&["render", &file], &wishes[..]].concat());
+    let bundle = "[redacted: GitHub token].snap";
+    all += &sandbox.stdout(&["prompt", bundle]);
+    all += &sandbox.stdout(&["report", bundle]);
+    all.extend(sandbox.files(bundle).into_values().map(|bytes| String::from_utf8(bytes).unwrap()));
+    sandbox.write("other.jsonl", crate::chat::Chat::new("other").user("hello").jsonl());
+    all += &sandbox.failure(&["render", "other.jsonl", "-o", bundle]);
+    assert!(!all.contains(&token[4..]));
 }
 
 #[test]
@@ -78,6 +95,47 @@ fn only_the_secret_goes_and_it_is_counted() {
     let expected = "try https://me:[redacted: password]@example.com/a, then DB_PASS=\"[redacted: password]\" make";
     assert_eq!(transcript.turns[0].text, expected);
     assert_eq!(transcript.losses.count(LossKind::Secret), 2);
+}
+
+#[test]
+fn a_weak_password_goes_where_its_place_gives_it_away() {
+    let lines = "the password is «hunter2»
+The password is «swordfish».
+my password is \"«correct horse battery»\"
+The root password for the staging db is: «Tr0ub4dor&3»
+the password was «Winter2024!»
+PASSWORD=«plainword»
+DB_PASSWORD=«admin»
+DB_PASSWORD=«Summer.Time»
+POSTGRES_PASSWORD: «Sword»
+API_TOKEN=«abc123»
+user=ada password=«swordfish» dbname=shop
+requirepass «swordfish»
+mysql --password=«abc»
+cd db && /usr/bin/mysql -u root -p«1234» shop
+sshpass -p «1234» ssh host
+docker login -u me -p «123456»
+mongodump -u ada -p «abc»
+sqlcmd -U sa -P «Hunter2!»
+ldapsearch -x -w «hunter2»
+7z a -p«hunter2» a.7z
+openssl enc -pass pass:«hunter2»
+keytool -list -storepass «hunter2»
+echo 'ada:«hunter2»' | sudo chpasswd
+echo «hunter2» | sudo -S ls
+CREATE USER ada WITH PASSWORD '«swordfish»';
+CREATE USER ada IDENTIFIED BY '«swordfish»';
+Пароль: «hunter2»
+Passwort: «hunter2»
+密码是 «hunter2»";
+    for line in lines.lines() {
+        let [before, password, after] = line.split(['«', '»']).collect::<Vec<_>>()[..] else {
+            panic!("{line}")
+        };
+        let kind = if before.contains("TOKEN") { "secret" } else { "password" };
+        let expected = format!("{before}[redacted: {kind}]{after}");
+        assert_eq!(output(&format!("{before}{password}{after}")), expected);
+    }
 }
 
 #[test]
@@ -157,6 +215,15 @@ PWD=/home/dev/shop
 max_tokens: 4096, token_count=12345678
 --- PASS: TestTokenRefresh2 (0.00s)
 The password is stored in the keychain, and the token is refreshed.
+The password is incorrect.
+If the password is missing, or the password for this account was expired, ask again.
+error: password is required
+密码是必填项
+cargo test login -p auth && find / -name mysql -print && cd mongo && install -p a b
+docker run --name mongo -p 27017:27017 mongo
+DB_PASSWORD=settings.db_password
+DB_PASSWORD: Database password for the shop
+The --username and --password options are gone.
 pip install sk-learn-is-not-the-right-package-name task-9fceb02d0ae598e95dc970b7
 hf_hub_download_with_retries_and_backoff npm_config_cache
 if key.starts_with("-----BEGIN PRIVATE KEY-----") && key.ends_with("-----END PRIVATE KEY-----")
