@@ -69,6 +69,8 @@ fn recover(bundle: &Path) -> Result<()> {
 
 fn move_into_place(bundle: &Path) -> Result<()> {
     let ready = bundle.join(names::READY);
+    // It shows the frames and the handoff that are about to be replaced.
+    remove_if_there(&bundle.join(names::REPORT))?;
     let mut files = entries(&ready)?;
     files.sort_by_key(|name| (name == names::MANIFEST, name != names::HANDOFF));
     for name in files {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::frame::{Profile, Size};
 use crate::loss::Losses;
 use crate::plan::Cut;
-use crate::transcript::{Format, Role, Session, Transcript, TurnNo};
+use crate::transcript::{Format, Role, Session, Transcript, TurnNo, Usage};
 
 /// The bundle format that this release writes, and the newest that it opens.
 pub(crate) const VERSION: u32 = 1;
@@ -28,6 +28,9 @@ pub struct Manifest {
     pub session: Session,
     /// The size of that session.
     pub source: Source,
+    /// What that session's client would send next, which costs are measured against.
+    #[serde(default)]
+    pub context: Context,
     /// The frames, in order.
     pub frames: Vec<Frame>,
     /// What the history takes as text, and what the message takes.
@@ -78,6 +81,25 @@ impl Source {
             tool_calls: count(Role::Call),
             chars: turns.iter().map(|turn| turn.text.chars().count()).sum(),
         }
+    }
+}
+
+/// What a transcript shows of its client's context.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Context {
+    /// How many turns the client has compacted away.
+    pub compacted_turns: usize,
+    /// The provider's counts for the first and the last request, where the transcript has them.
+    pub usage: Vec<Usage>,
+}
+
+impl Context {
+    pub(crate) fn of(transcript: &Transcript) -> Self {
+        let usage = match transcript.usage[..] {
+            [first, .., last] => vec![first, last],
+            _ => transcript.usage.clone(),
+        };
+        Self { compacted_turns: transcript.context_start, usage }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::handoff::{self, Handoff};
 use crate::message::{Lookup, Message, Wording};
 use crate::transcript::{Attachment, Turn};
 pub use folder::Folder;
-pub use manifest::{Frame, History, Manifest, Source, Tokens};
+pub use manifest::{Context, Frame, History, Manifest, Source, Tokens};
 pub(crate) use writer::Writer;
 
 /// The files of a bundle.
@@ -24,6 +24,7 @@ pub(crate) mod names {
     pub const ATTACHMENTS: &str = "attachments";
     pub const STATE: &str = "handoff.json";
     pub const WORDING: &str = "message.json";
+    pub const REPORT: &str = "report.html";
     pub const GITIGNORE: &str = ".gitignore";
     pub const LOCK: &str = ".lock";
     pub const STAGING: &str = ".staging";

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::bundle::manifest::VERSION;
-use crate::bundle::{Bundle, Frame, History, Manifest, Source, Tokens};
+use crate::bundle::{Bundle, Context, Frame, History, Manifest, Source, Tokens};
 use crate::document;
 use crate::error::{Error, Result};
 use crate::frame::{self, Page, Profile, Size};
@@ -73,6 +73,7 @@ pub fn prepare(
         history: carried.history,
         session: transcript.session.clone(),
         source,
+        context: Context::of(transcript),
         frames: pages
             .par_iter()
             .enumerate()

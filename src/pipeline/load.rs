@@ -91,9 +91,9 @@ fn from_bundle(folder: &Folder, range: TurnRange) -> Result<Loaded> {
     let transcript = Transcript {
         format: manifest.source.format,
         session: manifest.session.clone(),
+        context_start: manifest.context.compacted_turns.min(turns.len()),
+        usage: manifest.context.usage.clone(),
         turns,
-        context_start: 0,
-        usage: Vec::new(),
         attachments: folder.attachments()?,
         losses,
     };

@@ -150,7 +150,7 @@ pub struct Session {
 }
 
 /// The billed size of one request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Usage {
     /// How many turns came before the reply.
     pub turns_before: usize,

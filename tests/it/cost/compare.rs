@@ -119,6 +119,31 @@ fn the_baseline_is_what_the_client_has_not_compacted_away() {
 }
 
 #[test]
+fn a_bundle_has_the_baseline_of_its_transcript() {
+    let sandbox = Sandbox::new();
+    let compacted = [
+        json!({"type": "session", "version": 3, "id": "s"}),
+        json!({"type": "message", "id": "a", "parentId": "s", "message":
+            {"role": "user", "content": crate::chat::filler("old", 9_000)}}),
+        json!({"type": "compaction", "id": "b", "parentId": "a", "summary": "Read a long log."}),
+    ];
+    sandbox.write("compacted.jsonl", compacted.map(|record| format!("{record}\n")).concat());
+    let cases = [
+        ("compacted.jsonl", "compacted_turns", json!(1)),
+        (&fixture("sample.jsonl"), "billed", json!(true)),
+    ];
+    for (file, key, expected) in cases {
+        sandbox.stdout(&["render", file, "-o", key, "--model", FABLE]);
+        sandbox.stdout(&["render", key, "--model", FABLE]);
+        let context = |input| sandbox.json(&["cost", input, "--model", FABLE])["context"].take();
+        assert_eq!(context(key), context(file));
+        assert_eq!(context(key)[key], expected);
+    }
+    sandbox.stdout(&["report", "compacted_turns"]);
+    assert!(sandbox.read("compacted_turns/report.html").contains("that it had compacted away"));
+}
+
+#[test]
 fn an_unknown_model_gets_tokens_and_no_money() {
     let args = ["cost", &fixture("sample.jsonl"), "--model", "wizard-9"];
     let run = Sandbox::new().snap(&args).assert().success();
