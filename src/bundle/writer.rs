@@ -152,7 +152,8 @@ fn create(path: &Path) -> Result<bool> {
     match commit::create_private_folder(path) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists && path.is_dir() => Ok(false),
         Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-            Err(Error::Bundle(format!("{} is a file; name a new folder with -o", path.display())))
+            let what = if path.exists() { "a file" } else { "a link to nothing" };
+            Err(Error::Bundle(format!("{} is {what}; name a new folder with -o", path.display())))
         }
         created => created.map(|()| true).cannot("create", path),
     }

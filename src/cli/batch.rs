@@ -12,7 +12,8 @@ use serde::Serialize;
 
 use super::output::{Output, note, thousands};
 use crate::bundle::{Manifest, names};
-use crate::loss::LossKind;
+use crate::clean;
+use crate::loss::{LossKind, Losses};
 use crate::options::Options;
 use crate::pipeline::{self, Input};
 
@@ -32,9 +33,12 @@ pub fn is_collection(path: &Path) -> bool {
     path.is_dir() && !(path.join(names::MANIFEST).exists() && path.join(names::SOURCE).exists())
 }
 
-/// `NAME.snap` for a transcript `NAME.jsonl`.
+/// `NAME.snap` for a transcript `NAME.jsonl`. The message names its bundle, so the name is UTF-8
+/// and holds no secret.
 pub fn bundle_name(file: &Path) -> PathBuf {
-    Path::new(file.file_stem().unwrap_or(file.as_os_str())).with_added_extension("snap")
+    let stem = file.file_stem().unwrap_or(file.as_os_str()).to_string_lossy();
+    let stem = clean::text(&stem, &mut Losses::default()).replace(char::REPLACEMENT_CHARACTER, "_");
+    Path::new(&stem).with_added_extension("snap")
 }
 
 pub fn run(

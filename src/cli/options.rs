@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use clap::builder::{NonEmptyStringValueParser, PathBufValueParser, TypedValueParser};
 
 use super::output::note;
 use crate::frame::{Profile, Size};
@@ -17,7 +18,7 @@ use crate::transcript::Format;
 #[command(next_help_heading = "Rendering")]
 pub struct RenderOptions {
     /// The model that will read the bundle [default: the transcript's own]
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     model: Option<String>,
     /// The type that frames are set in: large, balanced, dense or classic [default: the model's]
     #[arg(long, value_name = "NAME")]
@@ -65,6 +66,14 @@ impl RenderOptions {
             settings: Settings::load()?,
         })
     }
+}
+
+/// Refuses `-o -`, which would otherwise leave private data in a file of that name.
+pub fn output_path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| match path.to_str() {
+        Some("-") => Err("this is not written to standard output; name a place on disk"),
+        _ => Ok(path),
+    })
 }
 
 /// What a FILE argument stands for.

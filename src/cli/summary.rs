@@ -16,7 +16,7 @@ pub fn of(manifest: &Manifest, model: &Model, bundle: &Path) -> String {
         counted(source.turns, "turn"),
         source.format.name(),
         manifest.model.as_deref().unwrap_or("an unnamed model"),
-        carried(manifest),
+        carried(manifest, model),
     );
     let mut row = |label: &str, count: u64, remark: &str| {
         let price = model.input_price(count).map(|dollars| format!("  ${dollars:.3}"));
@@ -52,12 +52,13 @@ pub fn next_step(bundle: &Path) -> String {
     )
 }
 
-fn carried(manifest: &Manifest) -> String {
+fn carried(manifest: &Manifest, model: &Model) -> String {
     match manifest.history {
         History::Frames => {
             let frames = counted(manifest.frames.len(), &format!("{} frame", manifest.profile));
             format!("in {frames} of {}", manifest.frame_size)
         }
+        History::Text if !model.vision => "as text, since it cannot read images".into(),
         History::Text => "as text, since frames would not take fewer tokens".into(),
         History::Omitted => "as a handoff with no frames; the rest can be looked up".into(),
     }

@@ -9,6 +9,9 @@ use super::events::{Events, bundle_end};
 use super::json::Json;
 use super::{BUNDLE_OPENING, Role};
 
+/// How many bundles are looked for in one message. The bound keeps hostile input linear.
+const MAX_BUNDLES: usize = 16;
+
 /// Tags that a client puts around its own text, before or after the user's.
 const WRAPPERS: [&str; 26] = [
     "system-reminder",
@@ -80,7 +83,11 @@ impl<'a> Events<'a> {
 
     /// Whatever is not recognised as the client's becomes one turn of `role`.
     pub fn prompt_parts(&mut self, mut parts: Vec<Part<'a>>, role: Role) {
-        self.take_bundle(&mut parts);
+        for _ in 0..MAX_BUNDLES {
+            if !self.take_bundle(&mut parts) {
+                break;
+            }
+        }
         let (mut words, mut files) = (String::new(), String::new());
         for part in parts {
             match part {
@@ -97,22 +104,16 @@ impl<'a> Events<'a> {
         self.say(Role::Context, files);
     }
 
-    /// Takes out a bundle that opens the message: its text is one recap, and its frames are dropped.
-    fn take_bundle(&mut self, parts: &mut Vec<Part<'a>>) {
+    /// Takes out the first bundle, if there is one: its text is one recap, and its frames are dropped.
+    fn take_bundle(&mut self, parts: &mut Vec<Part<'a>>) -> bool {
         let texts = parts.iter().enumerate().filter_map(|(index, part)| match part {
             Part::Text(text) => Some((index, text)),
             _ => None,
         });
-        // A client may put its reminders ahead of the message.
-        let is_wrapped =
-            |text: &str| leading_wrapper(text.trim()).is_some_and(|w| w.rest.is_empty());
-        let mut texts = texts.skip_while(|(_, text)| is_wrapped(text)).peekable();
-        let Some(&(first, _)) = texts.peek().filter(|(_, text)| text.starts_with(BUNDLE_OPENING))
-        else {
-            return;
-        };
-        let closes = |text: &str| bundle_end(&format!("\n{text}")).is_some();
-        let last = texts.filter(|(_, text)| closes(text)).last();
+        // A client's reminders or the user's own words may come ahead of it.
+        let mut texts = texts.skip_while(|(_, text)| !text.starts_with(BUNDLE_OPENING)).peekable();
+        let Some(&(first, _)) = texts.peek() else { return false };
+        let last = texts.find(|(_, text)| bundle_end(&format!("\n{text}")).is_some());
         let last = last.map_or(parts.len() - 1, |(index, _)| index);
         let mut bundle = String::new();
         for part in parts.drain(first..=last) {
@@ -124,6 +125,7 @@ impl<'a> Events<'a> {
         let rest = bundle.split_off(bundle_end(&bundle).unwrap_or(bundle.len()));
         parts.insert(first, Part::Text(rest.trim_start().to_owned()));
         self.say(Role::Summary, bundle);
+        true
     }
 
     /// Adds the client's share of a block of text as turns, and returns the rest.

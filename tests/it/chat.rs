@@ -43,7 +43,7 @@ impl Chat {
         self.records.iter().map(|record| format!("{record}\n")).collect()
     }
 
-    fn assistant(self, block: Value) -> Self {
+    pub fn assistant(self, block: Value) -> Self {
         let id = format!("msg-{}", self.records.len());
         self.push(
             "assistant",

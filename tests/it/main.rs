@@ -13,6 +13,8 @@ mod fold;
 mod frames;
 mod handoff;
 mod message;
+mod pitfalls;
+mod places;
 mod readers;
 mod render;
 mod report;

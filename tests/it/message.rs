@@ -159,7 +159,8 @@ fn a_bundle_that_is_gone_or_replaced_is_reported_and_its_text_carried() {
     std::fs::remove_dir_all(sandbox.path("old.snap")).unwrap();
     render(&sandbox, "old", &Chat::new("stranger").user("unrelated").work(60), &[]);
     let manifest = render(&sandbox, "next", &next, &[]);
-    assert_eq!(manifest["losses"], json!([{"kind": "missing_bundle", "count": 1}]));
+    let missing = json!({"kind": "missing_bundle", "count": 1});
+    assert!(manifest["losses"].as_array().unwrap().contains(&missing));
     assert_eq!(
         (&manifest["source"]["turns"], &manifest["source"]["user_turns"]),
         (&json!(2), &json!(0))

@@ -23,10 +23,13 @@ pub struct Args {
     /// Also print this many lines before and after each match
     #[arg(short = 'C', long, value_name = "LINES", default_value_t = 0)]
     context: usize,
+    /// Taken from those who type them by habit; they ask for what is always done.
+    #[arg(short = 'n', short_aliases = ['E', 'r'], hide = true, action = clap::ArgAction::Count)]
+    _habitual: u8,
 }
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
-    let Args { bundle, pattern, fixed_strings: fixed, ignore_case, context } = args;
+    let Args { bundle, pattern, fixed_strings: fixed, ignore_case, context, .. } = args;
     let search = Search { pattern, fixed, ignore_case, context };
     let turns = Folder::open(bundle)?.turns()?;
     let lines = search.run(&turns)?;

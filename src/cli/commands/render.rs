@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use crate::bundle::names;
-use crate::cli::options::{Given, RenderOptions};
+use crate::cli::options::{Given, RenderOptions, output_path};
 use crate::cli::{Output, batch, output, summary};
 use crate::pipeline;
 
@@ -17,7 +17,7 @@ pub struct Args {
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The bundle's folder [default: NAME.snap]; for several transcripts, where their bundles go
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", value_parser = output_path())]
     output: Option<PathBuf>,
     #[command(flatten)]
     options: RenderOptions,
@@ -31,8 +31,9 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     let given = Given::new(args.files.first().map(PathBuf::as_path))?;
     let bundle = args.output.unwrap_or_else(|| match &given {
         Given::Path(bundle) if bundle.join(names::MANIFEST).exists() => bundle.clone(),
-        Given::Path(file) => batch::bundle_name(file),
-        Given::StandardInput(_) => batch::bundle_name(Path::new("transcript")),
+        // A pipe's name, such as /dev/fd/63, says nothing about what is in it.
+        Given::Path(file) if file.is_file() => batch::bundle_name(file),
+        _ => batch::bundle_name(Path::new("transcript")),
     });
     let manifest = pipeline::render_into(given.input(), &bundle, &options)?;
     let model = options.settings.model(manifest.model.as_deref());

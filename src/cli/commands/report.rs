@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::bundle::Bundle;
+use crate::bundle::{Bundle, names};
 use crate::cli::Output;
+use crate::cli::options::output_path;
 use crate::cost::{self, Assumptions, Counting};
 use crate::pipeline::{self, Input};
 use crate::settings::Settings;
@@ -17,7 +18,7 @@ pub struct Args {
     /// The bundle's folder
     bundle: PathBuf,
     /// The page to write [default: report.html in the bundle]
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", value_parser = output_path())]
     output: Option<PathBuf>,
     #[command(flatten)]
     assumptions: Assumptions,
@@ -25,7 +26,7 @@ pub struct Args {
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     let bundle = Bundle::open(&args.bundle)?;
-    let own = args.bundle.join("report.html");
+    let own = args.bundle.join(names::REPORT);
     // A bundle may come from someone else, and must not choose which file is written.
     anyhow::ensure!(
         args.output.is_some() || !own.is_symlink(),
