@@ -3,81 +3,27 @@
 //! Only the user's words are quoted. A message either starts a task, steers the current one, or
 //! says nothing of it: a nudge, a rule, a request to commit.
 
-use super::prose::{Phrases, Sentence, Speech, Terms, WordSet, clip};
+use super::message::*;
+use super::prose::{Phrases, Sentence, Speech, Terms, clip};
 use super::{History, cited, rules};
 use crate::transcript::{Role, Turn, TurnNo};
 
-const TASK_WORDS: usize = 90;
-const STEER_WORDS: usize = 35;
+const TASK_WORDS: usize = 120;
+const STEER_WORDS: usize = 50;
+/// A task with fewer terms than this is a small one.
+const SMALL_TASK_TERMS: usize = 12;
+/// With fewer terms than this, the "it" of a task is not in the task itself.
+const POINTER_TERMS: usize = 5;
+/// A message with this many terms that the task lacks can be a task of its own.
+const NEW_MATTER_TERMS: usize = 4;
+/// After finished work, a longer message than this is a new task however it is worded.
+const REMARK_WORDS: usize = 35;
 const STEER_SENTENCES: usize = 8;
 const LARGE_TASK_TERMS: usize = 20;
 const LARGE_TASK_STEERS: usize = 10;
 /// Where the words cannot be read, a message this long is taken for a task.
 const FOREIGN_TASK_BYTES: usize = 40;
 
-static NUDGE: WordSet = WordSet::new(
-    "go on ahead continue proceed resume keep going carry do it that this try sure sounds looks \
-     good fine perfect lgtm y k let us thank you hi hello works no nope with the where left off \
-     from next step work think deeply harder done for all is",
-);
-static CHORE: Phrases = Phrases::new(&[
-    "^ commit|push|rebase|stage|lint|rerun|continue|proceed|resume",
-    "^ run|do * tests|test|check|lint|again",
-    "^ keep going|working",
-    "^ go|carry on|ahead",
-]);
-/// Words that ask for something to be made, changed or found out.
-static REQUEST: Phrases = Phrases::new(&[
-    "^ @change",
-    "can|could|would|will|should you|we please|also|now|just? @change",
-    "want|need|like|have you|us? to also? @change",
-    "let|help us|me also|now? @change",
-    "task|goal|job is? ,|to",
-    "^ i|we need|want a|an|some",
-    "would also? be good|nice|great|useful|helpful to|if",
-]);
-/// Any other favour. It is a step while a task is open, and a task once that is finished.
-static FAVOUR: Phrases = Phrases::new(&[
-    "can|could you|we please|also? !commit|push|run|rerun|give|show|tell|explain|try _",
-]);
-static WISH: Phrases = Phrases::new(&["should|need|needs|want|like|must"]);
-/// A description of something broken is a request to mend it.
-static COMPLAINT: Phrases = Phrases::new(&[
-    "@failure|fails|failing|failed|broken|broke|crashing|hangs|bugged|flaky|slow|wrong",
-    "@do|@be not work|working|load|loading|show|showing|visible|start",
-]);
-/// A request for a step of an investigation, which serves the task under way.
-static STEP: Phrases = Phrases::new(&["^ find|set|compare|install * in|on|to|with|at"]);
-/// Openings that tie a message to the work under way.
-static FOLLOWS_ON: Phrases = Phrases::new(&[
-    "also|and|but|still|no|nope|yes|yeah|yep|wait|it|that|this|those|same",
-    "i still",
-    "i did not",
-    "i told|said|meant",
-    "you",
-    "_ @it $",
-    "_ @it for|to|in|again|now|please|and",
-]);
-static SWITCHES: Phrases = Phrases::new(&[
-    "new|next|different|another|separate task|topic|thing|problem|issue|bug|feature",
-    "^ forget|drop|leave|park * $",
-    "change of plan|plans",
-    "move|moving on",
-    "instead",
-]);
-static TURNS_TO: Phrases = Phrases::new(&["^ now|next ,? @change"]);
-/// The agent reports that it has finished something.
-pub static FINISHED: Phrases = Phrases::new(&[
-    "^ done|fixed|added|implemented|created|updated|removed|renamed|released|committed|pushed|\
-     merged|wrote|successfully",
-    "^ i have? now|successfully? fixed|added|implemented|created|updated|removed|renamed|\
-     committed|completed|finished",
-    "@be|been now? done|fixed|complete|finished|implemented|added|resolved",
-    "fix|change|changes is|are in $",
-    "fix|change|changes is|are in and",
-    "all * pass|passed|passing|green|clean",
-    "@check now? pass|passes|passed",
-]);
 static CRITERION: Phrases = Phrases::new(&[
     "done|finished|complete|fixed|success means|when|once|criteria",
     "definition of done",
@@ -88,47 +34,16 @@ static CRITERION: Phrases = Phrases::new(&[
     "^ make sure * @check * pass|passes|green",
 ]);
 
-/// What a message of the user does, apart from laying down rules.
-#[derive(Clone, Copy, PartialEq)]
-enum Message {
-    FollowsOn,
-    Request,
-    Foreign,
-    Complaint,
-    Wish,
-    Question,
-    Remark,
-}
-
-impl Message {
-    fn of(speech: &Speech) -> Self {
-        let mut statements = speech.sentences.iter().filter(|sentence| !rules::is_rule(sentence));
-        let opening = statements.clone().find(|sentence| !sentence.only_has(&NUDGE));
-        let is_wish = |it: &Sentence| FAVOUR.matches(it) || WISH.matches(it) && !it.is_question();
-        if opening.is_some_and(|sentence| FOLLOWS_ON.opens(sentence)) {
-            Self::FollowsOn
-        } else if speech.says(&REQUEST).is_some() {
-            Self::Request
-        } else if is_foreign(speech) {
-            Self::Foreign
-        } else if statements.clone().any(|it| COMPLAINT.matches(it) && !it.is_question()) {
-            Self::Complaint
-        } else if statements.clone().any(is_wish) {
-            Self::Wish
-        } else if statements.all(Sentence::is_question) {
-            Self::Question
-        } else {
-            Self::Remark
-        }
-    }
-}
-
 /// The current task, and the messages that have steered it since.
 pub struct Goal<'a> {
     /// `None` while the task is the one carried from a bundle that is gone.
     task: Option<&'a Speech<'a>>,
     terms: Terms,
     steers: Vec<&'a Speech<'a>>,
+    /// The larger task that this one came out of.
+    origin: Option<&'a Speech<'a>>,
+    /// The latest earlier task that stood by itself and led to edits.
+    work: Option<&'a Speech<'a>>,
     /// The agent has reported something finished since the task was given.
     finished: bool,
 }
@@ -139,6 +54,9 @@ impl<'a> Goal<'a> {
         let speeches = &history.speeches;
         let mut goal = (!carried.is_empty()).then(|| Self::new(None, carried));
         for speech in speeches.iter().filter(|speech| speech.role != Role::Answer) {
+            if let Some(goal) = goal.as_mut().filter(|_| speech.is_users() && approves(speech)) {
+                goal.finished = true;
+            }
             match &mut goal {
                 Some(goal) if !speech.is_users() => {
                     goal.finished |=
@@ -146,7 +64,8 @@ impl<'a> Goal<'a> {
                 }
                 _ if !speech.is_users() || !says_something(speech) => {}
                 Some(goal) if !goal.is_replaced_by(speech, history) => goal.steers.push(speech),
-                _ => goal = Some(Self::new(Some(speech), &speech.gist(TASK_WORDS))),
+                Some(goal) => *goal = goal.followed_by(speech, history),
+                None => goal = Some(Self::new(Some(speech), &speech.gist(TASK_WORDS))),
             }
         }
         // A pasted error, a rule or a chore may be all that the user gave.
@@ -161,36 +80,74 @@ impl<'a> Goal<'a> {
     }
 
     fn new(task: Option<&'a Speech<'a>>, text: &str) -> Self {
-        Self { task, terms: Terms::of(text), steers: Vec::new(), finished: false }
+        Self {
+            task,
+            terms: Terms::of(text),
+            steers: Vec::new(),
+            origin: None,
+            work: None,
+            finished: false,
+        }
+    }
+
+    /// The goal once `speech` has replaced this one.
+    fn followed_by(&self, speech: &'a Speech<'a>, history: &History) -> Self {
+        let new = Self::new(Some(speech), &speech.gist(TASK_WORDS));
+        let was_work = self.origin.is_none() && history.last_edit(speech.turn) > Some(self.turn());
+        let work = if was_work { self.task } else { self.work };
+        let origin = if self.finished { work } else { self.origin }.or(self.task);
+        let origin = origin.filter(|_| self.takes_in(speech, &new.terms, history));
+        Self { origin, work, ..new }
+    }
+
+    /// Whether a new task is a small one that tidies up, adjusts or interrupts this work.
+    fn takes_in(&self, speech: &Speech, terms: &Terms, history: &History) -> bool {
+        let stands_apart = speech.says(&SWITCHES).is_some()
+            || matches!(Message::of(speech), Message::Question | Message::Foreign);
+        let reply = history.before(speech).map(|reply| Terms::of(&reply.gist(TASK_WORDS)));
+        let is_related = terms.shared(&self.terms) > 0
+            || reply.is_some_and(|reply| terms.shared(&reply) >= terms.len().clamp(1, 2));
+        let points_back = terms.len() < POINTER_TERMS && speech.says(&POINTER).is_some();
+        let stays_on = speech.says(&TURNS_TO).is_none() && (is_related || !self.finished);
+        !stands_apart
+            && terms.len() < SMALL_TASK_TERMS
+            && (stays_on || points_back || speech.says(&HOUSEKEEPING).is_some())
     }
 
     fn is_replaced_by(&self, speech: &Speech, history: &History) -> bool {
-        let shared = Terms::of(&speech.gist(TASK_WORDS)).shared(&self.terms);
+        let terms = Terms::of(&speech.gist(TASK_WORDS));
+        let shared = terms.shared(&self.terms);
+        let is_new_matter = terms.len() >= shared + NEW_MATTER_TERMS;
         let switches = speech.says(&SWITCHES).is_some();
+        let was = self.task.map(Message::of);
         // A task of several parts outlives the first of them, and the next one is only a step.
-        let is_large = self.terms.len() >= LARGE_TASK_TERMS;
+        let is_large = self.terms.len() >= LARGE_TASK_TERMS && was != Some(Message::Remark);
         let is_part = is_large && shared >= 2 && speech.sentences.len() <= STEER_SENTENCES;
         if is_part && !switches && self.steers.len() < LARGE_TASK_STEERS {
             return false;
         }
-        let was = self.task.map(Message::of);
         // An aside that one reply dealt with, and that this message does not return to.
         let was_passing = !is_large && shared == 0 && history.is_answered(self.turn());
+        let turns_to = speech.says(&TURNS_TO).is_some();
         match Message::of(speech) {
-            Message::FollowsOn => false,
+            _ if switches && is_new_matter => true,
+            // "That works. Now add ..." closes one task and opens the next.
+            Message::FollowsOn => turns_to && (self.finished || shared == 0),
             Message::Request => {
                 let was_vague =
                     self.task.is_some_and(|it| it.says(&REQUEST).or(it.says(&COMPLAINT)).is_none());
                 let is_unrelated = shared == 0 && speech.says(&STEP).is_none();
-                let turns_to = speech.says(&TURNS_TO).is_some();
+                let switches = switches || speech.says(&INSTEAD).is_some();
                 self.finished || switches || turns_to || is_unrelated || was_vague
             }
             Message::Foreign => speech.gist(TASK_WORDS).len() >= FOREIGN_TASK_BYTES,
+            _ if history.is_asked(speech) && !turns_to => false,
             Message::Complaint => self.finished || was_passing && was != Some(Message::Request),
+            Message::Wish | Message::Remark if approves(speech) && is_new_matter => true,
             Message::Wish if history.last_edit(speech.turn) > Some(self.turn()) => self.finished,
             Message::Question => was_passing && was == Some(Message::Question),
             Message::Wish | Message::Remark => {
-                self.finished && speech.gist(STEER_WORDS).ends_with('…')
+                self.finished && (turns_to || speech.gist(REMARK_WORDS).ends_with('…'))
             }
         }
     }
@@ -200,8 +157,13 @@ impl<'a> Goal<'a> {
     }
 
     /// The turn at which the task was given.
-    pub fn turn(&self) -> TurnNo {
+    fn turn(&self) -> TurnNo {
         self.task.map_or(0, |task| task.turn)
+    }
+
+    /// The earliest turn that the goal quotes.
+    pub fn first_turn(&self) -> TurnNo {
+        self.origin.map_or(self.turn(), |origin| origin.turn)
     }
 
     /// The latest message that set or steered the task.
@@ -210,21 +172,16 @@ impl<'a> Goal<'a> {
     }
 
     pub fn lines(&self, turns: &[Turn]) -> Vec<String> {
-        let task = self.task.map(|task| match task.sentences.is_empty() {
-            true => cited(&clip(&turns[task.turn as usize - 1].text, STEER_WORDS), task.turn),
-            false if has_paste(task, turns) => {
-                format!("\"{}\", with pasted text [turn {}]", both_ends(task), task.turn)
-            }
-            false => cited(&both_ends(task), task.turn),
-        });
-        // The last word, and before it the last request if that is another message.
-        let last = self.steers.last();
-        let request = self.steers.iter().rfind(|it| it.says(&REQUEST).is_some());
-        let steers =
-            request.filter(|it| Some(it.turn) != last.map(|it| it.turn)).into_iter().chain(last);
-        let steers =
-            steers.map(|it| format!("Since then: {}", cited(&it.gist(STEER_WORDS), it.turn)));
-        task.into_iter().chain(steers).map(|line| format!("- {line}")).collect()
+        let task = self.task.map(|task| quoted(task, TASK_WORDS, turns));
+        // The last word, and before it the last request or, if there was none, the word before.
+        let (last, earlier) = self.steers.split_last().unzip();
+        let asks = |it: &&&Speech| it.says(&REQUEST).or(it.says(&FAVOUR)).is_some();
+        let earlier = earlier.filter(|_| last.is_some_and(|last| !asks(&last))).unwrap_or_default();
+        let steers = earlier.iter().rfind(asks).or(earlier.last()).into_iter().chain(last);
+        let steers = steers.map(|it| format!("Since then: {}", quoted(it, STEER_WORDS, turns)));
+        let origin =
+            self.origin.map(|it| format!("Follows from: {}", quoted(it, STEER_WORDS, turns)));
+        task.into_iter().chain(steers).chain(origin).map(|line| format!("- {line}")).collect()
     }
 
     /// What the user said, from the task on, about when it is finished.
@@ -247,50 +204,23 @@ fn has_paste(speech: &Speech, turns: &[Turn]) -> bool {
     turns[speech.turn as usize - 1].text.len() > typed * 2 + 40
 }
 
-/// A long message by its start and its last sentence, since the request often comes last.
-fn both_ends(task: &Speech) -> String {
-    let whole = task.gist(TASK_WORDS);
-    let last = task
-        .sentences
-        .last()
-        .filter(|last| whole.ends_with('…') && !last.item && task.sentences.len() > 1);
-    match last {
-        Some(last) => {
-            format!("{} {}", task.gist(TASK_WORDS - STEER_WORDS / 2), clip(last.text, STEER_WORDS))
-        }
-        None => whole,
+/// A message with its turn. Of a long one, the opening and what it asks for come first, then its end.
+fn quoted(speech: &Speech, max_words: usize, turns: &[Turn]) -> String {
+    let Some(last) = speech.sentences.len().checked_sub(1) else {
+        return cited(&clip(&turns[speech.turn as usize - 1].text, STEER_WORDS), speech.turn);
+    };
+    let words = speech.excerpt(max_words, |index, sentence| match sentence.item {
+        _ if index == 0 => 0,
+        false if REQUEST.matches(sentence) || FAVOUR.matches(sentence) => 1,
+        false if index == last && sentence.word_count() > 3 && !sentence.heading => 2,
+        _ => 3,
+    });
+    match has_paste(speech, turns) {
+        true => format!("\"{words}\", with pasted text [turn {}]", speech.turn),
+        false => cited(&words, speech.turn),
     }
 }
 
 pub fn is_criterion(sentence: &Sentence) -> bool {
     CRITERION.matches(sentence) && !sentence.is_question()
-}
-
-fn is_nudge(speech: &Speech) -> bool {
-    !speech.sentences.is_empty()
-        && speech.sentences.iter().all(|sentence| sentence.only_has(&NUDGE))
-}
-
-/// Whether a message holds more than nudges, chores and rules.
-pub fn says_something(speech: &Speech) -> bool {
-    speech.sentences.iter().any(|sentence| {
-        let is_request = REQUEST.matches(sentence);
-        let is_chore = CHORE.matches(sentence) && !COMPLAINT.matches(sentence);
-        let is_aside = !is_request && (is_chore || rules::is_rule(sentence));
-        let is_long_enough = sentence.word_count() > 2 || sentence.text.len() > 18 || is_request;
-        is_long_enough && !is_aside && !sentence.only_has(&NUDGE)
-    })
-}
-
-/// Whether a message is in a language that the patterns do not cover.
-pub fn is_foreign(speech: &Speech) -> bool {
-    static ENGLISH: Phrases = Phrases::new(&[
-        "the|to|is|it|and|of|that|this|you|we|for|with|not|can|should|on|be|are|what|please|\
-         @change",
-    ]);
-    let mut sentences = speech.sentences.iter();
-    let words: usize = sentences.clone().map(Sentence::word_count).sum();
-    let has_letters =
-        |s: &Sentence| s.text.chars().filter(|c| c.is_alphabetic() && !c.is_ascii()).count() > 3;
-    speech.says(&ENGLISH).is_none() && (words >= 8 || sentences.any(has_letters))
 }

@@ -48,6 +48,20 @@ impl<'a> History<'a> {
         self.edits[..self.edits.partition_point(|&turn| turn < before)].last().copied()
     }
 
+    /// The speech before this one.
+    pub fn before(&self, speech: &Speech) -> Option<&Speech<'a>> {
+        self.speeches[..self.speeches.partition_point(|it| it.turn < speech.turn)].last()
+    }
+
+    /// Whether a message answers a question that the agent put with no work done to show.
+    pub fn is_asked(&self, speech: &Speech) -> bool {
+        self.before(speech).is_some_and(|reply| {
+            let asks =
+                reply.sentences.iter().any(|it| it.text.trim_end_matches('*').ends_with('?'));
+            !reply.is_users() && asks && self.is_answered(reply.turn - 1)
+        })
+    }
+
     /// Whether a turn got a reply that needed no tools.
     pub fn is_answered(&self, turn: TurnNo) -> bool {
         let mut following = self.turns.iter().skip(turn as usize).map(|turn| turn.role);

@@ -12,6 +12,7 @@ mod files;
 mod focus;
 mod goal;
 mod history;
+mod message;
 mod notes;
 mod progress;
 mod project;

@@ -2,7 +2,8 @@
 
 use super::files::list;
 use super::focus::Ranking;
-use super::goal::{Goal, is_foreign, says_something};
+use super::goal::Goal;
+use super::message::{is_foreign, says_something};
 use super::project::CAMPAIGN_FILE;
 use super::rules::Rule;
 use super::{History, Project, cited, shell};
@@ -25,7 +26,9 @@ pub fn origins(history: &History, goal: Option<&Goal>) -> Vec<String> {
     let mut lines = Vec::new();
     let users = || history.speeches.iter().filter(|speech| speech.is_users());
     let first = users().find(|speech| says_something(speech));
-    if let Some(first) = first.filter(|first| goal.is_some_and(|goal| goal.turn() > first.turn)) {
+    if let Some(first) =
+        first.filter(|first| goal.is_some_and(|goal| goal.first_turn() > first.turn))
+    {
         lines.push(format!("- The session began with: {}", cited(&first.gist(25), first.turn)));
     }
     let is_recap = |text: &str| !text.starts_with(BUNDLE_OPENING);
@@ -92,7 +95,7 @@ pub fn upkeep(transcript: &Transcript, rules: &[Rule], project: Option<&Project>
         ));
     }
     // A rule that came before a withdrawal may be the one withdrawn.
-    let standing = rules.rsplit(Rule::is_withdrawal).next().unwrap_or_default();
+    let standing = rules.rsplit(|rule| rule.is_withdrawal).next().unwrap_or_default();
     let mut lasting: Vec<TurnNo> =
         standing.iter().filter(|rule| rule.is_lasting()).map(|rule| rule.turn).collect();
     lasting.dedup();

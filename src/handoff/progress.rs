@@ -5,13 +5,17 @@
 
 use foldhash::HashSet;
 
-use super::goal::{FINISHED, says_something};
+use super::files::list;
+use super::message::{Message, says_something};
 use super::prose::{Phrases, Sentence, Speech, Terms, clip, plain};
 use super::shell::{self, Run};
 use super::{History, cited, todo};
-use crate::transcript::{Role, TurnNo, numbered};
+use crate::transcript::{Role, Turn, TurnNo, numbered};
 
 const SENTENCE_WORDS: usize = 28;
+/// A reply that has not said by now what it changed is about something else.
+const REPORT_SENTENCES: usize = 8;
+const FILES_SHOWN: usize = 3;
 const FAILURES_SHOWN: usize = 3;
 const STEPS_SHOWN: usize = 5;
 
@@ -36,7 +40,9 @@ pub fn done(history: &History) -> Vec<(TurnNo, String)> {
     let (mut since, mut request) = (0, None);
     let speeches = &history.speeches;
     for (at, reply) in speeches.iter().enumerate() {
-        if reply.is_users() && says_something(reply) {
+        let asks_for_work =
+            || !matches!(Message::of(reply), Message::Question | Message::FollowsOn);
+        if reply.is_users() && says_something(reply) && (request.is_none() || asks_for_work()) {
             request = Some(reply);
         }
         if reply.is_users() || !history.is_last_word(reply) {
@@ -52,10 +58,11 @@ pub fn done(history: &History) -> Vec<(TurnNo, String)> {
         }
         let what = match (report(reply), request) {
             (Some(report), _) => cited(&quoted(report), reply.turn),
-            (None, Some(request)) => {
-                format!("Edits for {}", cited(&request.gist(14), request.turn))
+            (None, request) => {
+                let purpose = request.map(|it| format!(" for {}", cited(&it.gist(20), it.turn)));
+                let files = history.edited(start, reply.turn);
+                format!("Edited {}{}", list(&files, FILES_SHOWN), purpose.unwrap_or_default())
             }
-            (None, None) => format!("The edits reported in turn {}", reply.turn),
         };
         done.push((
             check.turn,
@@ -81,15 +88,20 @@ pub fn done(history: &History) -> Vec<(TurnNo, String)> {
     done
 }
 
-/// The sentence of a closing reply that says what was done.
+/// The sentence of a closing reply that says what was changed, and to what.
 fn report<'a>(reply: &'a Speech<'a>) -> Option<&'a Sentence<'a>> {
-    static FILLER: Phrases = Phrases::new(&["@check|all * pass|passed|passing|clean", "here is"]);
-    let opening = reply.sentences.iter().take(4).filter(|sentence| {
-        let stands_alone = !sentence.item && !sentence.is_label() && !sentence.is_question();
-        let says_what = sentence.word_count() > 3 && Terms::of(sentence.text).len() >= 3;
-        stands_alone && says_what && !FILLER.opens(sentence) && !INTENDS.matches(sentence)
-    });
-    opening.min_by_key(|sentence| !FINISHED.matches(sentence))
+    static REPORTS: Phrases = Phrases::new(&[
+        "^ i? have? also|now|successfully? @changed !for|in|it|this|that|both|them _",
+        "^ the fix|change|patch !@be _",
+        "^ the fix was",
+        "^ !@it|@subject|@check|all _ * now !pass|passes|passing|green|clean|have _",
+        "^ !@it|both|all|@check _ * @be in now|and",
+    ]);
+    reply.sentences.iter().take(REPORT_SENTENCES).find(|sentence| {
+        let stands_alone = !sentence.is_label() && !sentence.is_question();
+        let says_what = Terms::of(sentence.text).len() >= 3;
+        stands_alone && says_what && REPORTS.opens(sentence) && !INTENDS.matches(sentence)
+    })
 }
 
 fn quoted(sentence: &Sentence) -> String {
@@ -97,6 +109,14 @@ fn quoted(sentence: &Sentence) -> String {
 }
 
 impl History<'_> {
+    /// The names of the files changed between two turns.
+    fn edited(&self, start: TurnNo, end: TurnNo) -> Vec<&str> {
+        let paths = self.turns[start as usize..end as usize].iter().flat_map(Turn::changed);
+        let mut seen = HashSet::default();
+        let names = paths.filter_map(|path| path.rsplit(['/', '\\']).next());
+        names.filter(|name| seen.insert(*name)).collect()
+    }
+
     /// The check that passed after the last edit between two turns, unless one then failed.
     fn verified(&self, start: TurnNo, end: TurnNo) -> Option<&Run<'_>> {
         let edit = self.last_edit(end).filter(|&edit| edit > start)?;

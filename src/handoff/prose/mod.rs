@@ -3,6 +3,7 @@
 //! Goals, rules and verdicts are looked for here and nowhere else, so tool output, injected
 //! context, recaps and pasted text cannot supply one.
 
+mod classes;
 mod own;
 mod phrase;
 mod words;
@@ -68,19 +69,42 @@ impl<'a> Speech<'a> {
 
     /// The sentences on one line, cut after `max_words`.
     pub fn gist(&self, max_words: usize) -> String {
-        let mut words = Vec::new();
-        for (index, sentence) in self.sentences.iter().enumerate() {
-            // Lines that end without punctuation would run into each other.
-            let before = index.checked_sub(1).map(|before| self.sentences[before].text);
-            if before.is_some_and(|text| text.ends_with(char::is_alphanumeric)) {
-                words.push("/");
-            }
-            words.extend(sentence.text.split_whitespace().take(max_words + 1));
-            if words.len() > max_words {
+        clip(&self.joined(0..self.sentences.len().min(max_words + 1)), max_words)
+    }
+
+    /// As many whole sentences as fit in `max_words`, in their order. Those of a lower `rank` are
+    /// taken first, and an ellipsis stands for those left out.
+    pub fn excerpt(&self, max_words: usize, rank: impl Fn(usize, &Sentence) -> u8) -> String {
+        let mut ranked: Vec<_> = self.sentences.iter().enumerate().collect();
+        ranked.sort_by_cached_key(|&(index, sentence)| rank(index, sentence));
+        let (mut taken, mut words) = (Vec::new(), 0);
+        for (index, sentence) in ranked {
+            words += sentence.text.split_whitespace().count();
+            if words > max_words && !taken.is_empty() {
                 break;
             }
+            taken.push(index);
         }
-        clip(&words.join(" "), max_words)
+        taken.sort_unstable();
+        let is_cut = taken.last().is_some_and(|last| last + 1 < self.sentences.len());
+        // The ellipses and slashes are words too, and one sentence may be too long by itself.
+        let text = clip(&self.joined(taken.iter().copied()), max_words + taken.len());
+        if is_cut && !text.ends_with('…') { text + " …" } else { text }
+    }
+
+    fn joined(&self, indices: impl Iterator<Item = usize>) -> String {
+        let (mut line, mut next) = (String::new(), 0);
+        for index in indices {
+            // Lines that end without punctuation would run into each other.
+            line += match line.ends_with(char::is_alphanumeric) {
+                _ if index > next => " … ",
+                true => " / ",
+                false => " ",
+            };
+            line += self.sentences[index].text;
+            next = index + 1;
+        }
+        line.trim_start().to_owned()
     }
 }
 
@@ -175,6 +199,8 @@ fn sentence_len(line: &str) -> usize {
         let after = line[at..].strip_prefix("**").unwrap_or(&line[at..]);
         let stops = rest.starts_with(['.', '!', '?'])
             && after.starts_with(char::is_whitespace)
+            // A mark that stands alone before a small letter is an operator: "use ? in this crate".
+            && !(before.ends_with(' ') && after.trim_start().starts_with(char::is_lowercase))
             && !ABBREVIATIONS.iter().any(|short| before.ends_with(short));
         if stops || rest.starts_with(['。', '？']) {
             return line.len() - after.len();

@@ -199,11 +199,21 @@ fn is_output(line: &str) -> bool {
         || (tagged && !first.starts_with("[Image"))
         || logged
         || (labelled.contains(&first) && (first != "npm" || line.starts_with("npm warn")))
+        || is_hint(line)
         || first.starts_with("error[")
         || line.starts_with("diff --git")
         || line.ends_with(['{', '}', '\\'])
         || line.ends_with(");")
         || line.starts_with(|c| ('\u{2500}'..='\u{257f}').contains(&c))
+}
+
+/// Whether a line is a program's advice to its user, which reads like an order.
+fn is_hint(line: &str) -> bool {
+    let advises = ["Use ", "Run ", "See ", "Try ", "Type "].iter().any(|it| line.starts_with(it));
+    let points_to_help = ["for more info", "for more detail", "--help"];
+    advises && points_to_help.iter().any(|it| line.contains(it))
+        || line.starts_with("(use \"")
+        || line.starts_with("Usage:")
 }
 
 #[cfg(test)]
@@ -222,6 +232,7 @@ mod tests {
             "Jan 2 10:00 WARN never push",
             "src/a.rs:12: never push",
             "TypeError: value must be a string",
+            "$ tool\nA tool\n\nUse \"tool [command] --help\" for more information.",
         ] {
             assert_eq!(typed_lines(&format!("before\n{paste}\n\nafter")), ["before", "after"]);
         }

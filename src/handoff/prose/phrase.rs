@@ -5,11 +5,14 @@
 //! | `a\|b` | one of these words; `,` is any clause break, `<quoted>` any code or quotation |
 //! | `a\|b?` | the same, or nothing |
 //! | `!a\|b` | a place where none of these words comes next |
-//! | `@name` | a word of that class in [`CLASSES`]; it may stand among alternatives |
+//! | `@name` | a word of that class in [`classes`] |
 //! | `_`, `_?` | any one word; the same, or nothing |
-//! | `-ing`, `Name` | any word that ends so; any word with a capital, or code |
+//! | `-ing`, `-s` | any word that ends in "ing"; in "s" or "ed" |
+//! | `Name` | any word with a capital, or code |
 //! | `*` | up to [`MAX_GAP`] words of the same clause |
 //! | `^`, `$` | the start of a clause, after its lead-ins; its end |
+//!
+//! Classes, endings and `Name` may stand among alternatives.
 //!
 //! A regular expression set would do the same, but compiling one takes longer than the whole
 //! handoff may.
@@ -17,52 +20,62 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::Sentence;
 use super::words::{BREAK, Key, Word, key};
+use super::{Sentence, classes};
 
 const MAX_GAP: usize = 8;
-
-const CLASSES: &[(&str, &str)] = &[
-    ("@be", "is|was|are|were"),
-    ("@do", "do|does|did"),
-    ("@the", "the|our|your|my|this|that"),
-    ("@it", "it|this|that|these|those|them|they"),
-    ("@real", "root|real|actual|true|underlying|main|core|remaining|only"),
-    ("@sure", "definitely|clearly|certainly|really|actually|also|therefore|simply|just|indeed"),
-    ("@cause", "cause|culprit|problem|issue|bug|reason|bottleneck|trigger|explanation"),
-    (
-        "@failure",
-        "failure|failures|error|errors|crash|crashes|bug|regression|leak|hang|deadlock|flake|\
-         flakiness|slowdown|timeout|timeouts|mismatch|discrepancy|panic|warning|warnings|problem|\
-         issue|outage|spike|spikes",
-    ),
-    (
-        "@change",
-        "add|implement|fix|build|create|write|rewrite|refactor|remove|delete|rename|move|update|\
-         change|convert|migrate|port|upgrade|replace|support|improve|simplify|optimize|optimise|\
-         speed|make|set|design|plan|investigate|debug|diagnose|figure|find|review|analyze|analyse|\
-         audit|document|release|deploy|split|extract|integrate|generate|edit|modify|clean|resolve|\
-         address|translate|compare|research|summarize|summarise|finish|install|configure|track",
-    ),
-    ("@symptom", "rejections|drops|resets|latency|corruption|duplicates|symptom|symptoms"),
-    ("@idiom", "same|case|first|only|best|right|default|last|end|way|point|time|big|good|problem"),
-    ("@vague", "not|still|unknown|unclear|elsewhere|somewhere|something|fixed|now|deeper"),
-    ("@check", "test|tests|suite|check|checks|ci|build|lint|typecheck"),
-];
 
 /// One bit for each word. A phrase is tried only on sentences that have a bit of each of its steps.
 pub fn signature(keys: impl IntoIterator<Item = Key>) -> u128 {
     keys.into_iter().fold(0, |bits, key| bits | 1 << (key >> 25))
 }
 
+/// The words that may stand in one place.
+#[derive(Default)]
+struct Choice {
+    keys: Vec<Key>,
+    gerund: bool,
+    inflected: bool,
+    name: bool,
+}
+
+impl Choice {
+    fn parse(words: &str) -> Self {
+        let mut choice = Self::default();
+        for word in words.split('|') {
+            debug_assert!(!word.starts_with('@') || classes::members(word).is_some(), "{word}");
+            match word {
+                "-ing" => choice.gerund = true,
+                "-s" => choice.inflected = true,
+                "Name" => choice.name = true,
+                _ => choice.keys.extend(classes::members(word).unwrap_or(word).split('|').map(key)),
+            }
+        }
+        choice
+    }
+
+    fn has(&self, word: &Word) -> bool {
+        self.gerund && word.gerund
+            || self.inflected && word.inflected
+            || self.name && word.name
+            || self.keys.contains(&word.key)
+    }
+
+    fn signature(&self) -> u128 {
+        if self.gerund || self.inflected || self.name {
+            u128::MAX
+        } else {
+            signature(self.keys.iter().copied())
+        }
+    }
+}
+
 enum Step {
-    Word(Vec<Key>),
-    Optional(Vec<Key>),
-    Not(Vec<Key>),
+    Word(Choice),
+    Optional(Choice),
+    Not(Choice),
     Any,
     OptionalAny,
-    Gerund,
-    Name,
     Gap,
     Start,
     End,
@@ -70,27 +83,15 @@ enum Step {
 
 impl Step {
     fn parse(text: &str) -> Self {
-        let keys = |words: &str| {
-            let mut keys = Vec::new();
-            for word in words.split('|') {
-                match CLASSES.iter().find(|class| word.starts_with('@') && class.0 == word) {
-                    Some((_, members)) => keys.extend(members.split('|').map(key)),
-                    None => keys.push(key(word)),
-                }
-            }
-            keys
-        };
         match text {
             "_" => Self::Any,
             "_?" => Self::OptionalAny,
-            "-ing" => Self::Gerund,
-            "Name" => Self::Name,
             "*" => Self::Gap,
             "^" => Self::Start,
             "$" => Self::End,
-            _ if text.starts_with('!') => Self::Not(keys(&text[1..])),
-            _ if text.ends_with('?') => Self::Optional(keys(&text[..text.len() - 1])),
-            _ => Self::Word(keys(text)),
+            _ if text.starts_with('!') => Self::Not(Choice::parse(&text[1..])),
+            _ if text.ends_with('?') => Self::Optional(Choice::parse(&text[..text.len() - 1])),
+            _ => Self::Word(Choice::parse(text)),
         }
     }
 }
@@ -107,11 +108,11 @@ impl Phrase {
     fn parse(pattern: &str) -> Self {
         let steps: Vec<Step> = pattern.split_whitespace().map(Step::parse).collect();
         let needs = steps.iter().filter_map(|step| match step {
-            Step::Word(keys) => Some(signature(keys.iter().copied())),
+            Step::Word(choice) => Some(choice.signature()),
             _ => None,
         });
         let first = match steps.iter().find(|step| !matches!(step, Step::Start | Step::Not(_))) {
-            Some(Step::Word(keys)) => signature(keys.iter().copied()),
+            Some(Step::Word(choice)) => choice.signature(),
             _ => u128::MAX,
         };
         Self { needs: needs.collect(), first, steps }
@@ -134,17 +135,15 @@ impl Phrase {
 fn end_of(steps: &[Step], words: &[Word], at: usize) -> Option<usize> {
     let Some((step, rest)) = steps.split_first() else { return Some(at) };
     let word = words.get(at);
-    let among = |keys: &[Key]| word.is_some_and(|word| keys.contains(&word.key));
+    let among = |choice: &Choice| word.is_some_and(|word| choice.has(word));
     let then = |holds: bool, next: usize| if holds { end_of(rest, words, next) } else { None };
     let in_clause = |at: usize| words.get(at).is_some_and(|word| word.key != BREAK);
     match step {
-        Step::Word(keys) => then(among(keys), at + 1),
-        Step::Optional(keys) => then(among(keys), at + 1).or_else(|| then(true, at)),
-        Step::Not(keys) => then(!among(keys), at),
+        Step::Word(choice) => then(among(choice), at + 1),
+        Step::Optional(choice) => then(among(choice), at + 1).or_else(|| then(true, at)),
+        Step::Not(choice) => then(!among(choice), at),
         Step::Any => then(in_clause(at), at + 1),
         Step::OptionalAny => then(true, at).or_else(|| then(in_clause(at), at + 1)),
-        Step::Gerund => then(word.is_some_and(|word| word.gerund), at + 1),
-        Step::Name => then(word.is_some_and(|word| word.name), at + 1),
         Step::Start => then(word.is_some_and(|word| word.opens), at),
         Step::End => then(!in_clause(at), at),
         Step::Gap => (at..=at + MAX_GAP)

@@ -1,8 +1,8 @@
 //! A sentence in, its words out, in the form that phrases are matched on.
 //!
 //! Words are compared by a hash of their lower-case spelling, so nothing is copied. Contractions
-//! are spelled out, and text in backticks or quotation marks is one opaque word: what a speaker
-//! only quotes never matches a phrase.
+//! are spelled out, words of emphasis are dropped, and text in backticks or quotation marks is one
+//! opaque word: what a speaker only quotes never matches a phrase.
 
 use std::sync::OnceLock;
 
@@ -18,11 +18,18 @@ const QUOTED: Key = key("<quoted>");
 
 /// Words that may stand before the first real word of a clause.
 static LEAD_INS: WordSet = WordSet::new(
-    "so ok okay alright well ah oh hmm and but also then now please pls plz just actually again \
+    "so ok okay alright well ah oh hmm and but also then now please pls plz just again \
      yes yeah yep thanks good great nice cool right hey btw first next lastly finally",
 );
 /// Words after which a new clause may begin without punctuation.
 static JOINTS: WordSet = WordSet::new("and but so because since please");
+/// Words that only add force. They may stand anywhere, so they are left out.
+static EMPHASIS: WordSet = WordSet::new(
+    "definitely definitively clearly certainly really actually obviously evidently simply indeed \
+     completely entirely totally perfectly absolutely conclusively safely confidently exactly \
+     precisely genuinely basically effectively officially therefore thus strictly btw though tbh \
+     imo fyi honestly anyway",
+);
 /// Words that say nothing about a subject.
 static EMPTY: WordSet = WordSet::new(
     "a an the this that these those it its i we you they he she me us my our your their them is \
@@ -35,7 +42,8 @@ static EMPTY: WordSet = WordSet::new(
      re s t m d get got see look looks looking think try trying make made use using need want like \
      go going found find check checking cause caused causes causing root real actual problem issue \
      culprit bug reason rule ruled rules confirmed confirms decided maybe probably likely wrong \
-     eliminate eliminates help difference something anything else",
+     eliminate eliminates help difference something anything else explains clearly \
+     exactly bingo aha settles smoking gun never always",
 );
 
 /// FNV-1a over the lower-case bytes.
@@ -69,6 +77,8 @@ pub struct Word {
     pub opens: bool,
     /// It ends in "ing".
     pub gerund: bool,
+    /// It ends in "s" or "ed", so it is no imperative.
+    pub inflected: bool,
     /// It has a capital letter first, or is code.
     pub name: bool,
 }
@@ -83,12 +93,16 @@ impl Word {
 pub fn split(text: &str) -> Vec<Word> {
     let mut words: Vec<Word> = Vec::with_capacity(text.len() / 4 + 1);
     let mut push = |key: Key, spelling: &str| {
-        let gerund = spelling.len() > 4 && spelling.ends_with("ing");
-        let name = key == QUOTED || spelling.starts_with(|c: char| c.is_ascii_uppercase());
+        let gerund =
+            spelling.len() > 4 && spelling.ends_with("ing") && !spelling.ends_with("thing");
+        let name = key == QUOTED
+            || spelling.len() > 1 && spelling.starts_with(|c: char| c.is_ascii_uppercase());
         let opens = words.last().is_none_or(|last| {
             last.key == BREAK || JOINTS.has(last.key) || (last.opens && LEAD_INS.has(last.key))
         });
-        words.push(Word { key, opens, gerund, name });
+        let ends = |ending| spelling.len() > 3 && spelling.ends_with(ending);
+        let inflected = ends("s") && !ends("ss") && !ends("us") || ends("ed") && !ends("eed");
+        words.push(Word { key, opens, gerund, inflected, name });
     };
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
@@ -96,7 +110,10 @@ pub fn split(text: &str) -> Vec<Word> {
         if first.is_alphanumeric() {
             len = word_len(rest);
             let (word, second) = expand(&rest[..len]);
-            push(key(word), word);
+            let word_key = key(word);
+            if !EMPHASIS.has(word_key) {
+                push(word_key, word);
+            }
             second.into_iter().for_each(|second| push(key(second), second));
         } else if let Some(quoted) = quoted_len(rest) {
             len = quoted;
@@ -140,16 +157,29 @@ fn word_len(text: &str) -> usize {
 
 /// Spells a contraction out.
 fn expand(word: &str) -> (&str, Option<&'static str>) {
-    static BARE: WordSet = WordSet::new("dont doesnt didnt isnt wasnt arent shouldnt havent");
+    /// Contractions typed without their apostrophe.
+    const BARE: &[(Key, &str, &str)] = &[
+        (key("lets"), "let", "us"),
+        (key("cant"), "can", "not"),
+        (key("cannot"), "can", "not"),
+        (key("wont"), "will", "not"),
+        (key("its"), "it", "is"),
+        (key("thats"), "that", "is"),
+        (key("theres"), "there", "is"),
+        (key("im"), "i", "am"),
+        (key("ive"), "i", "have"),
+        (key("youre"), "you", "are"),
+    ];
+    static NEGATED: WordSet = WordSet::new("dont doesnt didnt isnt wasnt arent shouldnt havent");
     let is = |text: &str, other: &str| text.eq_ignore_ascii_case(other);
     let Some(mark) = word.bytes().position(|byte| byte == b'\'' || byte == 0xe2) else {
-        return match word.len() {
-            4 if is(word, "lets") => ("let", Some("us")),
-            4 | 6 if is(word, "cant") || is(word, "cannot") => ("can", Some("not")),
-            len if word.ends_with("nt") && word.is_ascii() && BARE.has(key(word)) => {
-                (&word[..len - 2], Some("not"))
+        let word_key = key(word);
+        return match BARE.iter().find(|bare| bare.0 == word_key) {
+            Some(&(_, first, second)) => (first, Some(second)),
+            None if word.ends_with("nt") && NEGATED.has(word_key) => {
+                (&word[..word.len() - 2], Some("not"))
             }
-            _ => (word, None),
+            None => (word, None),
         };
     };
     let (stem, ending) = (&word[..mark], word[mark..].trim_start_matches(['\'', '’']));

@@ -1,10 +1,12 @@
 //! A sentence in, the kind of conclusion that it draws out.
 //!
-//! The patterns describe kinds of English sentences. A match counts only if the sentence asserts
-//! it: a question, a hedge, a condition, a plan and a report of someone's belief do not.
+//! A match of [`super::wording`] counts only if the sentence asserts it:
+//! a question, a hedge, a condition, a plan and a report of someone's belief do not.
 
 use std::ops::Range;
 
+use super::Kind;
+use super::wording::*;
 use crate::handoff::prose::{Phrases, Sentence};
 
 /// What a sentence does.
@@ -30,274 +32,65 @@ pub enum Cue {
     Retracts,
 }
 
-static EXCLUDES: Phrases = Phrases::new(&[
-    "@be @sure? not the|our|your root|real|actual? @cause|source|factor !you|we|i|in|with|from",
-    "@be @sure? not a|an !big|real|major|serious|new|small|huge _ _? problem|issue|bug $",
-    "@be @sure? not a real? factor|suspect|bug|regression|leak|race|vulnerability $",
-    "@be @sure? not to|at blame|fault",
-    "@be @sure? not responsible|implicated|guilty",
-    "@be @sure? not involved $",
-    "^ so * @be @sure? not it $",
-    "@be @sure? not behind it|this|the",
-    "@be @sure? not where|why the|it|this",
-    "plays|played no part|role",
-    "@be @sure? not what? causing|causes|caused|breaks|broke|breaking|triggering",
-    "@be @sure? not coming from",
-    "@be @sure? not due to",
-    "@cause|@failure @be @sure? not in|on|with|from|related|about|because",
-    "@the @real? @cause @be @sure? not the|our|your|that|<quoted>",
-    "^ it @be @sure? not the|our|your !@idiom _ _? _? $",
-    "^ it can not be the|a|an|our|your !@idiom _ _? _? $",
-    "^ it @be @sure? not a|an !@idiom _ _? , since|because",
-    "^ it @be @sure? not Name $",
-    "so|therefore|means it @be @sure? not a|an !@idiom _ _? $",
-    "so|therefore|means it @be @sure? not memory|caching|permissions|load $",
-    "^ not the _ _? _? either|then $",
-    "^ so much for * theory|hypothesis|idea",
-    "turned|turns out not to be the|a",
-    "has|have|had no bearing",
-    "so * @be irrelevant",
-    "so * @be not the answer|fix|solution",
-    "@be not a|an|the issue|problem here , _",
-    "@be fine , so * forget|drop|ignore|elsewhere",
-    "can not be the @real? @cause",
-    "can not be to|at blame|fault",
-    "can not be causing|responsible",
-    "can|@do not explain|cause * @failure|it|this $",
-    "has|have|had nothing to do with",
-    "@be @sure? cosmetic|harmless|benign|expected|intentional|noise * , not a|an real? error|bug|\
-     problem|failure|regression $",
-    "@it|which @sure? also? rules|ruled * out",
-    "eliminates|excludes|eliminated|excluded * as a|the @real|possible? @cause|suspect|factor",
-    "@it|which @sure? exonerates the|<quoted>",
-    "^ that eliminates the? !need|@failure|duplication|duplicate _ _? $",
-    "^ @it excludes a|an _ _? $",
-    "so i|we can eliminate|exclude the _ _? $",
-    "i|we can @sure|safely|now? eliminate|exclude|discount|dismiss !duplicate|duplication|the|\
-     this|that|it|<quoted>",
-    "i|we can @sure|safely|now? eliminate|exclude|discount|dismiss * as|too|because|since",
-    "can cross|strike * off",
-    "@be|been @sure? now? ruled out",
-    "can @sure|safely? be ruled out",
-    "i|we have|can? @sure|safely|already|now? rule|ruled * out",
-    "^ ruled out",
-    "rules out !of",
-    "@be|be @sure? a red|dead|false|blind herring|end|positive|alarm|lead|alley",
-    "@be @sure? innocent|blameless|exonerated",
-    "@be @sure? off the hook|list",
-    "@be @sure? in the clear",
-    "@failure * @be @sure|completely? unrelated",
-    "@be @sure|completely? unrelated to * @failure|change|changes",
-    "theory|hypothesis|guess @be @sure? wrong|dead|out|disproved|disproven|refuted",
-    "theory|hypothesis @do not hold|survive|fit",
-    "@it|which kills|disproves|refutes * theory|hypothesis|idea",
-    "neither * nor * @be the @real? @cause",
-]);
+impl Cue {
+    /// The kind of verdict that it gives, if any.
+    pub fn kind(self) -> Option<Kind> {
+        match self {
+            Self::Excludes | Self::TriedInVain | Self::Rejects => Some(Kind::RuledOut),
+            Self::Proves | Self::Diagnoses => Some(Kind::Confirmed),
+            Self::Decides => Some(Kind::Decided),
+            Self::Suspects | Self::LeavesOpen | Self::Retracts => None,
+        }
+    }
+}
 
-static TRIED_IN_VAIN: Phrases = Phrases::new(&[
-    "did|does|has not @sure? help|helped $",
-    "did|does|has not @sure? help|helped either|at|with|here|and|so|because|since",
-    "did|does|has not fix|fixed|solve|solved|resolve|stop|cure it|this|anything|the",
-    "did|does not change|improve anything|things",
-    "made|makes|had|has no difference|effect",
-    "did|does not make a|any difference",
-    "changed|changes|fixed|fixes nothing",
-    "made|makes it|things worse",
-    "change|fix|patch|approach|workaround was not sufficient|enough",
-    "approach|idea|strategy|workaround|option did|does|will|can not work",
-    "^ -ing _ * did|does|will not work",
-    "tried * ,? but|and * still|same",
-    "tried * ,? but|and it|that did not work",
-    "i|we have? already tried _",
-]);
-
-/// An approach is dropped. It is a verdict only together with a reason.
-static ABANDONS: Phrases = Phrases::new(&[
-    "will|can not work",
-    "@be not an? option|viable|feasible",
-    "i|we have|am? reverted|reverting|undid|abandoned|abandoning",
-    "i|we have|am? rolled|rolling|backed|backing * back|out",
-    "^ reverted|reverting",
-    "need|have|let to|me revert|undo",
-]);
-
-static PROVES: Phrases = Phrases::new(&[
-    "root|real|actual|true|underlying @cause here? @be !@vague _",
-    "root|real|actual|true|underlying @cause of|for|behind * @be !@vague _",
-    "^ the? root cause found|identified|confirmed? , _",
-    "@be what causes|caused|breaks|broke|triggers|triggered",
-    "@it|which causes|caused the|our * @failure",
-    "the cause|culprit @be !@vague _",
-    "@be @sure? the @real? cause|culprit",
-    "@be @sure? caused by",
-    "^ confirmed _ _? , _ _ _",
-    "@cause|@failure|it turned|turns out to be",
-    "found|identified the @real? @cause , _",
-    "found it , _ _ _",
-    "^ i? have? found|identified the @real? @cause $",
-    "^ the? @real @cause ,",
-    "^ confirmed $",
-    "^ @it confirms _",
-    "^ @it is the @real? bug|problem|cause , _ _ _",
-    "^ it turns|turned out that? the|<quoted>|our",
-    "^ _ _? _? @be @sure? causing the|these|those|this * @failure|@symptom",
-    "explains the _? @failure|@symptom $",
-    "@cause|@failure|theory|hypothesis @be? now? confirmed , _",
-    "@it|which confirms the @real? @cause|theory|hypothesis|diagnosis",
-    "confirmed it|that? , _ _ _",
-    "confirmed that? the @real? @cause",
-    "traced * @failure|it * to",
-]);
-
-static DIAGNOSES: Phrases = Phrases::new(&[
-    "^ @the @real? problem|issue|bug @be that|in|with|the|we|i|a|an|<quoted> !progress _",
-    "^ @the @real? problem|issue|bug @be -ing",
-    "^ @the|your _? failure|crash|error @be @sure? in|on|from|the|that !line|same|expected _",
-    "@failure * happens|happened|occurs|occurred|@be|comes because",
-    "^ @the _? @failure|@symptom come|comes|came|stem|stems from",
-    "^ @the _? @failure|@symptom @be due to",
-    "^ @the _? @failure @be @sure? a|an _ _? issue|problem|bug|mismatch|race $",
-    "fails|failed|failing|crashes|crashed|hangs|broke|breaks|missing because !i|of",
-    "fails|failing|crashes|hangs|breaks because of",
-    "@be being? blocked by * , not",
-    "i? see|found the @real? problem|issue|bug * , _ _ _",
-    "@it|which explains it|why|the|everything * , _",
-    "@failure * @be|all? pre-existing|preexisting|pre-exist",
-]);
-
-/// The agent picks something. It is a verdict only together with a reason.
-static CHOOSES: Phrases = Phrases::new(&[
-    "i|we have? decided|chose|opted|picked|settled",
-    "i|we am|are|will? go|going|went|stick|sticking|stuck with",
-    "^ going|sticking with",
-    "i|we am|are|will|have? switch|switching|switched to",
-    "i|we will use !<quoted> Name",
-    "i|we am|are|will|have? use|using|used|keep|keeping|kept|switched|switching * instead|rather \
-     of|than",
-    "^ the? decision is? , _",
-    "the fix was switching|moving|replacing",
-]);
-
-static USER_DECIDES: Phrases = Phrases::new(&[
-    "^ let us go|stick|stay with",
-    "^ we will use|keep|go|stick|stay",
-    "^ let us use|keep|store|switch",
-    "^ go|stick|stay with",
-    "i|we have? decided|chose|agreed|settled",
-    "^ decision , _",
-    "^ use|keep * instead|rather",
-    "^ use|keep * , not|since|because|as",
-    "^ use|keep * since|because",
-    "^ no|nope|nah ,? just? use|keep|leave|put|add",
-    "^ no|nope|nah ,? we|you should|need|must !not",
-]);
-
-/// The user's first words turn down what the agent just did or offered.
-static REFUSES: Phrases = Phrases::new(&[
-    "no|nope|nah ,? do not !worry|know|think",
-    "no|nope|nah ,? just? remove|revert|undo|drop|stop",
-    "no|nope|nah ,? we|you should|can|must not",
-    "can|could? you? remove * again",
-    "revert|undo|scrap @it|the|your",
-    "roll @it back",
-    "do not go with",
-    "no _ _? , it|they|that _ _",
-]);
-
-static DISLIKES: Phrases = Phrases::new(&[
-    "@be not good|acceptable|viable $",
-    "@be not an option",
-    "@be a bad|terrible|wrong idea|approach",
-    "@be overkill",
-    "approach|design|fix|solution @be wrong",
-    "@be not what i|we want|wanted|asked|meant",
-    "@be the wrong approach|place|way|fix",
-    "@be not the right approach|place|way|fix",
-    "i did not tell|ask|want you",
-    "@be too|to much|complex|complicated|hacky|risky|fragile|invasive $",
-    "i|we do not want|like !you|how|to",
-    "^ let us not",
-    "i|we would rather not",
-]);
-
-static SUSPECTS: Phrases = Phrases::new(&[
+/// The speaker is unsure, and so of all that follows from it.
+static DOUBT: Phrases = Phrases::new(&[
+    "maybe|perhaps|probably|possibly|likely|unlikely|presumably|apparently|might|may|seems|seem|\
+     suggests|suggest|guess|think|believe|doubt|hope|assume|assuming|suppose|wonder|unsure|\
+     plausible|potential|potentially|almost|necessarily|usually|tentatively|mostly",
     "i|we suspect",
-    "my|one|another|first|next|second _? hypothesis|theory|guess|suspect|suspicion|candidate is|,",
-    "likely|probable|possible|plausible @cause|explanation",
-    "maybe|perhaps|probably|think the|it @real? @cause is",
-    "@cause|@failure might|may|could be|come|lie",
-    "might|may|could also? be the|a @real? @cause|factor",
-    "might|may|could also? be causing|caused|related|due|responsible",
-    "^ it might|may|could also? be the|a|an",
-    "^ maybe|perhaps it is the|a|an",
-    "whether|if * @be the @real? @cause",
-    "looks|seems|look|seem suspicious",
-    "@be the|a obvious|prime|likely|main? suspect",
-]);
-
-static LEAVES_OPEN: Phrases = Phrases::new(&[
-    "can|could|have|has|@do|@be not yet|fully|completely? been|be? rule|ruled * out",
-    "inconclusive",
-    "not sure|clear|certain yet? whether|if|why",
-    "unclear|unknown whether|if|why",
-    "can|could not yet? tell|say whether|if|why|yet",
-    "^ i|we have? looked at|into",
-    "^ i|we have? investigated|examined|explored",
-    "i|we have not yet? looked|checked|investigated|examined",
-    "nothing conclusive",
-    "no conclusion",
-]);
-
-static RETRACTS: Phrases = Phrases::new(&[
-    "i|we was|were wrong|mistaken",
-    "i|we spoke too soon",
-    "ruled|dismissed|excluded * too early|soon|quickly|fast",
-    "too quick|hasty|early to",
-    "should not have ruled|dismissed",
-    "take that|it|this back",
-    "^ scratch that",
-    "^ correction ,",
-    "reopen|reopening|reopens|retract|retracting !issue|pr",
-    "earlier|previous * diagnosis|conclusion|verdict|analysis * wrong|incorrect|premature",
-    "back on the table",
-    "after all $",
-]);
-
-static HEDGE: Phrases = Phrases::new(&[
-    "maybe|perhaps|probably|possibly|likely|unlikely|presumably|apparently|might|may|would|\
-     seems|seem|seemed|suggests|suggest|suspect|guess|think|believe|doubt|hope|\
-     assume|assuming|suppose|wonder|unsure|plausible|potential|potentially|almost|necessarily|\
-     whether|unless|thought|assumed|claims|claimed|says|said|according|usually|often|sometimes",
     "looks|look|sounds like",
     "not sure|certain|convinced|mean",
     "so far",
-    "could !not",
     "appears|appear to|that",
     "too early|soon|quickly|fast|hastily",
 ]);
-/// Before a cue, these make it a supposition or something that is only spoken of.
+static AFTERTHOUGHT: Phrases = Phrases::new(&[", i? probably|maybe|think|guess|believe $"]);
+/// What is supposed, or reported of someone. A conclusion drawn from it can still be firm.
+static SUPPOSITION: Phrases = Phrases::new(&[
+    "would|whether|unless|thought|assumed|suspected|seemed|claims|claimed|says|said|according|\
+     often|sometimes",
+    "could !not",
+]);
+/// Before a cue, these make it a condition or something that is only spoken of.
 static CONDITION: Phrases = Phrases::new(&[
-    "if|until|once|either",
-    "!confirms|confirmed|shows|showed|proves|means|found|discovered|verified|out|so|and|but _ \
-     that the|it|a|an|our|<quoted>",
+    "if|until|once",
+    "either _ * or",
+    "^ either",
+    "!confirms|confirmed|shows|showed|proves|means|found|discovered|verified|out|so|and|but|us|me \
+     !, _ that the|it|a|an|our|<quoted>",
     "^ when",
-    "in case",
+    "in that|which? case",
     "for example",
 ]);
 /// In the clause of a cue, these turn it into something still to do or into its opposite.
 static NOT_YET: Phrases = Phrases::new(&[
     "let me",
     "to|will|us|should|must|and check|see|verify|confirm|test|find|rule|prove|make|ensure|\
-     determine|identify",
+     determine|identify|get",
     "checking|verifying|confirming|testing|investigating|ensure|verify that|why|what|the",
-    "not|never|nothing|none|neither|nor|before",
+    "not|never|nothing|none|neither|nor|before|no _",
 ]);
-static REASON: Phrases = Phrases::new(&[
-    "because|since|require|requires|caused|broke|breaks",
-    "so that|we|it|the",
-    ", as|which",
-    "to avoid|keep|prevent",
+/// The speaker's own slip, which says nothing of the problem.
+static SLIP: Phrases = Phrases::new(&[
+    "because i forgot|had|mistyped|missed|ran|passed|used",
+    "fails|fail|failed|failing as expected",
+    "first|that|my|last|earlier _? run|attempt|try|command|invocation failed",
+    "at first because",
+    "because of a|my typo",
 ]);
+static PLAN: Phrases = Phrases::new(&["let me|us", "i|we will|need|want", "i|we am|are? -ing"]);
 
 /// What a sentence concludes, if anything.
 pub fn classify(sentence: &Sentence, by_user: bool) -> Option<Cue> {
@@ -311,10 +104,9 @@ pub fn classify(sentence: &Sentence, by_user: bool) -> Option<Cue> {
     if sentence.heading {
         return TITLE.opens(sentence).then_some(Cue::Proves);
     }
-    let asserts =
-        |phrases: &Phrases| phrases.find(sentence).is_some_and(|at| is_asserted(sentence, &at));
+    let asserts = |phrases: &Phrases| asserts(sentence, phrases);
     let with_reason = |phrases: &Phrases| asserts(phrases) && REASON.matches(sentence);
-    let cue = if LEAVES_OPEN.matches(sentence) && !asserts(&EXCLUDES) {
+    let cue = if LEAVES_OPEN.matches(sentence) && !asserts(&EXCLUDES) && !asserts(&PROVES) {
         Cue::LeavesOpen
     } else if asserts(&PROVES) {
         Cue::Proves
@@ -328,7 +120,7 @@ pub fn classify(sentence: &Sentence, by_user: bool) -> Option<Cue> {
         && (REFUSES.opens(sentence) || DISLIKES.matches(sentence) && !CONDITION.matches(sentence))
     {
         Cue::Rejects
-    } else if if by_user { asserts(&USER_DECIDES) } else { with_reason(&CHOOSES) } {
+    } else if asserts(&DECLARES) || with_reason(&CHOOSES) || by_user && asserts(&USER_DECIDES) {
         Cue::Decides
     } else if !by_user && asserts(&DIAGNOSES) {
         Cue::Diagnoses
@@ -340,20 +132,37 @@ pub fn classify(sentence: &Sentence, by_user: bool) -> Option<Cue> {
     Some(cue)
 }
 
+/// Whether a sentence states what the phrases describe, rather than asking, doubting or planning it.
+pub fn asserts(sentence: &Sentence, phrases: &Phrases) -> bool {
+    phrases.find(sentence).is_some_and(|cue| is_asserted(sentence, &cue)) && !sentence.is_question()
+}
+
 /// Whether a sentence takes back something said earlier, whatever else it does.
 pub fn retracts(sentence: &Sentence) -> bool {
     RETRACTS.matches(sentence)
 }
 
 pub fn is_hedged(sentence: &Sentence) -> bool {
-    HEDGE.matches(sentence)
+    DOUBT.matches(sentence)
 }
 
+/// "But" ends the reach of a doubt, and ", so" that of a supposition: "I thought it was DNS, but it
+/// is not" and "a leak would grow, so it is not a leak" are both firm.
 fn is_asserted(sentence: &Sentence, cue: &Range<usize>) -> bool {
-    let clause = sentence.clause(cue);
-    HEDGE.find_in(sentence, 0..clause.end).is_none()
-        && CONDITION.find_in(sentence, 0..cue.start).is_none()
-        && NOT_YET.find_in(sentence, clause.start..cue.start).is_none()
+    static CONTRAST: Phrases = Phrases::new(&["but|however"]);
+    static INFERENCE: Phrases = Phrases::new(&[", and? so !that", "but|however", ", which"]);
+    static PURPOSE: Phrases = Phrases::new(&["so that? i|we can"]);
+    let has = |phrases: &Phrases, starts: Range<usize>| phrases.find_in(sentence, starts).is_some();
+    let last = |joint: &Phrases| (0..=cue.start).rfind(|&at| has(joint, at..at + 1)).unwrap_or(0);
+    let (clause, inferred) = (sentence.clause(cue), last(&INFERENCE));
+    let is_purpose = has(&PURPOSE, 0..cue.start) && has(&PLAN, 0..cue.start);
+    !(is_purpose
+        || SLIP.matches(sentence)
+        || AFTERTHOUGHT.matches(sentence)
+        || has(&DOUBT, last(&CONTRAST)..clause.end)
+        || has(&SUPPOSITION, inferred..cue.end)
+        || has(&CONDITION, inferred..cue.start)
+        || has(&NOT_YET, clause.start..cue.start))
 }
 
 #[cfg(test)]
@@ -378,6 +187,8 @@ mod tests {
             "It isn't DNS: lookups take 2 ms.",
             "It can't be the cache, because it fails without one.",
             "The crash has nothing to do with the parser.",
+            "A leak would grow, so it is not a leak.",
+            "I thought so too, but the proxy is not to blame.",
         ];
         assert_all(false, Some(Cue::Excludes), &excluded);
         let tried =
@@ -409,6 +220,7 @@ mod tests {
             "The comment reads \"it is not the pool\".",
             "I'll go with the first file.",
             "That command didn't work.",
+            "Let me add logging so we can rule out the parser.",
             "No problem, that's not an issue.",
             "My hypothesis is that the root cause is the cache.",
             "The test checks that the error is caused by a timeout.",

@@ -69,7 +69,7 @@ impl Ledger {
             while let Some(revert) = reverts.next_if(|(_, v)| v.inferred_from < Some(speech.turn)) {
                 ledger.enter_revert(revert);
             }
-            ledger.hear(speech, at.checked_sub(1).map(|before| &speeches[before]), history);
+            ledger.hear(speech, &speeches[..at], history);
             for (line, verdict) in speech.verdict_lines.iter().zip(&mut lines) {
                 let Some(verdict) = verdict else { continue };
                 let is_cited = !verdict.quote.is_empty();
@@ -105,7 +105,7 @@ impl Ledger {
         self.leads.iter().map(|lead| (lead.turn, lead.text.as_str()))
     }
 
-    fn hear(&mut self, speech: &Speech, before: Option<&Speech>, history: &History) {
+    fn hear(&mut self, speech: &Speech, earlier: &[Speech], history: &History) {
         if speech.role == Role::User {
             if history.setbacks.binary_search(&speech.turn).is_ok() {
                 self.reopen_diagnosis(speech.turn, self.exchange);
@@ -119,13 +119,14 @@ impl Ledger {
             }
         }
         for (index, sentence) in speech.sentences.iter().enumerate() {
-            let Some(cue) = classify(sentence, speech.is_users()) else { continue };
-            let said = Said { speech, index, before };
+            let said = Said { speech, index, earlier };
+            let cue = classify(sentence, speech.is_users());
+            let Some(cue) = cue.or_else(|| said.cue_in_context(history)) else { continue };
             if cues::retracts(sentence) {
                 self.retract(&Terms::of(sentence.text), speech.turn);
             }
             if matches!(cue, Cue::Suspects | Cue::LeavesOpen) {
-                self.enter_lead(said, cue);
+                self.enter_lead(said, cue, history.turns);
             } else if let Some(verdict) = said.verdict(cue, history.turns) {
                 let subject = said.subject(&verdict.claim);
                 self.enter(verdict, speech.turn, Some(cue), subject);
@@ -194,8 +195,8 @@ impl Ledger {
         self.entries.push(new);
     }
 
-    fn enter_lead(&mut self, said: Said, cue: Cue) {
-        let Some(text) = said.claim(cue) else { return };
+    fn enter_lead(&mut self, said: Said, cue: Cue, turns: &[Turn]) {
+        let Some(text) = said.claim(cue, turns) else { return };
         let (terms, is_guess) = (Terms::of(&text), cue == Cue::Suspects);
         let (turn, exchange) = (said.speech.turn, self.exchange);
         // Whoever goes on guessing has not found the problem after all.
@@ -297,6 +298,9 @@ impl Entry {
                 (Some(_), None) => false,
                 // An undone change has no subject; the words that follow it are about it.
                 (_, Some(Cue::TriedInVain)) if old.subject.is_empty() => self.said <= old.said + 2,
+                (Some(Cue::Excludes), Some(Cue::TriedInVain)) if self.said == old.said => {
+                    self.verdict.claim.contains(&old.verdict.claim)
+                }
                 // On the way to a cause, agents call each guess "the problem".
                 (_, Some(Cue::Diagnoses)) if same_exchange => true,
                 (None, Some(_)) => self.is_about(old),

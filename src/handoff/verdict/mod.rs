@@ -1,12 +1,15 @@
 //! Verdicts: their line, their evidence, and how they are found in ordinary words.
 
 mod answers;
+mod claim;
+mod context;
 mod cues;
 mod evidence;
 mod inferred;
 mod ledger;
 mod reverted;
 mod shown;
+mod wording;
 
 use std::fmt;
 

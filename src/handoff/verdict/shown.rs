@@ -1,60 +1,87 @@
 //! A conclusion in ordinary words in, the line of tool output that it rests on out.
 //!
-//! Only results since the speech before are looked at. An unrelated line passed off as evidence
-//! is worse than none, so the further a result is from the sentence, the more they must share.
+//! An unrelated line passed off as evidence is worse than none, so the further
+//! a result is from the sentence, the more they must share.
 
 use super::evidence::{Source, flaw};
 use super::inferred::{Said, quotable};
 use crate::handoff::prose::{Terms, key, stems};
 use crate::handoff::shell::{self, Run};
-use crate::transcript::{Role, Turn, TurnNo};
+use crate::transcript::{Action, Role, Turn, TurnNo, numbered};
 
 const RECENT_TURNS: usize = 10;
 /// How much of each end of a long result is read.
 const END_BYTES: usize = 2000;
 /// Output this short has only one thing to say.
 const BRIEF_LINES: usize = 3;
+const CURT_TERMS: usize = 4;
+/// How far back a literal that the claim quotes is looked for.
+const LITERAL_TURNS: usize = 40;
+const LITERAL_BYTES: usize = 10;
+const LITERAL_SEARCH_BYTES: usize = 32 * 1024;
 
-pub fn evidence<'t>(said: Said, turns: &'t [Turn]) -> Option<(TurnNo, &'t str)> {
-    let Said { speech, index, before } = said;
+pub fn evidence<'t>(said: Said, claim: &str, turns: &'t [Turn]) -> Option<(TurnNo, &'t str)> {
+    reacted_to(said, turns).or_else(|| quoted_in(claim, &turns[..said.speech.turn as usize - 1]))
+}
+
+/// The latest line of output, pasted or not, that holds a message or a value which the claim
+/// quotes. A bare name does not count: any file that mentions it would do.
+fn quoted_in<'t>(claim: &str, turns: &'t [Turn]) -> Option<(TurnNo, &'t str)> {
+    let spans = ['`', '"'].into_iter().flat_map(|mark| claim.split(mark).skip(1).step_by(2));
+    let literals: Vec<&str> =
+        spans.filter(|it| it.len() >= LITERAL_BYTES && it.contains([' ', '='])).collect();
+    let recent = numbered(turns).rev().take(LITERAL_TURNS);
+    let mut shown = recent.filter(|(_, turn)| {
+        matches!(turn.role, Role::Result | Role::User) && turn.changed().is_empty()
+    });
+    shown.find_map(|(number, turn)| {
+        let text = &turn.text[..turn.text.floor_char_boundary(LITERAL_SEARCH_BYTES)];
+        let (at, literal) = literals.iter().find_map(|it| Some((text.find(it)?, it)))?;
+        let line_from = |start: usize| text[start..].lines().next().map(quotable);
+        let whole = line_from(text[..at].rfind('\n').map_or(0, |end| end + 1));
+        let line = whole.filter(|line| line.contains(literal)).or_else(|| line_from(at))?;
+        let is_shown = matches!(Source::of(turn, turns), Source::Tool | Source::User);
+        (is_shown && flaw(line).is_none()).then_some((number, line))
+    })
+}
+
+/// The line of a result since the speech before that shares most with the sentence.
+fn reacted_to<'t>(said: Said, turns: &'t [Turn]) -> Option<(TurnNo, &'t str)> {
+    let Said { speech, index, .. } = said;
     let nearby = &speech.sentences[index.saturating_sub(2)..speech.sentences.len().min(index + 2)];
-    let terms = Terms::of(&nearby.iter().map(|s| s.text).collect::<Vec<_>>().join(" "));
-    let end = speech.turn as usize - 1;
-    let start =
-        before.map_or(0, |before| before.turn as usize).max(end.saturating_sub(RECENT_TURNS));
-    let candidates = (start..end).filter_map(|at| {
-        let (result, turn) = (&turns[at], at as TurnNo + 1);
-        let is_output = result.role == Role::Result && result.changed().is_empty();
-        if !is_output || Source::of(result, turns) != Source::Tool {
-            return None;
-        }
+    let nearby = Terms::of(&nearby.iter().map(|s| s.text).collect::<Vec<_>>().join(" "));
+    let own = Terms::of(said.sentence().text);
+    let since = said.before().map_or(0, |before| before.turn);
+    let recent = numbered(&turns[..speech.turn as usize - 1]).rev().take(RECENT_TURNS);
+    let results = recent.filter(|&(turn, result)| turn > since && is_output(turn, result, turns));
+    let candidates = results.enumerate().filter_map(|(distance, (turn, result))| {
         // A file shares words with any talk about it; a command's output seldom does.
-        let run = Run::of(turn, result, turns);
-        if run.is_some_and(|run| run.commit().is_some()) {
-            return None;
-        }
-        let is_reaction = index < 4 && run.is_some_and(|run| !run.only_reads());
-        let is_direct = index < 4 && at + 1 == end && run.is_some();
+        let run = Run::of(turn, result, turns).filter(|_| index < 4);
+        let is_reaction = run.is_some_and(|run| !run.only_reads());
+        let is_direct = distance == 0 && run.is_some();
         let is_brief = is_direct && result.text.trim().lines().nth(BRIEF_LINES).is_none();
-        let needed = if is_brief {
-            usize::from(!is_reaction)
-        } else if is_reaction {
-            4
-        } else {
-            7
+        let needed = match (is_brief, is_reaction) {
+            // "So it is not the timeout" has no words to share with what it was said of.
+            (true, true) if index == 0 && own.len() <= CURT_TERMS => 0,
+            (true, _) => 1,
+            (false, true) => 4,
+            (false, false) => 7,
         };
         let call = shell::call_of(result, turns).map_or("", |call| &call.text);
         let is_echo = |line: &str| {
             call.contains(&line[line.floor_char_boundary(line.len().saturating_sub(30))..])
         };
-        let is_usable =
-            |line: &str| flaw(line).is_none() && !is_echo(line) && !shell::is_status(line);
-        let scored = ends(&result.text)
-            .flat_map(str::lines)
-            .map(quotable)
-            .map(|line| (score(line, &terms), line));
-        let best = scored
+        let is_usable = |line: &str| {
+            flaw(line).is_none()
+                && !is_echo(line)
+                && !shell::is_status(line)
+                && !line.ends_with("no output)")
+        };
+        let lines = ends(&result.text).flat_map(str::lines).map(quotable);
+        let best = lines
+            .map(|line| (score(line, &nearby), line))
             .filter(|(score, line)| *score >= needed && is_usable(line))
+            .map(|(near, line)| (near + 2 * score(line, &own), line))
             .max_by_key(|(score, _)| *score);
         let failure = || {
             run.filter(|run| is_direct && is_reaction && !run.passed)?.telling_line().map(quotable)
@@ -64,6 +91,16 @@ pub fn evidence<'t>(said: Said, turns: &'t [Turn]) -> Option<(TurnNo, &'t str)> 
         Some((score, turn, line))
     });
     candidates.max().map(|(_, turn, line)| (turn, line))
+}
+
+/// Whether a turn is a tool's own output, and more than the receipt of an edit, a commit or an undo.
+fn is_output(turn: TurnNo, result: &Turn, turns: &[Turn]) -> bool {
+    let undoes = |call: &Turn| matches!(call.action(), Action::Shell(line) if shell::restored_paths(line).next().is_some());
+    result.role == Role::Result
+        && result.changed().is_empty()
+        && Source::of(result, turns) == Source::Tool
+        && !shell::call_of(result, turns).is_some_and(undoes)
+        && Run::of(turn, result, turns).is_none_or(|run| run.commit().is_none())
 }
 
 /// Two points for each number and each long word that a line shares, one for a short word; none

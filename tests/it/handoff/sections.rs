@@ -34,11 +34,41 @@ fn a_step_steers_the_goal_without_replacing_it() {
 #[test]
 fn after_finished_work_a_complaint_or_a_favour_is_a_task_and_a_correction_is_not() {
     let talk = Talk::new("add a flag").edit("a.rs", "", "x").reply("Added the flag.");
-    for task in ["lint is failing", "can you look at the review", "The menu should be blue"] {
+    for task in ["can you look at the review", "The menu should be blue"] {
         assert_lines(&talk.clone().user(task).items("Goal"), &[task]);
     }
     let corrected = talk.user("I didn't tell you to touch the help text");
     assert_lines(&corrected.items("Goal"), &["add a flag", "Since then"]);
+}
+
+#[test]
+fn a_chore_is_shown_with_the_task_that_it_belongs_to() {
+    let talk = Talk::new("add a flag").edit("a.rs", "", "x").reply("Added the flag.");
+    let talk = talk.user("lint is failing").edit("a.rs", "x", "y").reply("Fixed the spacing.");
+    let goal = talk.user("update the changelog").items("Goal");
+    assert_lines(&goal, &["update the changelog", "Follows from: \"add a flag\" [turn 1]"]);
+}
+
+#[test]
+fn a_long_task_is_cut_between_sentences_and_keeps_its_request() {
+    let story = "The importer was written long ago by another team. ".repeat(20);
+    let goal = Talk::new(&format!("{story}Please port it to the new queue. {story}")).items("Goal");
+    assert_lines(&goal, &["another team. … Please port it to the new queue. …"]);
+}
+
+#[test]
+fn a_permission_is_listed_only_if_it_lifts_a_rule() {
+    let talk = Talk::new("Fix the reset. Don't flash the board yourself.")
+        .user("skip the changelog")
+        .user("go ahead and flash it");
+    assert_lines(&talk.items("Constraints"), &["Don't flash", "go ahead and flash"]);
+}
+
+#[test]
+fn done_names_the_files_when_no_sentence_reports_the_change() {
+    let talk = Talk::new("Add a flag").edit("src/a.rs", "", "flag").run("cargo test", "ok");
+    let done = talk.reply("The parser has three stages in all.").items("Done");
+    assert_lines(&done, &["Edited `a.rs` for \"Add a flag\" [turn 1]; `cargo test` passed"]);
 }
 
 #[test]

@@ -96,7 +96,7 @@ fn the_users_rejections_and_decisions_quote_the_user() {
     let verdicts = talk.items("Verdicts");
     assert_lines(
         &verdicts,
-        &["RULED OUT: \"I'll wrap the call in a retry loop.\"", "DECIDED: use the async"],
+        &["RULED OUT: \"wrap the call in a retry loop\". The user: ", "DECIDED: use the async"],
     );
     assert_lines(&verdicts, &["[turn 3: \"No, revert that", "[turn 5: \"use the async"]);
 }
@@ -184,4 +184,64 @@ fn what_was_examined_stays_open_until_it_has_a_verdict() {
     );
     assert_eq!(handoff::open_leads(&talk.handoff()), 2);
     assert_lines(&talk.reply(POOL).items("Open"), &["DNS cache"]);
+}
+
+/// A fault, a step towards its cause, and the result of that step.
+fn probed(step: &str) -> Talk {
+    Talk::new("The invoice totals are wrong").reply(step).run("probe", "12 of 40 rows differ")
+}
+
+#[test]
+fn after_a_result_a_plain_finding_settles_the_suspect() {
+    for (step, finding, kind) in [
+        ("Let me check the timezone.", "The timezone is fine: both hosts use UTC.", "RULED OUT"),
+        ("We might be losing rows.", "The counts agree, so we are not losing rows.", "RULED OUT"),
+        ("Let me look.", "The totals are high because tax is added twice.", "CONFIRMED"),
+    ] {
+        assert_lines(&probed(step).reply(finding).items("Verdicts"), &[kind]);
+        let mended = probed(step).edit("a.rs", "a", "b").reply(finding);
+        let unprompted = Talk::new("Add a flag").reply("Reading.").run("ls", "src").reply(finding);
+        assert_lines(&[mended.items("Verdicts"), unprompted.items("Verdicts")].concat(), &[]);
+    }
+}
+
+#[test]
+fn each_item_under_a_heading_of_dead_ends_is_one() {
+    let list = "Ruled out so far:\n- DNS (2 ms lookups)\n- the proxy\n\nTo check:\n- the cache";
+    assert_lines(&probed("Let me look.").reply(list).items("Verdicts"), &["DNS", "proxy"]);
+}
+
+#[test]
+fn a_claim_names_what_its_sentence_only_points_at() {
+    let claim = |step, reply| probed(step).reply(reply).items("Verdicts");
+    assert_lines(
+        &claim("I'll try a longer timeout.", "That didn't help."),
+        &["\"a longer timeout\": "],
+    );
+    let explained = claim("Let me look.", "That explains it: the cursor skips every tenth row.");
+    assert_lines(&explained, &["CONFIRMED: the cursor skips"]);
+    assert_lines(&claim("Let me look.", "That is not the cause."), &[]);
+}
+
+#[test]
+fn a_message_that_the_claim_quotes_is_its_evidence() {
+    let talk = Talk::new("Fix the sync").fail("sync", "fetching\nfatal: no refs matched");
+    let talk = talk.reply("Reading the options.").run("ls", "src/options.rs");
+    let talk = talk.reply("The root cause is the branch name, hence `no refs matched`.");
+    assert_lines(&talk.items("Verdicts"), &["(inferred from turn 7) [turn 3: \"fatal: no refs"]);
+}
+
+#[test]
+fn an_answer_to_an_offer_is_a_verdict_and_a_request_is_not() {
+    let offered = Talk::new("Add a cache").reply("Should it be Redis or SQLite?");
+    for (answer, kind) in
+        [("not Redis, ops won't run it", "RULED OUT"), ("sqlite, it is one file", "DECIDED")]
+    {
+        assert_lines(&offered.clone().user(answer).items("Verdicts"), &[kind]);
+        assert_lines(&Talk::new("Add a cache").reply("Done.").user(answer).items("Verdicts"), &[]);
+    }
+    for request in ["no just add the name", "let's keep going", "let's store it, can you show me?"]
+    {
+        assert_lines(&offered.clone().user(request).items("Verdicts"), &[]);
+    }
 }
