@@ -66,8 +66,9 @@ pub(super) fn draw(page: &Page) -> Bitmap {
     let font = page.font();
     let mut bitmap = Bitmap::blank(page);
     let stride = bitmap.stride();
-    let mut strip = vec![[PAPER; COLUMN_PX]; 4 * stride + OVERHANG_PX];
-    let mut packed = vec![[0; COLUMN_PX]; stride - 1];
+    let squares = (stride - 1).div_ceil(COLUMN_PX);
+    let mut strip = vec![[PAPER; COLUMN_PX]; 4 * COLUMN_PX * squares + OVERHANG_PX];
+    let mut packed = vec![[[0; COLUMN_PX]; COLUMN_PX]; squares];
     let mut labels = Vec::new();
     for row in &page.rows {
         strip.fill([PAPER; COLUMN_PX]);
@@ -85,10 +86,13 @@ pub(super) fn draw(page: &Page) -> Bitmap {
             }
         }
         strip[page.size.width as usize..].fill([PAPER; COLUMN_PX]);
-        pack(&strip, &mut packed);
+        pack(&strip, packed.as_flattened_mut());
+        packed.iter_mut().for_each(transpose);
         let lines = bitmap.scanlines.chunks_exact_mut(stride).skip(row.top_px as usize);
         for (line, y) in lines.take(row.height_px as usize).zip(first_line(font, row)..COLUMN_PX) {
-            line[1..].iter_mut().zip(&packed).for_each(|(byte, column)| *byte = column[y]);
+            let (whole, rest) = line[1..].as_chunks_mut::<COLUMN_PX>();
+            whole.iter_mut().zip(&packed).for_each(|(bytes, square)| *bytes = square[y]);
+            rest.copy_from_slice(&packed[squares - 1][y][..rest.len()]);
         }
     }
     bitmap
@@ -122,6 +126,20 @@ fn pack(strip: &[Column], packed: &mut [Column]) {
         let [a, b, c, d] = four;
         for y in 0..COLUMN_PX {
             packed[y] = (a[y] & 0xC0) | (b[y] & 0xC0) >> 2 | (c[y] & 0xC0) >> 4 | d[y] >> 6;
+        }
+    }
+}
+
+/// Turns sixteen columns into sixteen lines, by four rounds of interleaving whole vectors.
+#[inline(never)]
+fn transpose(square: &mut [Column; COLUMN_PX]) {
+    const HALF: usize = COLUMN_PX / 2;
+    for _ in 0..COLUMN_PX.ilog2() {
+        let before = *square;
+        let (first, second) = before.as_flattened().split_at(HALF * COLUMN_PX);
+        let (pairs, _) = square.as_flattened_mut().as_chunks_mut::<2>();
+        for (pair, (&a, &b)) in pairs.iter_mut().zip(first.iter().zip(second)) {
+            *pair = [a, b];
         }
     }
 }
