@@ -4,7 +4,8 @@ use std::io::Cursor;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use image::{ImageFormat, ImageResult, Rgb};
+use image::buffer::ConvertBuffer;
+use image::{GrayImage, ImageFormat, ImageResult, Rgb, RgbImage, imageops};
 use imageproc::drawing::draw_filled_rect_mut;
 use imageproc::map::map_pixels2;
 use imageproc::pixelops::interpolate;
@@ -12,7 +13,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::bundle::{Bundle, Frame};
-use crate::frame::{self, Page, Rect};
+use crate::frame::{self, Page, Rect, Size};
 use crate::transcript::TurnNo;
 use crate::{Error, Result, document, plan};
 
@@ -92,9 +93,9 @@ fn preview<'a>(
     png: &[u8],
     marks: impl Iterator<Item = (&'a Outline, Rgb<u8>)>,
 ) -> ImageResult<Vec<u8>> {
-    let frame = image::load_from_memory_with_format(png, ImageFormat::Png)?;
-    let scaled = |px: u32| (px * PREVIEW_WIDTH_PX).div_ceil(frame.width());
-    let plain = frame.thumbnail_exact(PREVIEW_WIDTH_PX, scaled(frame.height())).into_rgb8();
+    let (ink, Size { width, height }) = ink_of(png).map_err(std::io::Error::from)?;
+    let scaled = |px: u32| (px * PREVIEW_WIDTH_PX).div_ceil(width);
+    let plain: RgbImage = imageops::thumbnail(&ink, PREVIEW_WIDTH_PX, scaled(height)).convert();
     let mut marked = plain.clone();
     for (outline, colour) in marks {
         for &[x, y, width, height] in &outline.rows {
@@ -111,4 +112,16 @@ fn preview<'a>(
     let mut png = Cursor::new(Vec::new());
     preview.write_to(&mut png, ImageFormat::Png)?;
     Ok(png.into_inner())
+}
+
+/// A frame's size, and a narrower picture with one pixel for each of its packed bytes. More bits set
+/// means more ink at either depth, which is all that a preview needs.
+fn ink_of(png: &[u8]) -> Result<(GrayImage, Size), png::DecodingError> {
+    let mut reader = png::Decoder::new(Cursor::new(png)).read_info()?;
+    let (width, height) = reader.info().size();
+    let row_bytes = reader.output_line_size(width).ok_or(png::DecodingError::LimitsExceeded)?;
+    let mut ink = GrayImage::new(row_bytes as u32, height);
+    reader.next_frame(&mut ink)?;
+    ink.iter_mut().for_each(|byte| *byte = 255 - 31 * byte.count_ones() as u8);
+    Ok((ink, Size { width, height }))
 }
