@@ -45,10 +45,14 @@ pub fn note(text: &str) {
 
 /// Writes control characters as `\u001b`, which is also their spelling inside a JSON string.
 fn inert(text: &str) -> Cow<'_, str> {
-    // 0xC2 opens the C1 controls. A fold, unlike `any`, has no early exit and so is vectorised.
-    let suspect =
-        |byte: u8| (byte < 0x20 && byte != b'\n' && byte != b'\t') || byte == 0x7f || byte == 0xc2;
-    if !text.bytes().fold(false, |found, byte| found | suspect(byte)) {
+    // C0 controls, DEL and C1 controls. A fold, unlike `any`, has no early exit and so is vectorised.
+    let bytes = text.as_bytes();
+    let is_c0 = |byte: u8| (byte < 0x20) & (byte != b'\n') & (byte != b'\t') | (byte == 0x7f);
+    let is_c1 = |(&first, &second): (&u8, &u8)| (first == 0xc2) & (second < 0xa0);
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    if !bytes.iter().fold(false, |found, &byte| found | is_c0(byte))
+        && !pairs.fold(false, |found, pair| found | is_c1(pair))
+    {
         return text.into();
     }
     let mut safe = String::with_capacity(text.len());
