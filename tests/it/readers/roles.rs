@@ -81,6 +81,15 @@ fn a_bundle_is_one_summary_without_its_frames() {
 }
 
 #[test]
+fn each_bundle_in_a_message_is_a_summary_and_the_words_around_them_are_the_users() {
+    let [a, b] = ["a", "b"].map(|name| format!("{BUNDLE_OPENING}\n{name}\n{BUNDLE_CLOSING}"));
+    let transcript = dialogue(&[json!([text("merge"), text(&a), text("with"), text(&b)])]);
+    let turns = outline(&transcript);
+    assert_eq!(turns[..2], [format!("summary: {a}"), format!("summary: {b}")]);
+    assert_eq!(turns[2..], ["user: merge\nwith"]);
+}
+
+#[test]
 fn a_reason_for_refusing_and_an_answer_are_the_users() {
     let refusal =
         "The user doesn't want to proceed with this tool use. To tell you how, the user said:";
