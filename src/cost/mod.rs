@@ -22,6 +22,7 @@ use crate::frame::{Profile, Size};
 use crate::handoff;
 use crate::model::{Model, Prices};
 use crate::pipeline::{self, Draft, Loaded};
+use crate::transcript::Session;
 use crate::{Error, Images, Options, Result};
 use advice::Candidates;
 use forecast::Forecast;
@@ -31,7 +32,7 @@ use forecast::Forecast;
 pub struct Comparison {
     /// The reader's id.
     pub model: String,
-    /// Its context window, in tokens.
+    /// Its context window in tokens, or the client's where the transcript records one.
     pub window: u64,
     /// Its prices, if they are known.
     pub prices: Option<Prices>,
@@ -68,7 +69,7 @@ pub fn compare(
     assumptions.check()?;
     let transcript = &loaded.transcript;
     let own = transcript.session.model.as_deref();
-    let model = options.settings.model(options.model.as_deref().or(own));
+    let model = reader(&transcript.session, options);
     let bills = options.settings.model(own).vocabulary == model.vocabulary;
     let counter = || match counting {
         Counting::Estimated => Counter::estimating(&model),
@@ -107,6 +108,16 @@ pub fn compare(
     })
 }
 
+/// The model, with the window that the session's client gives it, which can be far less than it takes.
+fn reader(session: &Session, options: &Options) -> Model {
+    let own = session.model.as_deref();
+    let mut model = options.settings.model(options.model.as_deref().or(own));
+    if Some(model.id.as_str()) == own {
+        model.window = session.window.unwrap_or(model.window);
+    }
+    model
+}
+
 /// An image's tokens by Anthropic's former estimate, which published figures use. No model bills it.
 pub fn former_area_tokens(size: Size) -> u64 {
     (u64::from(size.width) * u64::from(size.height)).div_ceil(750)
@@ -118,7 +129,8 @@ fn drafts(loaded: &Loaded, options: &Options, model: &Model) -> Result<(Vec<Draf
     let profiles = Profile::ALL.into_iter().filter(|_| may_draw).map(Some).chain([None]);
     let prepare = |profile: Option<Profile>| {
         let images = if profile.is_some() { Images::Always } else { Images::Never };
-        let options = Options { profile, images, ..options.clone() };
+        let budget_tokens = options.budget_tokens.or(Some(model.default_budget()));
+        let options = Options { profile, images, budget_tokens, ..options.clone() };
         pipeline::prepare(&loaded.transcript, &options, loaded.earlier.as_ref(), None)
     };
     let profiles: Vec<_> = profiles.collect();

@@ -62,6 +62,7 @@ pub(super) struct Facts<'a> {
     /// A title that the client made up.
     pub title: Ends<'a>,
     pub model: Ends<'a>,
+    pub window: Ends<'a>,
     pub cwd: Ends<'a>,
     pub time: Ends<'a>,
 }
@@ -90,6 +91,7 @@ impl<'a> Facts<'a> {
         self.name.extend(later.name);
         self.title.extend(later.title);
         self.model.extend(later.model);
+        self.window.extend(later.window);
         self.cwd.extend(later.cwd);
         self.time.extend(later.time);
     }

@@ -210,6 +210,7 @@ fn session(facts: &Facts) -> Session {
         id: text(facts.agent.first).map(|id| format!("agent-{id}")).or(text(facts.id.last)),
         title: text(facts.name.last.or(facts.title.last)),
         model: text(facts.model.last),
+        window: Some(facts.window.last.count()).filter(|&tokens| tokens > 0),
         cwd: text(facts.cwd.first),
         started: time(facts.time.first),
         updated: time(facts.time.last),

@@ -141,6 +141,9 @@ pub struct Session {
     pub title: Option<String>,
     /// The model of the last reply.
     pub model: Option<String>,
+    /// The context that the client gives that model, in tokens, where it says so. It is not stored.
+    #[serde(skip)]
+    pub window: Option<u64>,
     /// The first working directory.
     pub cwd: Option<String>,
     /// The time of the first record, in RFC 3339.

@@ -57,7 +57,11 @@ fn is_element(text: &str) -> bool {
 
 fn event<'a>(event: &Object<'a>, out: &mut Events<'a>) {
     match event.kind() {
-        "token_count" => messages::bill(event.get("info").get("last_token_usage"), out),
+        "token_count" => {
+            let info = event.get("info").object();
+            out.facts.window.note(info.get("model_context_window"));
+            messages::bill(info.get("last_token_usage"), out);
+        }
         "patch_apply_end" if event.get("success").is_true() => {
             let changes = event.get("changes").object();
             let ends =

@@ -144,6 +144,30 @@ fn a_bundle_has_the_baseline_of_its_transcript() {
 }
 
 #[test]
+fn the_window_is_the_clients_where_it_records_one() {
+    let record =
+        |kind: &str, payload: Value| format!("{}\n", json!({"type": kind, "payload": payload}));
+    let said = |role: &str| {
+        let content = json!([{"type": "input_text", "text": "Hello."}]);
+        record("response_item", json!({"type": "message", "role": role, "content": content}))
+    };
+    let info =
+        json!({"model_context_window": 258_400, "last_token_usage": {"input_tokens": 240_000}});
+    let session = [
+        record("session_meta", json!({"id": "s"})),
+        record("turn_context", json!({"model": "gpt-5.5"})),
+        said("user"),
+        said("assistant"),
+        record("event_msg", json!({"type": "token_count", "info": info})),
+    ]
+    .concat();
+    let comparison = of(&session, &[]);
+    assert_eq!(comparison["window"], 258_400);
+    assert_eq!(strategy(&comparison, "text")["requests_left"], 19);
+    assert_eq!(of(&session, &["--model", FABLE])["window"], 1_000_000);
+}
+
+#[test]
 fn an_unknown_model_gets_tokens_and_no_money() {
     let args = ["cost", &fixture("sample.jsonl"), "--model", "wizard-9"];
     let run = Sandbox::new().snap(&args).assert().success();
