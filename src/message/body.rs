@@ -21,6 +21,8 @@ const OWN_LINES_TOKENS: u64 = 120;
 pub(crate) struct Body {
     words: String,
     tail: String,
+    /// What the tail may take, or what it does take if it holds every turn.
+    tail_tokens: u64,
     history: String,
 }
 
@@ -46,6 +48,7 @@ impl Body {
         Self {
             words: section(&title, &words),
             tail: section("the last turns", &tail),
+            tail_tokens: if before.is_empty() { tail_tokens - left } else { tail_tokens },
             history: Origin::history_line(turns),
         }
     }
@@ -57,14 +60,15 @@ impl Body {
         Self {
             words: String::new(),
             tail: section("every turn", &all),
+            tail_tokens: 0,
             history: Origin::history_line(turns),
         }
     }
 
     /// What to set aside for this text. The tail counts as full, since frames that were cut to fit
     /// must not come back whenever the last turns happen to be short.
-    pub fn reserve_tokens(&self, model: &Model, tail_tokens: u64) -> u64 {
-        model.estimate_tokens(&self.words) + tail_tokens + OWN_LINES_TOKENS
+    pub fn reserve_tokens(&self, model: &Model) -> u64 {
+        model.estimate_tokens(&self.words) + self.tail_tokens + OWN_LINES_TOKENS
     }
 
     /// The text that follows `frames` frames, whose lines in `undrawn` could not be drawn.

@@ -133,7 +133,6 @@ struct Job<'a> {
     profile: Profile,
     size: Size,
     budget_tokens: u64,
-    tail_tokens: u64,
     excerpts: Body,
 }
 
@@ -169,7 +168,7 @@ impl<'a> Job<'a> {
         let share = budget_tokens / EXCERPT_SHARE;
         // A tail longer than the default was asked for, so it is not shortened behind the user's back.
         let tail_tokens = match options.tail_tokens {
-            asked if asked > Options::DEFAULT_TAIL_TOKENS => asked.min(budget_tokens),
+            asked if asked > Options::DEFAULT_TAIL_TOKENS => asked,
             usual => usual.min(share),
         };
         Ok(Self {
@@ -180,7 +179,6 @@ impl<'a> Job<'a> {
             profile: options.profile.unwrap_or(model.profile),
             size,
             budget_tokens,
-            tail_tokens,
             excerpts: Body::excerpts(&transcript.turns, model, share, tail_tokens),
         })
     }
@@ -229,8 +227,7 @@ impl<'a> Job<'a> {
     /// What to set aside for all of the message's text.
     fn reserve_tokens(&self, handoff: &str) -> u64 {
         let bare = self.wording(self.legend(), String::new());
-        self.text_tokens(&bare, &[], handoff)
-            + self.excerpts.reserve_tokens(self.model, self.tail_tokens)
+        self.text_tokens(&bare, &[], handoff) + self.excerpts.reserve_tokens(self.model)
     }
 
     fn with_frames(&self, plan: Plan, handoff: &str) -> Carried {

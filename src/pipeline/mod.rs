@@ -3,6 +3,7 @@
 //! Files and git are touched by `load` and [`render_into`] alone.
 
 mod draft;
+mod join;
 mod load;
 mod save;
 

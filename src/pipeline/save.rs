@@ -68,6 +68,8 @@ fn own_bundle<'a>(existing: &'a Folder, loaded: &Loaded) -> Result<&'a Folder> {
 fn continues(old: &[Turn], new: &[Turn]) -> bool {
     let Some((last, settled)) = old.split_last() else { return true };
     let same = |(old, new): (&Turn, &Turn)| old.role == new.role && old.text == new.text;
-    new.get(settled.len()).is_some_and(|turn| turn.text.starts_with(&last.text))
+    // A file that was still being written may have ended inside a character.
+    let begun = last.text.trim_end_matches(char::REPLACEMENT_CHARACTER);
+    new.get(settled.len()).is_some_and(|turn| turn.text.starts_with(begun))
         && settled.iter().zip(new).all(same)
 }

@@ -152,6 +152,46 @@ fn a_sessions_own_bundle_keeps_the_old_turns_when_their_bundle_is_gone() {
 }
 
 #[test]
+fn every_bundle_that_a_session_was_given_adds_its_turns() {
+    let sandbox = Sandbox::new();
+    render(&sandbox, "a", &investigation(), &[]);
+    let other = Chat::new("b").user("Never touch the lock file.").shell("ls", "only-in-b").work(30);
+    render(&sandbox, "b", &other, &[]);
+    let [a, b] = ["a.snap", "b.snap"].map(|bundle| blocks(&sandbox, bundle));
+    let words = vec![json!({"type": "text", "text": "Merge these two."})];
+    let chats = [
+        Chat::new("two").user(a.clone()).user(b.clone()).user(words.clone()),
+        Chat::new("one").user([words.clone(), a.clone(), b.clone()].concat()),
+        Chat::new("late").user(a).shell("ls", "x").user(words).user(b),
+    ];
+    for (chat, name) in chats.into_iter().zip(["two", "one", "late"]) {
+        let manifest = render(&sandbox, name, &chat.shell("pwd", "/shop"), &[]);
+        assert_eq!(manifest["source"]["user_turns"], 3, "{name}");
+        let bundle = format!("{name}.snap");
+        assert!(sandbox.stdout(&["show", &bundle, "3"]).contains("batch 7f3a91c2"));
+        let turns = snapctx::bundle::Bundle::open(sandbox.path(&bundle)).unwrap().turns;
+        assert!(turns.iter().any(|turn| turn.text == "only-in-b"), "{name}");
+        for (at, turn) in turns.iter().enumerate() {
+            assert!(turn.call_turn().is_none_or(|call| call as usize == at), "{name}");
+        }
+        let rules = section(&sandbox.read(&format!("{bundle}/HANDOFF.md")), "Constraints");
+        assert!(rules.contains("Never push to main") && rules.contains("Never touch"), "{rules}");
+    }
+}
+
+#[test]
+fn a_sessions_own_message_adds_nothing_and_anothers_that_is_gone_is_counted() {
+    let sandbox = Sandbox::new();
+    let first = render(&sandbox, "a", &investigation(), &[]);
+    let own = blocks(&sandbox, "a.snap");
+    let switched = render(&sandbox, "a", &investigation().user(own.clone()), &[]);
+    assert_eq!(switched["source"]["turns"], first["source"]["turns"].as_u64().unwrap() + 1);
+    std::fs::remove_dir_all(sandbox.path("a.snap")).unwrap();
+    let other = render(&sandbox, "b", &Chat::new("b").user("Read this.").user(own), &[]);
+    assert!(other["losses"].to_string().contains("missing_bundle"));
+}
+
+#[test]
 fn a_bundle_that_is_gone_or_replaced_is_reported_and_its_text_carried() {
     let sandbox = Sandbox::new();
     render(&sandbox, "old", &investigation(), &[]);

@@ -1,12 +1,26 @@
 //! Files, names and option values as users really have them.
 
 use crate::chat::Chat;
-use crate::support::Sandbox;
+use crate::support::{Sandbox, fixture};
 
 fn with_chat() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("a.jsonl", Chat::new("a").user("Fix the total.").work(3).jsonl());
     sandbox
+}
+
+#[test]
+fn a_file_that_is_still_being_written_keeps_its_bundle() {
+    let sandbox = Sandbox::new();
+    let records = std::fs::read(fixture("formats/claude-code.jsonl")).unwrap();
+    for (name, whole) in [("a.jsonl", &records[..]), ("b.txt", "a log that ends in €".as_bytes())]
+    {
+        for end in [whole.len() / 2, whole.len() - 1, whole.len()] {
+            sandbox.write(name, &whole[..end]);
+            sandbox.stdout(&["render", name]);
+        }
+    }
+    assert!(sandbox.stdout(&["show", "b.snap"]).contains("ends in €"));
 }
 
 #[cfg(unix)]
@@ -49,6 +63,22 @@ fn a_dash_is_no_place_to_write_to_and_an_empty_word_no_model() {
     sandbox.snap(&["report", "a.snap", "-o", "-"]).assert().code(2);
     sandbox.snap(&["render", "a.jsonl", "--model", ""]).assert().code(2);
     assert!(!sandbox.path("-").exists());
+}
+
+#[test]
+fn extreme_sizes_render_or_name_a_budget_that_would_do() {
+    let sandbox = with_chat();
+    let most = u64::MAX.to_string();
+    for images in ["auto", "always", "never"] {
+        let render = ["render", "a.jsonl", "--images", images];
+        for tail in ["0", &most] {
+            sandbox.stdout(&[&render[..], &["--tail", tail, "--budget", &most]].concat());
+            let args = [&render[..], &["--tail", tail, "--budget"]].concat();
+            let error = sandbox.failure(&[&args[..], &["0"]].concat());
+            let budget = error.strip_suffix(" would do\n").unwrap().rsplit(' ').next().unwrap();
+            sandbox.stdout(&[&args[..], &[budget]].concat());
+        }
+    }
 }
 
 #[test]
