@@ -8,9 +8,12 @@ use crate::support::{heading, peak_mib, row};
 
 const MEGABYTES: [usize; 3] = [2, 20, 200];
 
+/// Makes an input of about so many bytes.
+type Maker = fn(usize) -> String;
+
 pub fn run() -> anyhow::Result<()> {
     heading(&["Input", "2 MB", "20 MB", "200 MB", "Peak at 200 MB, over its size"]);
-    let shapes: [(&str, fn(usize) -> String); 6] = [
+    let shapes: [(&str, Maker); 6] = [
         ("Ordinary session", |bytes| Session::new(Language::English, bytes).transcript()),
         ("Japanese session", |bytes| Session::new(Language::Japanese, bytes).transcript()),
         ("One huge line", |bytes| one_result(prose(bytes))),

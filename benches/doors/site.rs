@@ -69,9 +69,10 @@ impl Site {
     }
 
     pub fn remove(&self, folder: &str) -> anyhow::Result<()> {
-        Ok(if self.path(folder).exists() {
-            fs::remove_dir_all(self.path(folder))?
-        })
+        if self.path(folder).exists() {
+            fs::remove_dir_all(self.path(folder))?;
+        }
+        Ok(())
     }
 
     /// The best time of `work` in milliseconds; `prepare` runs before each, untimed.

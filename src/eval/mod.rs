@@ -23,7 +23,7 @@ pub use eye::{EyeResult, eye_test};
 pub use folder::Folder;
 pub use make::{Key, Sheet, Source, Spec, Test, make};
 pub use question::{Answers, Kind, Question};
-pub use run::{Batch, Estimate, Run};
+pub use run::{Estimate, Run};
 pub use score::{Advice, Arm, Marked, Row, Score};
 pub use squad::Squad;
 pub use wire::Billed;

@@ -16,6 +16,7 @@ pub use api::Api;
 pub(crate) use api::text_part;
 pub(crate) use body::Body;
 pub use guide::Lookup;
+#[cfg(feature = "cli")]
 pub(crate) use guide::shell_word;
 pub(crate) use origin::Origin;
 

@@ -93,7 +93,8 @@ pub fn corpus() -> Option<PathBuf> {
         // Written past the test harness, which would capture `eprintln!`.
         use std::io::Write;
         let test = std::thread::current().name().unwrap_or("a test").to_owned();
-        writeln!(std::io::stderr(), "{test}: skipped, SNAP_CORPUS is not set").unwrap();
+        let notice = format!("{test}: skipped, SNAP_CORPUS is not set\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     folder
 }
