@@ -56,12 +56,14 @@ impl Thinking {
         let mut kept = Vec::new();
         // Whether the loop thinks as it came, and whether it opens with thinking as it goes.
         let (mut thinks, mut opens_so) = (false, None);
+        let mut server_waits = false;
         for (place, &message) in request.history.iter().enumerate() {
             let (fields, is_kept) = (message.object(), place >= cut.at);
             let blocks = fields.get("content").items();
             let is_reply = fields.word("role") == "assistant";
             if is_reply {
                 thinks |= blocks.iter().copied().any(is_thinking);
+                server_waits = has_running_server_tool(&blocks);
             } else if !blocks.iter().any(is_result) {
                 (thinks, opens_so) = (false, None);
             }
@@ -74,7 +76,7 @@ impl Thinking {
                     true => without_thinking(message, &blocks, losses),
                     false => Some(message.raw().into()),
                 }
-            } else if thinks && opens_so.take_if(|&mut opens| !opens).is_some() {
+            } else if thinks && !server_waits && opens_so.take_if(|&mut opens| !opens).is_some() {
                 Some(closed(message, &blocks))
             } else {
                 Some(message.raw().into())
@@ -95,6 +97,14 @@ fn is_thinking(block: Json) -> bool {
 
 fn is_result(block: &Json) -> bool {
     block.get("type").word() == "tool_result"
+}
+
+/// While a tool of the provider's own waits for results, the next message may hold nothing else.
+fn has_running_server_tool(blocks: &[Json]) -> bool {
+    let kinds = || blocks.iter().map(|block| block.get("type").word());
+    let ending = |ending| kinds().filter(|kind| kind.ends_with(ending)).count();
+    let is_from_code = |block: &Json| block.get("caller").get("tool_id").is_some();
+    ending("_tool_use") > ending("_tool_result") || blocks.iter().any(is_from_code)
 }
 
 fn without_thinking<'a>(

@@ -189,6 +189,9 @@ fn breakpoints_stay_within_each_providers_rules() {
     claude["cache_control"] = marked["cache_control"].clone();
     assert_eq!((marks(&claude, "cache_control"), marks(&claude, "\"1h\"")), (4, 4));
 
+    claude["system"] = json!([marked, marked, marked]);
+    assert_eq!(marks(&claude, "cache_control"), 4);
+
     let mut gpt = request(Api::Responses, LONG);
     assert_eq!(marks(&gpt, "prompt_cache_breakpoint"), 2);
     gpt["model"] = json!("gpt-5.5-2026-04-23");

@@ -109,6 +109,16 @@ fn a_history_without_thinking_gets_no_added_line() {
 }
 
 #[test]
+fn results_that_a_server_tool_waits_for_stand_alone() {
+    let mut request = request(Api::Anthropic, LONG);
+    let messages = request["messages"].as_array_mut().unwrap();
+    let [.., reply, results] = &mut messages[..] else { unreachable!() };
+    reply["content"][0]["caller"] = json!({"type": "code_execution_20250825", "tool_id": "srv_1"});
+    let results = results.clone();
+    assert_eq!(compact(&request, options()).1.last(), Some(&results));
+}
+
+#[test]
 fn a_short_tool_loop_keeps_the_thinking_that_opened_it() {
     let mut compactor = Compactor::new(CompactOptions { step_tokens: Some(9_000), ..options() });
     for steps in (1..=LONG).filter(|steps| steps % STEPS_PER_PROMPT > 0) {
