@@ -19,6 +19,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use rayon::prelude::*;
 
 use crate::loss::{LossKind, Losses};
 use crate::slice::offset_in;
@@ -29,25 +30,28 @@ use terminal::Origin;
 const GENERIC: &str = "secret";
 /// How many different secrets are searched for again without their context.
 const MAX_KNOWN: usize = 4096;
+/// How many turns a thread cleans at a time. It is fixed, so the thread count changes nothing.
+const BATCH_TURNS: usize = 64;
 
 /// Cleans the turns and every other text that came from the file. A second call changes nothing.
 ///
 /// A secret that is recognised in one place is also redacted wherever else it stands.
 pub fn transcript(transcript: &mut Transcript) {
-    let mut cleaner = Cleaner::default();
-    rewrite(transcript, |text, place| cleaner.clean(text, place));
-    let Cleaner { mut losses, known } = cleaner;
+    let Cleaner { mut losses, known } = rewrite(transcript, Cleaner::clean);
+    // The prefilter looks for bytes that it takes to be rare, and stops at every word if they are not.
+    let mut builder = AhoCorasick::builder();
+    builder.match_kind(MatchKind::LeftmostLongest).prefilter(false);
     if !known.is_empty()
-        && let Ok(search) =
-            AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(known.keys())
+        && let Ok(search) = builder.build(known.keys())
     {
         let kinds: Vec<_> = known.into_values().collect();
-        rewrite(transcript, |text, _| {
+        let again = rewrite(transcript, |cleaner, text, _| {
             let secret = |found: aho_corasick::Match| {
                 Finding::secret(found.range(), kinds[found.pattern().as_usize()])
             };
-            replace(text, search.find_iter(text).map(secret).collect(), &mut losses)
+            replace(text, search.find_iter(text).map(secret).collect(), &mut cleaner.losses)
         });
+        losses.merge(&again.losses);
     }
     transcript.losses.merge(&losses);
 }
@@ -107,14 +111,17 @@ impl Cleaner {
         }
         for Finding { range, loss, kind } in &findings {
             let secret = &text[range.clone()];
-            if *loss == LossKind::Secret
-                && self.known.len() < MAX_KNOWN
-                && values::is_unique(secret)
-            {
-                self.known.entry(secret.to_owned()).or_insert(kind);
+            if *loss == LossKind::Secret && values::is_unique(secret) {
+                self.remember(secret, kind);
             }
         }
         replace(text, findings, &mut self.losses).or(plain)
+    }
+
+    fn remember(&mut self, secret: &str, kind: &'static str) {
+        if self.known.len() < MAX_KNOWN {
+            self.known.entry(secret.to_owned()).or_insert(kind);
+        }
     }
 }
 
@@ -140,33 +147,57 @@ fn replace(text: &str, mut findings: Vec<Finding>, losses: &mut Losses) -> Optio
     Some(replaced + &text[done..])
 }
 
-/// Applies `change` to every text of the transcript.
-fn rewrite(transcript: &mut Transcript, mut change: impl FnMut(&str, Place) -> Option<String>) {
-    for turn in &mut transcript.turns {
-        if turn.args().next().is_some() {
-            rewrite_arguments(turn, &mut change);
-            continue;
+/// Applies `change` to every text of the transcript, and adds up in order what it found.
+fn rewrite(
+    transcript: &mut Transcript,
+    change: impl Fn(&mut Cleaner, &str, Place) -> Option<String> + Sync,
+) -> Cleaner {
+    let batch = |turns: &mut [Turn]| {
+        let mut cleaner = Cleaner::default();
+        for turn in turns {
+            rewrite_turn(turn, &mut |text, place| change(&mut cleaner, text, place));
         }
-        let is_output = matches!(turn.role, Role::Result | Role::Context);
-        let origin = if is_output { Origin::Printed } else { Origin::Written };
-        if let Some(changed) = change(&turn.text, Place::Text(origin)) {
-            turn.text = changed;
-        }
-    }
-    let mut label = |label: &mut String| {
-        if let Some(changed) = change(label, Place::Text(Origin::Written)) {
-            *label = changed;
-        }
+        cleaner
     };
-    for tool in transcript.turns.iter_mut().filter_map(|turn| turn.tool.as_mut()) {
-        label(&mut tool.name);
-        tool.changed.iter_mut().for_each(&mut label);
+    let batches: Vec<_> = transcript.turns.par_chunks_mut(BATCH_TURNS).map(batch).collect();
+    let mut all = Cleaner::default();
+    for Cleaner { losses, known } in batches {
+        all.losses.merge(&losses);
+        known.iter().for_each(|(secret, kind)| all.remember(secret, kind));
     }
+
     let session = &mut transcript.session;
     let labels = [&mut session.id, &mut session.title, &mut session.model, &mut session.cwd];
     let times = [&mut session.started, &mut session.updated];
-    labels.into_iter().chain(times).flatten().for_each(&mut label);
-    transcript.losses.names_mut().for_each(label);
+    for label in labels.into_iter().chain(times).flatten().chain(transcript.losses.names_mut()) {
+        rewrite_text(label, Origin::Written, &mut |text, place| change(&mut all, text, place));
+    }
+    all
+}
+
+fn rewrite_turn(turn: &mut Turn, change: &mut impl FnMut(&str, Place) -> Option<String>) {
+    if turn.args().next().is_some() {
+        rewrite_arguments(turn, change);
+    } else {
+        let is_output = matches!(turn.role, Role::Result | Role::Context);
+        let origin = if is_output { Origin::Printed } else { Origin::Written };
+        rewrite_text(&mut turn.text, origin, change);
+    }
+    if let Some(tool) = &mut turn.tool {
+        for label in tool.changed.iter_mut().chain([&mut tool.name]) {
+            rewrite_text(label, Origin::Written, change);
+        }
+    }
+}
+
+fn rewrite_text(
+    text: &mut String,
+    origin: Origin,
+    change: &mut impl FnMut(&str, Place) -> Option<String>,
+) {
+    if let Some(changed) = change(text, Place::Text(origin)) {
+        *text = changed;
+    }
 }
 
 fn rewrite_arguments(call: &mut Turn, change: &mut impl FnMut(&str, Place) -> Option<String>) {
