@@ -66,8 +66,11 @@ fn carried(manifest: &Manifest, model: &Model) -> String {
 
 fn gain(manifest: &Manifest) -> String {
     let tokens = &manifest.tokens;
+    let is_whole = manifest.cuts.is_empty() && manifest.history != History::Omitted;
     let change = match tokens.message().checked_sub(tokens.as_text) {
         Some(more) => format!("{} more than the text", thousands(more)),
+        // A ratio would take credit for what was left out.
+        None if !is_whole => "part of the history".to_owned(),
         None => format!("{:.1}x fewer", tokens.as_text as f64 / tokens.message() as f64),
     };
     match tokens.frames {
