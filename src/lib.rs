@@ -82,4 +82,6 @@ mod files;
 #[cfg(feature = "cli")]
 mod mcp;
 #[cfg(feature = "cli")]
+mod numbers;
+#[cfg(feature = "cli")]
 mod report;

@@ -10,10 +10,11 @@ use comfy_table::{CellAlignment, Table, presets};
 use indicatif::ProgressBar;
 use serde::Serialize;
 
-use super::output::{Output, note, thousands};
+use super::output::{Output, note};
 use crate::bundle::{Manifest, names};
 use crate::clean;
 use crate::loss::{LossKind, Losses};
+use crate::numbers::thousands;
 use crate::options::Options;
 use crate::pipeline::{self, Input};
 

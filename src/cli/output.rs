@@ -66,15 +66,6 @@ fn inert(text: &str) -> Cow<'_, str> {
     safe.into()
 }
 
-/// A count with thousands separators.
-pub fn thousands(count: u64) -> String {
-    let mut text = count.to_string();
-    for at in (1..text.len()).rev().skip(2).step_by(3) {
-        text.insert(at, ',');
-    }
-    text
-}
-
 /// Rows in columns, without borders. A heading that opens with `>` aligns its column to the right.
 pub fn table<const N: usize>(
     headings: [&str; N],

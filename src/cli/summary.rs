@@ -3,10 +3,10 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use super::output::thousands;
 use crate::bundle::{History, Manifest, names};
 use crate::message::shell_word;
 use crate::model::Model;
+use crate::numbers::thousands;
 
 pub fn of(manifest: &Manifest, model: &Model, bundle: &Path) -> String {
     let (source, tokens) = (&manifest.source, &manifest.tokens);

@@ -10,10 +10,10 @@ mod plot;
 use askama::Template;
 
 use crate::bundle::{Bundle, History, Manifest};
-use crate::cli::output::thousands;
 use crate::cost::{Cache, Choice, Comparison};
 use crate::handoff::for_reader;
 use crate::lookup::Shown;
+use crate::numbers::thousands;
 use crate::transcript::numbered;
 use crate::{Error, Result};
 

@@ -4,10 +4,11 @@ use std::process::ExitCode;
 
 use crate::cli::Output;
 use crate::cli::options::{Given, RenderOptions};
-use crate::cli::output::{note, table, thousands};
+use crate::cli::output::{note, table};
 use crate::cost::{self, Assumptions, Cache, Choice, Comparison, Counting, Strategy};
 use crate::frame::Size;
 use crate::model::{Detail, Model};
+use crate::numbers::thousands;
 use crate::pipeline;
 
 /// Compare what each way of carrying on costs, or count the tokens of one image

@@ -1,8 +1,9 @@
 use std::process::ExitCode;
 
 use crate::cli::Output;
-use crate::cli::output::{note, table, thousands};
+use crate::cli::output::{note, table};
 use crate::model::Model;
+use crate::numbers::thousands;
 use crate::settings::{self, Settings};
 
 /// List the models that are known, with their frames, limits and prices

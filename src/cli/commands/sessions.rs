@@ -2,8 +2,9 @@ use std::process::ExitCode;
 use std::time::SystemTime;
 
 use crate::cli::Output;
-use crate::cli::output::{table, thousands};
+use crate::cli::output::table;
 use crate::client::{self, Found};
+use crate::numbers::thousands;
 
 /// List this project's sessions in every client, newest first
 #[derive(clap::Args)]

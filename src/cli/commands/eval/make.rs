@@ -5,9 +5,10 @@ use clap::value_parser;
 use serde_json::json;
 
 use crate::cli::Output;
-use crate::cli::output::{note, thousands};
+use crate::cli::output::note;
 use crate::eval::{self, Folder, Script, Source, Spec, Squad};
 use crate::frame::{Profile, Size};
+use crate::numbers::thousands;
 use crate::settings::Settings;
 use crate::{files, transcript};
 

@@ -7,9 +7,10 @@ use serde_json::json;
 
 use crate::Error;
 use crate::cli::Output;
-use crate::cli::output::{note, thousands};
+use crate::cli::output::note;
 use crate::eval::{Arm, Billed, Endpoint, Estimate, Folder, Run};
 use crate::message::Api;
+use crate::numbers::thousands;
 use crate::settings::Settings;
 
 /// Put a test's questions to a model, as frames and as plain text
