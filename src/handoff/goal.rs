@@ -204,7 +204,8 @@ fn has_paste(speech: &Speech, turns: &[Turn]) -> bool {
     turns[speech.turn as usize - 1].text.len() > typed * 2 + 40
 }
 
-/// A message with its turn. Of a long one, the opening and what it asks for come first, then its end.
+/// A message with its turn. Of a long one, the opening and what it asks for come first, then its
+/// end.
 fn quoted(speech: &Speech, max_words: usize, turns: &[Turn]) -> String {
     let Some(last) = speech.sentences.len().checked_sub(1) else {
         return cited(&clip(&turns[speech.turn as usize - 1].text, STEER_WORDS), speech.turn);

@@ -24,7 +24,7 @@ pub static REQUEST: Phrases = Phrases::new(&[
     "want|need|like|have|time you|us? to also? @change",
     "let|help us|me also|now? @change",
     "task|goal|job|priority is? ,|to",
-    "^ i|we would? also|now? need|want|like a|an|some|the|is",
+    "^ i|we would? also|now? need|want|like|love a|an|some|the|is",
     "what i|we need|want",
     "would also? be good|nice|great|useful|helpful to|if",
 ]);

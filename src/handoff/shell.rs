@@ -239,6 +239,7 @@ pub fn is_status(line: &str) -> bool {
         "Wall time",
         "Chunk ID",
         "token count",
+        "no output)",
     ];
     WORDS.iter().any(|words| line.contains(words))
 }

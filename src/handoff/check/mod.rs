@@ -109,7 +109,8 @@ pub fn check(handoff: &Handoff, transcript: &Transcript, project: Option<&Projec
     Checked { ok: !findings.iter().any(|finding| finding.fault), verdicts, findings, words }
 }
 
-/// The text with its secrets redacted and its lines where they were, so that no message repeats one.
+/// The text with its secrets redacted and its lines where they were, so that no message repeats
+/// one.
 fn without_secrets(markdown: &str) -> (String, Vec<Finding>) {
     let mut losses = Losses::default();
     let cleaned = clean::text(markdown, &mut losses);

@@ -22,8 +22,8 @@ pub fn members(name: &str) -> Option<&'static str> {
         "object" => "the|a|an|all|every|each|any|my|our|your|me|them|it|everything|anything",
         "place" => "repo|repository|project|codebase|team|crate|package|service|app|module|house",
         "stative" => {
-            "know|think|understand|see|get|have|remember|recall|care|mind|worry|work|seem|match|\
-             exist|pass|show|appear|feel|need|believe|expect|mean|follow|recognize|notice"
+            "know|think|understand|see|get|have|remember|recall|care|mind|worry|panic|work|seem|\
+             match|exist|pass|show|appear|feel|need|believe|expect|mean|follow|recognize|notice"
         }
         "every" => "every|each|any|anything|everything|whatever|everywhere|anywhere",
         "real" => "root|real|actual|true|underlying|main|core|remaining|whole",
@@ -55,6 +55,10 @@ pub fn members(name: &str) -> Option<&'static str> {
         }
         "sound" => {
             "fine|healthy|correct|ok|okay|clean|intact|normal|valid|sound|innocent|flat|stable"
+        }
+        "undid" => {
+            "reverted|reverting|undid|undone|abandoned|abandoning|discarded|discarding|scrapped|\
+             scrapping"
         }
         "idea" => "theory|hypothesis|idea|guess|hunch|suspicion|lead|explanation",
         "approach" => "approach|idea|strategy|workaround|option|route|plan|design|solution|attempt",

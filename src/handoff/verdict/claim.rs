@@ -146,7 +146,7 @@ fn named(text: &str) -> Option<String> {
 
 /// The first sentence in which the agent offers something or reports a change.
 pub fn proposal<'a>(reply: &'a Speech<'a>) -> Option<&'a Sentence<'a>> {
-    reply.sentences.iter().find(|it| OFFERS.matches(it) && Terms::of(it.text).len() >= 2)
+    reply.sentences.iter().find(|it| OFFERS.matches(it) && !Terms::of(it.text).is_empty())
 }
 
 /// Whether the "it" or "that" of a sentence is the cause or a result, and the suspect is named.

@@ -90,7 +90,8 @@ impl<'a> Said<'a> {
         recent.any(|it| it.says(&TROUBLE).is_some()).then_some(cue)
     }
 
-    /// Whether it infers the opposite of a recent suspicion: "..., so we are not exhausting the pool".
+    /// Whether it infers the opposite of a recent suspicion: "..., so we are not exhausting the
+    /// pool".
     fn denies_suspicion(self) -> bool {
         static NEGATED: Phrases = Phrases::new(&["not|no|never"]);
         static DENIAL: Phrases =
@@ -151,7 +152,7 @@ impl<'a> Said<'a> {
             && self.recent(OFFER_SPEECHES).any(|it| offers(it) && self.refuses_part_of(it))
     }
 
-    /// Whether the user answers with one of the agent's alternatives and a reason: "SQLite, since ..."
+    /// Whether the user answers with one of the agent's alternatives and a reason.
     fn picks_option(self) -> bool {
         static NO_PICK: Phrases = Phrases::new(&["no|not|@be|@subject|maybe|both|neither|out|too"]);
         static REASON_GIVEN: Phrases = Phrases::new(&["we|it|they|because !will|can"]);
@@ -181,14 +182,13 @@ impl<'a> Said<'a> {
 
     /// Whether it says this, and a sentence beside it on its line can be the reason.
     fn is_explained(self, phrases: &Phrases) -> bool {
+        static NO_FACT: Phrases = Phrases::new(&["i|let|then|next|will"]);
+        let is_fact = |it: &Sentence| it.word_count() > 5 && !NO_FACT.matches(it);
         let (sentence, sentences) = (self.sentence(), &self.speech.sentences);
         let beside = [self.index.wrapping_sub(1), self.index + 1].map(|at| sentences.get(at));
         cues::asserts(sentence, phrases)
             && Terms::of(sentence.text).len() > 2
-            && beside
-                .into_iter()
-                .flatten()
-                .any(|it| it.line == sentence.line && it.word_count() > 5)
+            && beside.into_iter().flatten().any(|it| it.line == sentence.line && is_fact(it))
     }
 }
 

@@ -84,10 +84,11 @@ static NOT_YET: Phrases = Phrases::new(&[
 ]);
 /// The speaker's own slip, which says nothing of the problem.
 static SLIP: Phrases = Phrases::new(&[
-    "because i forgot|had|mistyped|missed|ran|passed|used",
+    "because i forgot|had|was|mistyped|missed|ran|passed|used",
     "fails|fail|failed|failing as expected",
     "first|that|my|last|earlier _? run|attempt|try|command|invocation failed",
     "at first because",
+    "retry|rerun|retrying worked|passed|succeeded",
     "because of a|my typo",
 ]);
 static PLAN: Phrases = Phrases::new(&["let me|us", "i|we will|need|want", "i|we am|are? -ing"]);
@@ -132,7 +133,8 @@ pub fn classify(sentence: &Sentence, by_user: bool) -> Option<Cue> {
     Some(cue)
 }
 
-/// Whether a sentence states what the phrases describe, rather than asking, doubting or planning it.
+/// Whether a sentence states what the phrases describe, rather than asking, doubting or planning
+/// it.
 pub fn asserts(sentence: &Sentence, phrases: &Phrases) -> bool {
     phrases.find(sentence).is_some_and(|cue| is_asserted(sentence, &cue)) && !sentence.is_question()
 }

@@ -71,12 +71,8 @@ fn reacted_to<'t>(said: Said, turns: &'t [Turn]) -> Option<(TurnNo, &'t str)> {
         let is_echo = |line: &str| {
             call.contains(&line[line.floor_char_boundary(line.len().saturating_sub(30))..])
         };
-        let is_usable = |line: &str| {
-            flaw(line).is_none()
-                && !is_echo(line)
-                && !shell::is_status(line)
-                && !line.ends_with("no output)")
-        };
+        let is_usable =
+            |line: &str| flaw(line).is_none() && !is_echo(line) && !shell::is_status(line);
         let lines = ends(&result.text).flat_map(str::lines).map(quotable);
         let best = lines
             .map(|line| (score(line, &nearby), line))
@@ -93,9 +89,13 @@ fn reacted_to<'t>(said: Said, turns: &'t [Turn]) -> Option<(TurnNo, &'t str)> {
     candidates.max().map(|(_, turn, line)| (turn, line))
 }
 
-/// Whether a turn is a tool's own output, and more than the receipt of an edit, a commit or an undo.
+/// Whether a turn is a tool's own output, and more than the receipt of an edit, a commit or an
+/// undo.
 fn is_output(turn: TurnNo, result: &Turn, turns: &[Turn]) -> bool {
-    let undoes = |call: &Turn| matches!(call.action(), Action::Shell(line) if shell::restored_paths(line).next().is_some());
+    let undoes = |call: &Turn| match call.action() {
+        Action::Shell(line) => shell::restored_paths(line).next().is_some(),
+        _ => false,
+    };
     result.role == Role::Result
         && result.changed().is_empty()
         && Source::of(result, turns) == Source::Tool

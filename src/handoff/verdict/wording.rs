@@ -8,6 +8,9 @@ pub static EXCLUDES: Phrases = Phrases::new(&[
     // A negated cause.
     "@failure @do not depend on",
     "so !i|we|you _ _? _? can not be -ing",
+    "so there @be no deadlock|leak|race|contention|corruption|drift|skew|regression",
+    "^ it @be not that $",
+    "@be a non-issue|bust",
     "so no problem|issue there",
     "not|nowhere * to explain|cause|account|matter",
     "too _ to explain|cause|account|matter",
@@ -18,12 +21,14 @@ pub static EXCLUDES: Phrases = Phrases::new(&[
     "not been|be? the|our|your @real? @cause !you|we|i|in|with|from|to|tracker|number",
     "not been|be? the|our|your source|origin of|here",
     "not been|be? the|our|your source|origin|difference|limit $",
-    "@be not a|an !big|real|major|serious|new|small|huge _ _? problem|issue|bug|thing here|after? all? $",
+    "@be not a|an !big|real|major|serious|new|small|huge _ _? problem|issue|bug|thing \
+     here|after? all? $",
     "@be not a real|contributing? factor|suspect|bug|regression|leak|race|deadlock|vulnerability \
      condition|here|either|at? all? $",
     "@be not a|an issue|problem here , _",
     "not be? to|at blame|fault|play",
-    "@be|can not be? responsible|implicated|guilty",
+    "@be|can not be? responsible|implicated|guilty here|either? $",
+    "@be not responsible for * @failure|it|this",
     "@be|can not be? involved|related here|either? $",
     "@be|can not be? behind @it|the",
     "@be|can not be? where|why !i|we|you _",
@@ -53,7 +58,8 @@ pub static EXCLUDES: Phrases = Phrases::new(&[
     "^ it @be not a|an !@idiom _ _? , since|because",
     "^ it @be|can not be? Name either|then? $",
     "so|means it|this @be|can not be? a|an|the !@idiom _ _? _? either|then? $",
-    "so|means it|this @be|can not be? !@idiom|@function|@sound|-s|-ing|enough|there|used|set|safe|\
+    "so|means it|this can not be Name $",
+    "so|means it|this @be not !@idiom|@function|@sound|-s|-ing|enough|there|used|set|safe|\
      possible|clear|needed|ready|done|available _ either|then? $",
     "^ can not be the|our|your !@idiom _ _? $",
     "^ not the|a|an? _ _? _? ,? either|then $",
@@ -70,14 +76,17 @@ pub static EXCLUDES: Phrases = Phrases::new(&[
     "rules|ruled out !of",
     "@it|which|result|results|test|run also? rules|ruled * out",
     "i|we have|can|am? also|already|now? rule|ruled|ruling !nothing * out",
-    "@it|which also? exonerates|clears|acquits the|our? !@failure|@it|cache|way|state|list|up|the _ _? $",
-    "@it|which also? eliminates|excludes the|a|an? !need|@failure|duplication|duplicate|the|all \
+    "@it|which also? exonerates|clears|acquits the|our? !@failure|@it|cache|way|state|\
+     list|up|the _ _? $",
+    "@it|which also? eliminates|excludes the|a|an? !need|@failure|duplication|duplicate|the|all|\
+     extra|redundant|unnecessary|unused|second \
      _ _? _? $",
     "eliminates|excludes|eliminated|excluded|clears|cleared * as a|the _? @cause",
     "i|we can also|now? eliminate|exclude|discount|dismiss !duplicate|duplication|@it|<quoted>",
     "cross|crosses|crossed|crossing|strike|strikes|scratch * off",
-    "takes|took * off the list|table",
+    "take|takes|took * off|out of? the list|table|equation|picture|running",
     "@be|be also|just? a red|dead|false|blind herring|end|positive|alarm|lead|alley|trail",
+    "out to be a red|dead|false|bust",
     "^ red|dead|false herring|end|alarm|lead",
     "@be also|now? innocent|blameless|exonerated|eliminated|cleared as|too? $",
     "off the hook",
@@ -94,10 +103,13 @@ pub static EXCLUDES: Phrases = Phrases::new(&[
     "^ so much for",
     "^ there goes * @idea",
     "^ scratch|forget|drop * @idea $",
+    "i|we am|are|have? @undid|dropping|dropped * theory|hypothesis",
 ]);
 
 pub static TRIED_IN_VAIN: Phrases = Phrases::new(&[
     // A remedy with a negated effect.
+    "so i|we have|am? @undid",
+    "not worth keeping",
     "@be not any faster|better|quicker|smaller",
     "got|gets us|me nowhere",
     "^ -ing _ * @be even? slower|worse",
@@ -117,7 +129,7 @@ pub static TRIED_IN_VAIN: Phrases = Phrases::new(&[
     "changed|changes|fixed|fixes|did|bought|buys|gained|gains us? nothing",
     "made|makes it|things|matters worse|slower",
     "^ -ing _ * did|does|will not work|matter",
-    "^ -ing _ * only hides|hid|masks|masked|delays|delayed|moves|moved",
+    "^ -ing _ * only|just hides|hid|masks|masked|delays|delayed|moves|moved",
     "^ no change|difference|improvement|effect|luck with|after|from|when",
     "-ing|with|tried * , no change|difference|improvement|effect|luck",
     "!first|previous|last|the|my|that|this _ change|fix|patch was not sufficient|enough",
@@ -148,7 +160,7 @@ pub static ABANDONS: Phrases = Phrases::new(&[
     "@be not going to work",
     "@be not an? option|viable|feasible|workable",
     "@be a non-starter|no-go",
-    "i|we have|am? reverted|reverting|undid|abandoned|abandoning|discarded|scrapped|scrapping",
+    "i|we have|am? @undid",
     "i|we have|am? dropped|dropping|rejected * @approach",
     "i|we have|am? rolled|rolling|backed|backing * back|out",
     "i|we have|am? decided|gave|giving against|up",
@@ -170,7 +182,8 @@ pub static PROVES: Phrases = Phrases::new(&[
     "@be responsible for the * @failure",
     "blame|fault lies with|in",
     "@be a|the direct? result|consequence|symptom|side of|effect",
-    "pins it|this on",
+    "pins it|this on|down",
+    "@be the * all along",
     "@be being? caused|triggered by",
     "@failure @be introduced by|in",
     "@be what @causes|-s|made @object|this|these|those|it",
@@ -218,7 +231,7 @@ pub static DIAGNOSES: Phrases = Phrases::new(&[
      !line|same|expected _",
     "^ what @causes _ _? _? @be !not _",
     "@failure happens|occurs when * , because",
-    "^ now it makes sense , _",
+    "^ now it makes|is sense|clear , _",
     "^ the reason * @be that|because",
     "^ @the _? _? @failure @arises from|in|inside",
     "^ it all @arises from",
@@ -247,7 +260,8 @@ pub static FINDS_SOUND: Phrases = Phrases::new(&[
 /// A sentence that opens so denies something, which may be a suspect.
 pub static DENIES: Phrases = Phrases::new(&[
     "not the|a|an? !yet|@idiom|quite|sure|much|good|great|bad|@sound|for|in|-ing _ _? _? $",
-    "it|this @be not a|an? !a|an|@idiom|yet|there|@sound|clear|enough|-ing|-s|set|found|in _ _? , _",
+    "it|this @be not a|an? !a|an|@idiom|yet|there|@sound|clear|enough|-ing|-s|set|found|\
+     in _ _? , _",
 ]);
 
 /// The user sets something aside, which is a rejection if the agent had brought it up.
@@ -278,18 +292,26 @@ pub static CHOOSES: Phrases = Phrases::new(&[
     "^ chose|choosing|picked|opted|opting|settled|settling|decided _",
     "i|we am|are|will|have? switch|switching|switched to",
     "i|we will use !<quoted> Name",
+    "i|we am|are going to use|go a|an|with|Name",
+    "i|we will use a|an",
+    "i|we have? kept the",
+    "i|we will take the * @approach",
     "i|we will use|keep|put|store * ,? instead|rather|over",
-    "i|we am|are|have? using|used|keeping|kept|switched|switching|putting|storing|stored * ,? \
+    "i|we am|are|have? using|used|keeping|kept|switched|switching|put|putting|storing|stored * ,? \
      instead|rather|over",
     "^ using|keeping|switching * instead|rather",
     "i|we will !check|look|search|read|run|test|grep|use _ * instead|rather of|than",
+    "^ _ _? it is $",
     "@be the right|better|safer|simpler choice|option|fit|call|approach|way|tool",
     "the fix was switching|moving|replacing",
 ]);
 
 /// Words that mark a choice as one, whoever speaks.
-pub static DECLARES: Phrases =
-    Phrases::new(&["^ the|design|final? decision is|made? , _", "^ decided|settled , _"]);
+pub static DECLARES: Phrases = Phrases::new(&[
+    "^ the|design|final? decision is|made? , _",
+    "^ decided|settled , _",
+    "i|we have? decided|chose|opted * ,? instead|rather|over",
+]);
 
 pub static USER_DECIDES: Phrases = Phrases::new(&[
     "^ let us just? go|stick|stay with|for|on|to",
@@ -301,6 +323,7 @@ pub static USER_DECIDES: Phrases = Phrases::new(&[
     "^ _ _? _? it is $",
     "^ use|keep * instead|rather",
     "^ use|keep * , not|since|because|as",
+    "i will take|go * ,? * ,? because|since",
     "^ use|keep * since|because",
     "^ let us !check|see|look|try|wait|stop|run|start * ,? because|since",
     "^ no|nope|nah ,? we should|need|must !not",
@@ -328,7 +351,8 @@ pub static DISLIKES: Phrases = Phrases::new(&[
     "@be out of the question",
     "@approach|fix @be wrong",
     "@be not what i|we want|wanted|asked|meant",
-    "@be the wrong @approach|place|way|fix",
+    "@be the wrong @approach|place|way|fix|answer|tool|call",
+    "@be off the cards",
     "@be not the right @approach|place|way|fix",
     "will not fly|do|cut|scale",
     "will not work for|here|because|with",
