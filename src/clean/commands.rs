@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::named::{quoted, until};
 use super::{Finding, GENERIC, values};
+use crate::slice::offset_in;
 
 /// How far a rule looks along the line.
 const REACH_BYTES: usize = 300;
@@ -41,11 +42,40 @@ pub fn url(text: &str, word: Range<usize>) -> Option<Finding> {
     secret(text, password, "password")
 }
 
-/// `curl -u user:password`.
+/// Programs that take `user%password`.
+const SAMBA: &str = "smbclient smbget smbcacls smbtree rpcclient net samba-tool winexe";
+
+/// `curl -u user:password` and `smbclient -U user%password`.
 pub fn user_flag(text: &str, word: Range<usize>) -> Option<Finding> {
-    let (_, password) =
-        operand(ahead(text, word.end).trim_start_matches([' ', '='])).split_once(':')?;
-    secret(text, password, "password").filter(|_| command_before(text, word.start).contains("curl"))
+    let command = command_before(text, word.start);
+    let rest = ahead(text, word.end).trim_start_matches([' ', '=']);
+    let password = if command.contains("curl") {
+        operand(rest).split_once(':')?.1
+    } else if !runs(command, SAMBA) {
+        return None;
+    } else if let Some(both) = quoted(rest) {
+        both.split_once('%')?.1
+    } else {
+        // The user may be `DOMAIN\user`.
+        operand(&rest[until(rest, &[' ', '\n']).find('%')? + 1..])
+    };
+    secret(text, password, "password")
+}
+
+/// `htpasswd -b file user password`, which has no file after `-n`.
+pub fn htpasswd(text: &str, word: Range<usize>) -> Option<Finding> {
+    let mut rest = ahead(text, word.end - 1);
+    let (mut is_given, mut has_file) = (false, true);
+    while rest.starts_with(|c: char| c == '-' || c.is_ascii_digit()) {
+        let flags = operand(rest);
+        is_given |= flags.contains('b');
+        has_file &= !flags.contains('n');
+        rest = after_operand(rest)?;
+    }
+    if has_file {
+        rest = after_operand(rest)?;
+    }
+    secret(text, operand(after_operand(rest)?), "password").filter(|_| is_given)
 }
 
 /// The flags that take a password, each with the programs in which it does. A space at a flag's end
@@ -74,9 +104,7 @@ pub fn password_flag(text: &str, word: Range<usize>) -> Option<Finding> {
     if command.ends_with("sshpass") {
         return secret(text, operand(rest.strip_prefix(" -p")?.trim_start()), "password");
     }
-    // An escaped line break may be stuck to a program's name.
-    let words = || command.split("\\n").flat_map(|line| line.split(|c: char| !in_program(c)));
-    let runs = |programs| words().any(|word| values::is_among(word, programs));
+    let runs = |programs| runs(command, programs);
     let password = match rest.strip_prefix(" -p ") {
         Some(rest) if runs("login") && runs(LOG_IN) => operand(rest),
         _ => operand(
@@ -90,8 +118,12 @@ pub fn password_flag(text: &str, word: Range<usize>) -> Option<Finding> {
     secret(text, password, "password").filter(|_| !is_port && !runs(NAME_PROGRAMS))
 }
 
-fn in_program(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '-' || c == '_'
+/// Whether a command names one of these programs.
+fn runs(command: &str, programs: &str) -> bool {
+    let in_program = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+    // An escaped line break may be stuck to a program's name.
+    let mut words = command.split("\\n").flat_map(|line| line.split(|c| !in_program(c)));
+    words.any(|word| values::is_among(word, programs))
 }
 
 /// SQL's `IDENTIFIED BY 'password'`.
@@ -110,25 +142,40 @@ pub fn piped(text: &str, word: Range<usize>) -> Option<Finding> {
     secret(text, password, "password")
 }
 
-fn ahead(text: &str, from: usize) -> &str {
+/// As much as a rule looks at after a place.
+pub fn ahead(text: &str, from: usize) -> &str {
     &text[from..text.floor_char_boundary(from + REACH_BYTES)]
+}
+
+/// As much as a rule looks at before a place.
+pub fn behind(text: &str, to: usize) -> &str {
+    &text[text.ceil_char_boundary(to.saturating_sub(REACH_BYTES))..to]
 }
 
 /// The command that a flag belongs to, which may begin on an earlier line.
 fn command_before(text: &str, flag: usize) -> &str {
-    let near = &text[text.ceil_char_boundary(flag.saturating_sub(REACH_BYTES))..flag];
+    let near = behind(text, flag);
     let mut ends = near.rmatch_indices(['\n', '|', ';']);
     let end = ends.find(|(at, _)| !near[..*at].ends_with('\\'));
     let line = end.map_or(near, |(at, _)| &near[at + 1..]);
     line.rsplit("&&").next().unwrap_or(line)
 }
 
-fn operand(text: &str) -> &str {
+/// The word that opens `text`, without its quotes.
+pub fn operand(text: &str) -> &str {
     quoted(text).unwrap_or_else(|| until(text, &WORD_ENDS))
 }
 
+/// The rest of the command after the word that opens `text`.
+fn after_operand(text: &str) -> Option<&str> {
+    let word = operand(text);
+    let rest = text[offset_in(text, word) + word.len()..].trim_start_matches(['"', '\'', '\\']);
+    let rest = rest.strip_prefix(' ')?.trim_start_matches(' ');
+    (!rest.starts_with(['|', '&', ';', '#'])).then_some(rest)
+}
+
 /// The finding for `value`, a slice of `text`, unless it is a placeholder.
-fn secret(text: &str, value: &str, kind: &'static str) -> Option<Finding> {
+pub fn secret(text: &str, value: &str, kind: &'static str) -> Option<Finding> {
     let is_example =
         values::is_among(value, "password pass passwd token") || value.starts_with(['-', '[']);
     (!is_example && !values::is_placeholder(value)).then(|| Finding::secret_in(text, value, kind))

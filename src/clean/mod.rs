@@ -7,12 +7,14 @@
 mod blobs;
 mod commands;
 mod named;
+mod netrc;
 mod private_keys;
 mod secrets;
 mod sentences;
 mod terminal;
 mod tokens;
 mod values;
+mod variables;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::values::{self, JUDGED_BYTES, is_among, words};
-use super::{Finding, GENERIC, sentences};
+use super::{Finding, GENERIC, sentences, variables};
 
 /// A name can say that its value is secret only if it holds one of these.
 pub const WORDS: [&str; 11] = [
@@ -33,6 +33,17 @@ enum Class {
     Cookie,
     /// Only a long random value that is no hash counts.
     Doubtful,
+}
+
+impl Class {
+    /// What the marker calls it.
+    fn kind(self) -> &'static str {
+        match self {
+            Self::Password => "password",
+            Self::Cookie => "cookie",
+            Self::Secret | Self::Token | Self::Doubtful => GENERIC,
+        }
+    }
 }
 
 /// How a value is set off from what is around it.
@@ -85,7 +96,9 @@ fn value_of(text: &str, place: Range<usize>, name: &str) -> Option<Finding> {
     if !is_text && word < 16 && ends_word {
         return None;
     }
-    let class = classify(name, before)?;
+    // Anywhere else, `PASS` is the outcome of a test.
+    let is_pass = name == "PASS" && form == Form::Setting;
+    let class = if is_pass { Class::Password } else { classify(name, before)? };
     let form = match (form, class) {
         (Form::Said, Class::Password) => form,
         (Form::Said, _) => Form::Prose,
@@ -97,8 +110,32 @@ fn value_of(text: &str, place: Range<usize>, name: &str) -> Option<Finding> {
     // As in a compose file, where `DB_PASSWORD: value` sets a variable.
     let is_variable =
         (judged_form, class) == (Form::Line, Class::Password) && values::is_constant(name);
-    let kind = judge(class, if is_variable { Form::Setting } else { judged_form }, judged)?;
-    Some(Finding::secret_in(text, value(class, form, before, rest).1, kind))
+    // Backticks run a command, and `sk-...` only shows how a value begins.
+    let is_written_out = !rest.starts_with('`')
+        && !rest.strip_prefix(judged).is_some_and(|end| end.starts_with("..."));
+    let in_code = form != Form::Setting || before.ends_with('(') || before.ends_with(", ");
+    let is_assigned = matches!(
+        (form, judged_form),
+        (Form::Setting, _) | (Form::Line | Form::Bare, Form::Line | Form::Quoted)
+    );
+    let judged_form = if is_variable { Form::Setting } else { judged_form };
+    let is_secret = (!is_pass && is_secret(class, judged_form, judged))
+        || (is_written_out && is_assigned && is_variable_set(class, name, judged, in_code));
+    is_secret.then(|| Finding::secret_in(text, value(class, form, before, rest).1, class.kind()))
+}
+
+/// Whether a literal is given to a variable whose name leaves no doubt.
+fn is_variable_set(class: Class, name: &str, value: &str, in_code: bool) -> bool {
+    let is_sure = match class {
+        Class::Password | Class::Secret => true,
+        // In code, most constants named `..._KEY` are the keys of a map.
+        Class::Token if in_code && name.ends_with("_KEY") => {
+            words(name).any(|word| is_among(word, KEY_KINDS))
+        }
+        Class::Token => true,
+        Class::Cookie | Class::Doubtful => false,
+    };
+    is_sure && variables::is_name(name) && variables::is_literal(name, value, in_code)
 }
 
 /// The value that `rest` opens with.
@@ -118,7 +155,8 @@ pub fn argument(name: &str, value: &str) -> Option<Finding> {
     let name = name.rsplit('.').next()?;
     let secret = without_scheme(value.trim_end());
     let class = classify(name, "").filter(|_| !secret.contains('\n'))?;
-    Some(Finding::secret_in(value, secret, judge(class, Form::Quoted, secret)?))
+    (is_secret(class, Form::Quoted, secret) || is_variable_set(class, name, secret, false))
+        .then(|| Finding::secret_in(value, secret, class.kind()))
 }
 
 fn classify(name: &str, before: &str) -> Option<Class> {
@@ -323,14 +361,14 @@ fn unquoted<'a>(form: Form, before: &str, text: &'a str) -> (Form, &'a str) {
     }
 }
 
-/// What kind of secret a value is, if it is one.
-fn judge(class: Class, form: Form, value: &str) -> Option<&'static str> {
+/// Whether a value looks like a secret of this class.
+fn is_secret(class: Class, form: Form, value: &str) -> bool {
     let least = if (class, form) == (Class::Password, Form::Setting) { 2 } else { 4 };
     if value.len() < least || values::is_placeholder(value) || values::is_location(value) {
-        return None;
+        return false;
     }
     let is_text = matches!(form, Form::Quoted | Form::Setting);
-    let is_secret = match class {
+    match class {
         Class::Cookie if !value.contains("::") => {
             value.contains('=') && value.split([';', '=', ' ']).any(|v| is_random(v, 16))
         }
@@ -346,13 +384,7 @@ fn judge(class: Class, form: Form, value: &str) -> Option<&'static str> {
                 && classes.iter().all(|class| value.contains(class))
                 && !value.starts_with("sha")
         }
-    };
-    let kind = match class {
-        Class::Password => "password",
-        Class::Cookie => "cookie",
-        Class::Secret | Class::Token | Class::Doubtful => GENERIC,
-    };
-    is_secret.then_some(kind)
+    }
 }
 
 fn is_random(value: &str, least: usize) -> bool {
@@ -375,10 +407,13 @@ fn is_short_code(value: &str) -> bool {
 
 /// Whether it could be a password that a person chose.
 fn is_chosen(value: &str, form: Form) -> bool {
+    if form == Form::Line && matches!(value, "secret" | "changeme") {
+        return true;
+    }
     if values::is_stand_in(value) || values::is_constant(value) {
         return false;
     }
-    let names_itself = words(value).any(|word| is_among(word, "password passwd pass pwd pw"));
+    let names_itself = values::names_password(value);
     let is_plain = |c: char| c.is_alphabetic() || " _-.,:'/()*|".contains(c);
     let is_words = value.chars().all(is_plain) && values::is_wordy(value);
     match form {
@@ -390,9 +425,9 @@ fn is_chosen(value: &str, form: Form) -> bool {
         Form::Said if is_words => value.len() >= 6 && !names_itself && sentences::is_noun(value),
         Form::Quoted => !(is_words && names_itself),
         Form::Line if is_words => {
-            value.len() >= 6
-                && !names_itself
-                && !value.contains(|c: char| c == '_' || c.is_uppercase())
+            let is_camel_case =
+                value.starts_with(char::is_lowercase) && value.contains(char::is_uppercase);
+            !(names_itself || is_camel_case || value.contains('_') || values::is_type(value))
         }
         Form::Line | Form::Bare => value.len() >= 6 && !is_words,
         Form::Prose | Form::Said => {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
-use super::{Finding, blobs, commands, named, private_keys, tokens};
+use super::{Finding, blobs, commands, named, netrc, private_keys, tokens};
 
 /// Every token has at least this many base64 characters in a row.
 const MIN_RUN_BYTES: usize = 16;
@@ -16,9 +16,10 @@ const MIN_TEXT_BYTES: usize = 6;
 /// Looks at the place where its word was found.
 type Rule = fn(&str, Range<usize>) -> Option<Finding>;
 
-const RULES: [(&str, Rule); 17] = [
+const RULES: [(&str, Rule); 19] = [
     ("://", commands::url),
     (" -u", commands::user_flag),
+    (" -U", commands::user_flag),
     (" --user", commands::user_flag),
     (" -p", commands::password_flag),
     (" -P ", commands::password_flag),
@@ -27,6 +28,7 @@ const RULES: [(&str, Rule); 17] = [
     (" -storepass ", commands::password_flag),
     ("sudo -S", commands::piped),
     ("chpasswd", commands::piped),
+    ("htpasswd -", commands::htpasswd),
     ("IDENTIFIED BY ", commands::identified_by),
     ("ароль", named::translated),
     ("ontraseña", named::translated),
@@ -109,7 +111,7 @@ fn by_words(text: &str, findings: &mut Vec<Finding>) {
             None => {
                 let name = named::name_around(text, word.range());
                 at = name.end;
-                named::value_after(text, name)
+                netrc::password(text, name.clone()).or_else(|| named::value_after(text, name))
             }
         };
         at = finding.as_ref().map_or(at, |finding| at.max(finding.range.end));

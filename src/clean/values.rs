@@ -153,6 +153,18 @@ pub fn names_secrets(value: &str) -> bool {
     words(value).any(|word| is_among(word, names))
 }
 
+/// Whether it has a word for a password.
+pub fn names_password(value: &str) -> bool {
+    words(value).any(|word| is_among(word, "password passwd pass pwd pw"))
+}
+
+/// Whether it is spelled like the type of a field that holds a secret, such as `SecretStr`.
+pub fn is_type(value: &str) -> bool {
+    let endings = "any bool boolean buffer bytes data field hash input int integer number object \
+        option optional ref str string text type unknown varchar";
+    value == "Secret" || words(value).last().is_some_and(|word| is_among(word, endings))
+}
+
 fn in_identifier(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }

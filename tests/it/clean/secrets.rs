@@ -99,9 +99,9 @@ fn only_the_secret_goes_and_it_is_counted() {
 
 #[test]
 fn a_weak_password_goes_where_its_place_gives_it_away() {
-    let lines = "the password is «hunter2»
+    let lines = r#"the password is «hunter2»
 The password is «swordfish».
-my password is \"«correct horse battery»\"
+my password is "«correct horse battery»"
 The root password for the staging db is: «Tr0ub4dor&3»
 the password was «Winter2024!»
 PASSWORD=«plainword»
@@ -109,6 +109,30 @@ DB_PASSWORD=«admin»
 DB_PASSWORD=«Summer.Time»
 POSTGRES_PASSWORD: «Sword»
 API_TOKEN=«abc123»
+API_KEY=«12345678»
+export API_KEY=«plainword» && make
+STRIPE_KEY="«two words»"
+docker run -e GITHUB_TOKEN=«test» image
+{"env": {"API_KEY": "«plainword»"}}
+  API_KEY: «12345678»
+DB_PASS=«word»
+PASS=«word»
+PASSWORD=«secret»
+MYSQL_PWD=«pw»
+DB_PASSWORD=«MY_DOG_REX»
+POSTGRES_PASSWORD: «password»
+  password: «Swordfish»
+password = «BlueHorse»
+password: «secret»
+machine example.com login ada password «swordfish»
+machine example.com password «swordfish» login ada
+default login ada password «swordfish»
+htpasswd -b .htpasswd ada «swordfish»
+htpasswd -c -B -C 10 -b "my file" ada '«open sesame»' && ls
+htpasswd -nbB ada «swordfish» > users
+smbclient //host/share -U ada%«swordfish» -c ls
+smbclient -U 'WORK\ada%«open sesame»' //host/share
+rpcclient --user=WORK\ada%«b» host
 user=ada password=«swordfish» dbname=shop
 requirepass «swordfish»
 mysql --password=«abc»
@@ -127,14 +151,24 @@ CREATE USER ada WITH PASSWORD '«swordfish»';
 CREATE USER ada IDENTIFIED BY '«swordfish»';
 Пароль: «hunter2»
 Passwort: «hunter2»
-密码是 «hunter2»";
+密码是 «hunter2»"#;
     for line in lines.lines() {
         let [before, password, after] = line.split(['«', '»']).collect::<Vec<_>>()[..] else {
             panic!("{line}")
         };
-        let kind = if before.contains("TOKEN") { "secret" } else { "password" };
+        let kind =
+            if before.contains("TOKEN") || before.contains("KEY") { "secret" } else { "password" };
         let expected = format!("{before}[redacted: {kind}]{after}");
         assert_eq!(output(&format!("{before}{password}{after}")), expected);
+    }
+}
+
+#[test]
+fn a_netrc_entry_over_several_lines_loses_its_password_in_every_guise() {
+    let text = "machine example.com\n  login ada\n  password swordfish".to_owned();
+    for turn in guises(&Secret { text, parts: vec!["swordfish".into()] }) {
+        let text = cleaned([turn]).turns.remove(0).text;
+        assert!(text.contains("password [redacted: password]") && text.contains("ada"), "{text}");
     }
 }
 
@@ -204,6 +238,23 @@ API_KEY=your-api-key-here
 OPENAI_API_KEY=sk-xxxxxxxxxxxxxxxxxxxxxxxx
 export GITHUB_TOKEN=$(gh auth token)
 DB_PASSWORD=$DB_PASSWORD
+API_KEY=<key> API_TOKEN=<api token> SECRET_KEY=your_key_here AUTH_TOKEN=token-goes-here
+API_KEY=OPENAI_API_KEY TOKEN=`cat file` API_KEY= make
+API_KEY=getKey() SECRET=process.env.SECRET SSH_KEY=~/.ssh/deploy
+dict(API_KEY=api_key, TOKEN=token)
+line.startsWith("API_KEY=") || grep "TOKEN=" .env | cut -d"=" -f2
+USE_AUTH=basic SORT_KEY=name MAX_TOKEN=4096 API_TOKEN=false KEY=value PASS=12 FAIL=0
+const THEME_KEY = "theme", ACCESS_TOKEN = "access_token", BAD_TOKEN = "Try again";
+export ANTHROPIC_API_KEY=sk-ant-...
+API_KEY: string
+API_KEY = None
+  password: String
+  password: SecretStr
+  password: Required
+The default login and password are in the manual, as is the login page password field.
+htpasswd -c .htpasswd ada && htpasswd -D .htpasswd bob
+htpasswd -b .htpasswd ada $PASSWORD
+smbclient -U ada%$PASSWORD && psql -U ada%b && smbclient -U ada //host/100%
 password: <your password>
 "password": "Enter your password"
 Password: ********
