@@ -6,11 +6,10 @@ use std::process::ExitCode;
 use std::sync::Mutex;
 
 use anyhow::{Context, ensure};
-use comfy_table::{CellAlignment, Table, presets};
 use indicatif::ProgressBar;
 use serde::Serialize;
 
-use super::output::{Output, note};
+use super::output::{Output, note, table};
 use crate::bundle::{Manifest, names};
 use crate::clean;
 use crate::loss::{LossKind, Losses};
@@ -60,7 +59,7 @@ pub fn run(
         .collect();
     let outcomes = render_all(&jobs, options);
 
-    out.result(&outcomes, || table(&outcomes))?;
+    out.result(&outcomes, || table(HEADINGS, outcomes.iter().map(row)))?;
     let errors: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.error.as_ref()).collect();
     errors.iter().for_each(|error| note(&format!("error: {error}")));
     Ok(if errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -133,36 +132,23 @@ fn render_one(file: &Path, bundle: &Path, options: &Options) -> Outcome {
     Outcome { file, bundle, manifest: rendered.ok(), error }
 }
 
-fn table(outcomes: &[Outcome]) -> String {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING);
-    table.set_header([
-        "bundle", "format", "turns", "frames", "~as text", "~now", "cut", "skipped", "secrets",
-    ]);
-    for outcome in outcomes {
-        let (Some(bundle), Some(manifest)) = (&outcome.bundle, &outcome.manifest) else {
-            table.add_row([&outcome.file, "failed"]);
-            continue;
-        };
-        let lost = |kind| manifest.losses.count(kind);
-        let counts = [
-            manifest.source.turns as u64,
-            manifest.frames.len() as u64,
-            manifest.tokens.as_text,
-            manifest.tokens.message(),
-            lost(LossKind::CutTurn),
-            lost(LossKind::DamagedRecord) + lost(LossKind::UnknownRecord),
-            lost(LossKind::Secret),
-        ];
-        table.add_row(
-            [bundle.clone(), manifest.source.format.name().into()]
-                .into_iter()
-                .chain(counts.map(thousands)),
-        );
-    }
-    table
-        .column_iter_mut()
-        .skip(2)
-        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-    table.trim_fmt()
+const HEADINGS: [&str; 9] =
+    ["bundle", "format", ">turns", ">frames", ">~as text", ">~now", ">cut", ">skipped", ">secrets"];
+
+fn row(outcome: &Outcome) -> [String; HEADINGS.len()] {
+    let (Some(bundle), Some(manifest)) = (&outcome.bundle, &outcome.manifest) else {
+        return [&outcome.file, "failed", "", "", "", "", "", "", ""].map(str::to_owned);
+    };
+    let lost = |kind| manifest.losses.count(kind);
+    [
+        bundle.clone(),
+        manifest.source.format.name().into(),
+        thousands(manifest.source.turns as u64),
+        thousands(manifest.frames.len() as u64),
+        thousands(manifest.tokens.as_text),
+        thousands(manifest.tokens.message()),
+        thousands(lost(LossKind::CutTurn)),
+        thousands(lost(LossKind::DamagedRecord) + lost(LossKind::UnknownRecord)),
+        thousands(lost(LossKind::Secret)),
+    ]
 }
