@@ -40,7 +40,7 @@ impl Room {
     }
 
     /// The most full frames that fit.
-    pub fn full_frames(&self) -> usize {
+    fn full_frames(&self) -> usize {
         usize::try_from(self.tokens / self.frame_tokens).unwrap_or(usize::MAX).min(self.images)
     }
 
