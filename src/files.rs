@@ -8,12 +8,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::IoContext;
+use crate::stored::{later_version, without_bom};
 use crate::{Error, Result};
 
 /// A file's text, without a byte order mark.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
     let text = fs::read_to_string(path).cannot("read", path)?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    Ok(without_bom(&text).to_owned())
 }
 
 /// A file's exact text, or `None` if there is no such file.
@@ -26,15 +27,9 @@ pub(crate) fn read_if_present(path: &Path) -> Result<Option<String>> {
 
 /// Reads a JSON file whose `version` is at most `newest`.
 pub(crate) fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
-    #[derive(serde::Deserialize)]
-    struct Versioned {
-        version: u32,
-    }
     let text = read_text(path)?;
     let fault = |cause: String| Error::Input(format!("cannot read {}: {cause}", path.display()));
-    if let Ok(Versioned { version }) = serde_json::from_str(&text)
-        && version > newest
-    {
+    if let Some(version) = later_version(&text, newest) {
         return Err(fault(format!("it has version {version}, which needs a newer snap")));
     }
     serde_json::from_str(&text).map_err(|cause| fault(cause.to_string()))

@@ -67,6 +67,7 @@ mod error;
 mod loss;
 mod options;
 mod slice;
+mod stored;
 
 #[cfg(feature = "cli")]
 mod campaign;

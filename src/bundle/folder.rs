@@ -7,7 +7,6 @@ use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::manifest::VERSION;
@@ -15,6 +14,7 @@ use super::{Bundle, Frame, Manifest, commit, names, source};
 use crate::error::{Error, IoContext, Result};
 use crate::handoff::Handoff;
 use crate::lookup::TurnRange;
+use crate::stored::{later_version, without_bom};
 use crate::transcript::{Attachment, Turn};
 
 /// An open bundle on disk. A render into it waits until this is dropped.
@@ -41,11 +41,6 @@ impl Folder {
 
     /// Opens a bundle whose lock the caller has taken.
     pub(super) fn locked(path: &Path, lock: Option<File>) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
-        }
-
         let shown = path.display();
         let Some(text) = read_text(&path.join(names::MANIFEST))? else {
             return Err(Error::Bundle(format!(
@@ -53,8 +48,7 @@ impl Folder {
                 names::MANIFEST
             )));
         };
-        let Versioned { version } = parse(path, names::MANIFEST, &text)?;
-        if version > VERSION {
+        if let Some(version) = later_version(&text, VERSION) {
             return Err(Error::Bundle(format!(
                 "{shown} is a version {version} bundle, and this snap reads up to version {VERSION}; upgrade snap"
             )));
@@ -170,13 +164,12 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>> {
 /// The same as text, without the byte-order mark that an editor may have added.
 pub(super) fn read_text(path: &Path) -> Result<Option<String>> {
     let Some(bytes) = read(path)? else { return Ok(None) };
-    let mut text = String::from_utf8(bytes).map_err(|_| {
+    let text = String::from_utf8(bytes).map_err(|_| {
         Error::Bundle(format!("{} is not UTF-8 text; save it as UTF-8", path.display()))
     })?;
-    if text.starts_with('\u{feff}') {
-        text.remove(0);
-    }
-    Ok(Some(text))
+    // The source can be large, and is copied only if it has a mark.
+    let bare = without_bom(&text);
+    Ok(Some(if bare.len() < text.len() { bare.to_owned() } else { text }))
 }
 
 fn parse<T: DeserializeOwned>(bundle: &Path, name: &str, text: &str) -> Result<T> {

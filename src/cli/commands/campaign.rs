@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::campaign::{Campaign, CampaignFile, Status, Unit};
 use crate::cli::Output;
 use crate::cli::output::note;
+use crate::stored::without_bom;
 use crate::{Losses, clean, files};
 
 /// Keep a DONE/PENDING list for work that outlives many sessions
@@ -109,7 +110,7 @@ fn lines(path: &Path) -> anyhow::Result<Vec<String>> {
     } else {
         files::read_text(path)?
     };
-    let lines = text.trim_start_matches('\u{feff}').lines();
+    let lines = without_bom(&text).lines();
     Ok(lines.filter(|line| !line.trim().is_empty()).map(str::to_owned).collect())
 }
 
