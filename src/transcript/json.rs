@@ -24,7 +24,7 @@ impl<'a> Json<'a> {
 
     /// Where the value starts in the text that it was read from.
     pub fn offset_in(self, text: &str) -> usize {
-        self.0.as_ptr().addr() - text.as_ptr().addr()
+        crate::slice::offset_in(text, self.0)
     }
 
     /// Whether the value is there and is not null.
