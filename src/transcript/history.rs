@@ -13,6 +13,7 @@ use super::records::Piece;
 use super::{Attachment, Format, Role, Session, Transcript, Turn, TurnNo, Usage, outcome};
 use crate::error::Result;
 use crate::loss::{LossKind, Losses};
+use crate::slice::offset_in;
 
 #[derive(Default)]
 pub(super) struct History<'a> {
@@ -188,7 +189,7 @@ impl<'a> History<'a> {
             return Err(super::too_deep());
         }
         for place in &self.damaged {
-            let before = &input.as_bytes()[..place.as_ptr().addr() - input.as_ptr().addr()];
+            let before = &input.as_bytes()[..offset_in(input, place)];
             let line = memchr::memchr_iter(b'\n', before).count() + 1;
             self.losses.add_named(LossKind::DamagedRecord, &format!("line {line}"));
         }

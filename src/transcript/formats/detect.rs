@@ -3,6 +3,7 @@
 
 use super::{aider, messages};
 use crate::error::{Error, Result};
+use crate::slice::offset_in;
 use crate::transcript::json::{Json, Object, Record};
 use crate::transcript::records::Source;
 use crate::transcript::{Format, MAX_NESTING, too_deep};
@@ -33,7 +34,7 @@ pub(super) fn find_document(input: &str) -> Option<(Vec<&str>, &str)> {
     if count == 0 || input.trim_start().starts_with(aider::HEADING) {
         return None;
     }
-    let rest = &input[first.as_ptr().addr() - input.as_ptr().addr()..];
+    let rest = &input[offset_in(input, first)..];
     let mut values = serde_json::Deserializer::from_str(rest).into_iter::<Json>();
     let (document, after) = (values.next()?.ok()?, rest[values.byte_offset()..].trim());
     let record = Record::from(if document.is_list() { document.first() } else { document });
