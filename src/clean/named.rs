@@ -264,8 +264,10 @@ fn without_sign<'a>(
     if name.starts_with("--") || (name == "requirepass" && opens_line(before)) {
         return (!rest.starts_with('-')).then_some((Form::Setting, rest));
     }
-    // As in SQL's `WITH PASSWORD 'value'`.
-    if name == "PASSWORD" && rest.starts_with('\'') {
+    // As in SQL's `WITH PASSWORD 'value'` and a Dockerfile's `ENV NAME value`.
+    if (name == "PASSWORD" && rest.starts_with('\''))
+        || before.strip_suffix("ENV ").is_some_and(opens_line)
+    {
         return Some((Form::Setting, rest));
     }
     if let Some(rest) = sentences::after_verb(rest) {
@@ -286,7 +288,7 @@ fn after_gap(text: &str) -> &str {
 
 /// The value in a declaration such as `KEY: &str = "value"`.
 fn after_type(text: &str) -> Option<&str> {
-    let is_type = |byte: &u8| byte.is_ascii_alphabetic() || b"&[]<>".contains(byte);
+    let is_type = |byte: &u8| byte.is_ascii_alphanumeric() || b"&[]<>_".contains(byte);
     text[text.bytes().take(24).take_while(is_type).count()..].strip_prefix(" = ")
 }
 
@@ -297,13 +299,15 @@ fn follows_setting(before: &str) -> bool {
     before.ends_with(char::is_alphanumeric) && word.into_iter().any(|byte| byte == b'=')
 }
 
-/// Whether only a line number, a diff sign, an indent or the start of a dotted name comes before.
+/// Whether only a place in a file, a diff sign, an indent or the start of a dotted name comes before.
 fn opens_line(before: &str) -> bool {
     let in_name = |c: char| c.is_ascii_lowercase() || c == '.';
     let near = &before[before.ceil_char_boundary(before.len().saturating_sub(MAX_NAME_BYTES))..];
     let near = if near.ends_with('.') { near.trim_end_matches(in_name) } else { near };
     let margin = near.trim_end_matches(|c: char| c.is_ascii_digit() || " \t→|:+-#".contains(c));
-    margin.is_empty() || margin.ends_with('\n') || margin.ends_with("\\n")
+    let is_grepped = matches!(near.as_bytes()[margin.len()..], [b':', b'1'..=b'9', ..])
+        && margin.ends_with(char::is_alphabetic);
+    is_grepped || margin.is_empty() || margin.ends_with('\n') || margin.ends_with("\\n")
 }
 
 /// Skips a few of these characters. The bound keeps hostile input linear.
@@ -425,9 +429,9 @@ fn is_chosen(value: &str, form: Form) -> bool {
         Form::Said if is_words => value.len() >= 6 && !names_itself && sentences::is_noun(value),
         Form::Quoted => !(is_words && names_itself),
         Form::Line if is_words => {
-            let is_camel_case =
-                value.starts_with(char::is_lowercase) && value.contains(char::is_uppercase);
-            !(names_itself || is_camel_case || value.contains('_') || values::is_type(value))
+            let is_variable = value.starts_with(|c: char| c == '_' || c.is_lowercase())
+                && value.contains(|c: char| c == '_' || c.is_uppercase());
+            !(names_itself || is_variable || values::is_type(value))
         }
         Form::Line | Form::Bare => value.len() >= 6 && !is_words,
         Form::Prose | Form::Said => {

@@ -24,7 +24,7 @@ pub fn password(text: &str, name: Range<usize>) -> Option<Finding> {
         [user, "login", ..] if is_among(user, "and or") => false,
         [_, "login", _, "machine"] | ["login", _, "machine", _] => true,
         [_, "login", "default", _] => !rest[password.len()..].starts_with(' '),
-        [host, "machine", ..] => host.contains('.'),
+        [host, "machine", ..] => host.contains('.') || host == "localhost",
         _ => false,
     };
     is_entry.then(|| secret(text, password, "password"))?

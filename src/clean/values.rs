@@ -136,7 +136,11 @@ pub fn is_code(value: &str) -> bool {
         let is_flag = path.starts_with("0x") && path.len() <= "0x00000000".len();
         let is_type = path.len() < 12 && path.bytes().all(|byte| byte.is_ascii_uppercase());
         let is_variable = is_about_secrets() && !path.ends_with(char::is_numeric);
-        return is_field || is_flag || is_type || is_variable;
+        let is_number = path
+            .strip_suffix("u32")
+            .or(path.strip_suffix("i32"))
+            .is_some_and(|n| n.parse::<u32>().is_ok());
+        return is_field || is_number || is_flag || is_type || is_variable;
     }
     let signs = ["(", "[", "<", "{", "::", "?.", "!(", "![", "->"];
     let is_name = || !path.contains(char::is_uppercase) || is_wordy(path) || is_about_secrets();

@@ -10,6 +10,10 @@ const HARMLESS: &str = "allow disable enable has is no require skip use max min 
 const NO_VALUES: &str = "true false yes no on off none null nil undefined unset value required \
     optional missing set";
 
+/// Where programs keep their settings.
+const HOLDERS: &str = "args cfg conf config env import opts options os params process secrets self \
+    settings this var vars";
+
 /// Whether this is such a name, given that it is a secret's.
 pub fn is_name(name: &str) -> bool {
     let (before, last) = words(name).fold(("", ""), |(_, last), word| (last, word));
@@ -25,7 +29,12 @@ pub fn is_literal(name: &str, value: &str, in_code: bool) -> bool {
     let is_about_secrets = values::names_secrets(value) || values::names_password(value);
     let is_reference = (in_code || values::is_constant(value))
         && (value.eq_ignore_ascii_case(name) || (is_about_secrets && words(value).count() > 1));
-    let is_expression = value.contains(['(', '[', '<', '{', '.']) && values::is_code(value);
+    let is_field_or_file = value.contains('.')
+        && (in_code
+            || words(value).next().is_some_and(|word| is_among(word, HOLDERS))
+            || words(value).last().is_some_and(|word| is_among(word, "json key pem txt")));
+    let is_expression =
+        (is_field_or_file || value.contains(['(', '[', '<', '{'])) && values::is_code(value);
     let is_count = name == "PASS" && value.len() < 4 && value.parse::<u16>().is_ok();
     value.len() >= if in_code { 4 } else { 2 }
         && !value.starts_with([' ', '$', '<', '{', '.', ',', ';', ')', ']'])

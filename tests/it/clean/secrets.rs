@@ -117,6 +117,9 @@ docker run -e GITHUB_TOKEN=«test» image
   API_KEY: «12345678»
 DB_PASS=«word»
 PASS=«word»
+PASSWORD=«my.secret»
+ENV API_KEY «plainword»
+config.yml:12:  password: «Sword_fish»
 PASSWORD=«secret»
 MYSQL_PWD=«pw»
 DB_PASSWORD=«MY_DOG_REX»
@@ -247,6 +250,9 @@ USE_AUTH=basic SORT_KEY=name MAX_TOKEN=4096 API_TOKEN=false KEY=value PASS=12 FA
 const THEME_KEY = "theme", ACCESS_TOKEN = "access_token", BAD_TOKEN = "Try again";
 export ANTHROPIC_API_KEY=sk-ant-...
 API_KEY: string
+const ERROR_WRONG_PASSWORD: WIN32_ERROR = 1323u32;
+TLS_KEY=server.pem
+src/user.ts:12:  password: string;
 API_KEY = None
   password: String
   password: SecretStr
