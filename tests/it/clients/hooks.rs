@@ -1,3 +1,5 @@
+//! What `snap hook` answers to the events of a client.
+
 use serde_json::{Value, json};
 
 use super::*;

@@ -1,3 +1,5 @@
+//! Installing into each client, and uninstalling.
+
 use std::collections::BTreeMap;
 use std::fs;
 

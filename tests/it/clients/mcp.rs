@@ -1,3 +1,5 @@
+//! The MCP server, over standard input and output.
+
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
 

@@ -1,3 +1,5 @@
+//! The fresh sessions that `snap resume` makes.
+
 use std::fs;
 
 use base64::prelude::{BASE64_STANDARD, Engine};

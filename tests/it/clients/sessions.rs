@@ -1,3 +1,5 @@
+//! Finding a project's sessions, and the current one.
+
 use serde_json::json;
 
 use super::*;

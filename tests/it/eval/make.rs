@@ -1,3 +1,5 @@
+//! The tests that `snap eval make` writes.
+
 use std::collections::BTreeSet;
 use std::fs;
 

@@ -1,3 +1,5 @@
+//! How `snap eval score` grades answers.
+
 use serde_json::json;
 
 use super::{make, right_answers, tally};
