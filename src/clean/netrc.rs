@@ -23,7 +23,9 @@ pub fn password(text: &str, name: Range<usize>) -> Option<Finding> {
     let is_entry = match nearest_first {
         [user, "login", ..] if is_among(user, "and or") => false,
         [_, "login", _, "machine"] | ["login", _, "machine", _] => true,
-        [_, "login", "default", _] => !rest[password.len()..].starts_with(' '),
+        [_, "login", "default", _] => {
+            !rest.strip_prefix(password).is_some_and(|end| end.starts_with(' '))
+        }
         [host, "machine", ..] => host.contains('.') || host == "localhost",
         _ => false,
     };

@@ -130,6 +130,7 @@ password: «secret»
 machine example.com login ada password «swordfish»
 machine example.com password «swordfish» login ada
 default login ada password «swordfish»
+default login ada password "«café»"
 htpasswd -b .htpasswd ada «swordfish»
 htpasswd -c -B -C 10 -b "my file" ada '«open sesame»' && ls
 htpasswd -nbB ada «swordfish» > users
