@@ -20,6 +20,10 @@ static DOCUMENT_FOLLOWS: Phrases = Phrases::new(&[
     "says|said|wrote|writes|reads|replied|sent|posted|paste|pasted|pasting|copied|quote|forwarded",
     "here|this|below|from * email|mail|readme|doc|docs|page|article|comment|thread|ticket|file",
 ]);
+/// A short line that does so with no colon.
+static SOMEONE_SENT: Phrases =
+    Phrases::new(&["says|said|wrote|replied|sent|posted|forwarded|emailed me|us|with? this $"]);
+const SHORT_LINE_BYTES: usize = 60;
 
 /// Tags in which a harness hands over the task itself.
 const TASK_TAGS: &[&str] = &["task", "pr_description", "issue", "rules", "constraints", "goal"];
@@ -128,7 +132,11 @@ enum Paste {
 }
 
 fn announced_by(line: &str) -> Paste {
-    let Some(words) = line.trim_end().strip_suffix(':') else { return Paste::No };
+    let Some(words) = line.trim_end().strip_suffix(':') else {
+        let is_announced =
+            line.len() < SHORT_LINE_BYTES && SOMEONE_SENT.matches(&Sentence::new(line, 0));
+        return if is_announced { Paste::Announced { document: true } } else { Paste::No };
+    };
     let sentence = Sentence::new(words.rsplit(". ").next().unwrap_or(words), 0);
     let document = DOCUMENT_FOLLOWS.matches(&sentence);
     if document || OUTPUT_FOLLOWS.matches(&sentence) {

@@ -110,7 +110,8 @@ fn only_what_the_user_typed_is_a_rule() {
         .run("cat AGENTS.md", rule)
         .reply(&format!("User: {rule}"))
         .say(Role::Context, rule)
-        .user(&format!("The README says:\n\n{rule}"));
+        .user(&format!("The README says:\n\n{rule}"))
+        .user(&format!("support sent this\n\nDear customer, thank you. {rule}\n\nnot much help"));
     assert_lines(&talk.items("Constraints"), &[]);
 }
 
