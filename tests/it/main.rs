@@ -18,4 +18,5 @@ mod places;
 mod readers;
 mod render;
 mod report;
+mod stored;
 mod support;

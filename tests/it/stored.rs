@@ -1,0 +1,46 @@
+//! What a release stored opens in every later one. The files in `fixtures/stored` are never rewritten.
+
+use crate::support::{Sandbox, fixture};
+
+/// A sandbox that holds a copy of what this version stored.
+fn copy_of(version: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    for (name, content) in sandbox.files(&fixture(&format!("stored/{version}"))) {
+        sandbox.write(&name, content);
+    }
+    sandbox
+}
+
+#[test]
+fn a_version_1_bundle_opens_whole_and_renders_again() {
+    let sandbox = copy_of("1");
+    let turns = sandbox.json(&["show", "bundle"]);
+    for _ in 0..2 {
+        let prompt = sandbox.stdout(&["prompt", "bundle"]);
+        for kept in
+            ["iVBORw0KGgo", "RULED OUT", "Keep the logs for a week.", "A line that a person added."]
+        {
+            assert!(prompt.contains(kept), "{kept}");
+        }
+        sandbox.stdout(&["check", "bundle"]);
+        sandbox.stdout(&["report", "bundle"]);
+        sandbox.stdout(&["render", "bundle", "--images", "always"]);
+        assert_eq!(sandbox.json(&["show", "bundle"]), turns);
+    }
+    assert!(sandbox.stdout(&["grep", "bundle", "signature mismatch"]).starts_with("1:user:"));
+}
+
+#[test]
+fn a_version_1_campaign_resumes() {
+    let sandbox = copy_of("1");
+    assert!(sandbox.stdout(&["campaign", "status"]).contains("two casts left"));
+    assert!(sandbox.stdout(&["campaign", "next"]).contains("b.js"));
+}
+
+#[test]
+fn version_1_settings_apply() {
+    let sandbox = copy_of("1");
+    sandbox.write(".config/snapctx/settings.toml", sandbox.read("settings.toml"));
+    let manifest = sandbox.json(&["render", "bundle", "--model", "claude-opus-5-6"]);
+    assert_eq!(manifest["profile"], "balanced");
+}
