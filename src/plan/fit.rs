@@ -191,7 +191,7 @@ impl Fitter<'_> {
         // Square pixels for a character of English transcript, before folding.
         let px_per_byte = match self.profile {
             Profile::Large => 110.0,
-            Profile::Balanced => 36.0,
+            Profile::Balanced => 39.0,
             Profile::Dense => 20.0,
             Profile::Classic => 60.0,
         };
