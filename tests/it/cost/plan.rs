@@ -153,7 +153,8 @@ fn a_routes_limits_on_images_and_bytes_leave_room_for_the_user() {
     assert!((3..=4).contains(&in_frames(session(60), &limited("images = 5"), 99).pages.len()));
     let pages = in_frames(session(60), &limited("request_bytes = 300_000"), 99).pages;
     let bytes: usize = pages.iter().map(|page| page.png().len().div_ceil(3) * 4).sum();
-    assert!((100_000..270_000).contains(&bytes), "{bytes}");
+    // Three frames fit at their heaviest, and a history with cuts fills more than half its room.
+    assert!((2..=3).contains(&pages.len()) && bytes < 270_000, "{} frames, {bytes}", pages.len());
 
     for limit in ["image_bytes = 9000", "images = 0", "edge = 400"] {
         let budget = Budget { total: 9000, text: 0 };

@@ -119,8 +119,7 @@ fn full_frames_of_english_hold_what_each_profile_promises() {
     let keep = vec![snapctx::document::Keep::Whole; turns.len()];
     let document = snapctx::document::fold(&turns, None, &keep);
     let tokens = 56 * 56;
-    for (profile, least) in
-        Profile::ALL.into_iter().zip([7 * tokens, 62_000, 40 * tokens, 39_000])
+    for (profile, least) in Profile::ALL.into_iter().zip([7 * tokens, 62_000, 40 * tokens, 39_000])
     {
         let mut pages = layout(&document, profile, FULL, usize::MAX).unwrap().pages;
         pages.pop();
