@@ -43,6 +43,13 @@ pub struct Manifest {
     pub cuts: Vec<Cut>,
 }
 
+impl Manifest {
+    /// Whether the message carries every turn in full.
+    pub fn is_whole(&self) -> bool {
+        self.cuts.is_empty() && self.history != History::Omitted
+    }
+}
+
 /// How a message carries the history.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use crate::bundle::{History, Manifest, names};
+use crate::client::Client;
 use crate::message::shell_word;
 use crate::model::Model;
 use crate::numbers::thousands;
@@ -30,7 +31,7 @@ pub fn of(manifest: &Manifest, model: &Model, bundle: &Path) -> String {
         if model.input_price(1).is_some() { "; prices are for one uncached read" } else { "" };
     let _ = writeln!(text, "  (~ text tokens are estimated{priced})\n");
 
-    if manifest.cuts.is_empty() && manifest.history != History::Omitted {
+    if manifest.is_whole() {
         text.push_str("  No turn was cut.\n");
     }
     for loss in manifest.losses.iter() {
@@ -44,12 +45,18 @@ pub fn of(manifest: &Manifest, model: &Model, bundle: &Path) -> String {
     text
 }
 
-pub fn next_step(bundle: &Path) -> String {
-    format!(
-        "\nRead {}, then carry on in a fresh session:\n  snap resume {}",
-        bundle.join(names::HANDOFF).display(),
-        shell_word(bundle),
-    )
+pub fn next_step(manifest: &Manifest, bundle: &Path) -> String {
+    let (handoff, word) = (bundle.join(names::HANDOFF), shell_word(bundle));
+    let step = match Client::of(manifest.source.format) {
+        Some(_) => format!("carry on in a fresh session:\n  snap resume {word}"),
+        None => {
+            format!("make the message for a fresh session:\n  snap prompt {word} --api anthropic")
+        }
+    };
+    let pays = manifest.tokens.message() < manifest.tokens.as_text;
+    let caveat =
+        if pays { "" } else { "This history is too short for a switch to free any tokens.\n" };
+    format!("\n{caveat}Read {}, then {step}", handoff.display())
 }
 
 fn carried(manifest: &Manifest, model: &Model) -> String {
@@ -66,11 +73,10 @@ fn carried(manifest: &Manifest, model: &Model) -> String {
 
 fn gain(manifest: &Manifest) -> String {
     let tokens = &manifest.tokens;
-    let is_whole = manifest.cuts.is_empty() && manifest.history != History::Omitted;
     let change = match tokens.message().checked_sub(tokens.as_text) {
         Some(more) => format!("{} more than the text", thousands(more)),
         // A ratio would take credit for what was left out.
-        None if !is_whole => "part of the history".to_owned(),
+        None if !manifest.is_whole() => "part of the history".to_owned(),
         None => format!("{:.1}x fewer", tokens.as_text as f64 / tokens.message() as f64),
     };
     match tokens.frames {

@@ -61,6 +61,7 @@ fn standard_input_gives_the_same_bundle_as_a_file() {
 fn a_short_chat_stays_text_unless_frames_are_asked_for() {
     let sandbox = Sandbox::new();
     sandbox.write("a.jsonl", Chat::new("a").user("what is 2 + 2?").reply("It is four.").jsonl());
+    assert!(sandbox.stdout(&["render", "a.jsonl"]).contains("too short for a switch"));
     assert_eq!(sandbox.json(&["render", "a.jsonl"])["history"], "text");
     let prompt = sandbox.stdout(&["prompt", "a.snap", "--api", "chat"]);
     assert!(prompt.contains("It is four.") && !prompt.contains("frame"), "{prompt}");
@@ -80,6 +81,8 @@ fn without_images_the_words_and_the_last_turns_remain() {
     let manifest = sandbox.json(&["render", "a.jsonl", "--images", "never"]);
     assert_eq!((manifest["history"].as_str(), frames(&manifest).len()), (Some("omitted"), 0));
     assert!(!sandbox.path("a.snap/frame-001.png").exists());
+    let summary = sandbox.stdout(&["render", "a.jsonl", "--images", "never"]);
+    assert!(summary.contains("part of the history") && !summary.contains("x fewer"), "{summary}");
     let prompt = sandbox.stdout(&["prompt", "a.snap"]);
     assert!(prompt.contains("> find the leak") && prompt.contains("> Last reply."));
     assert!(!prompt.contains("early-output"));

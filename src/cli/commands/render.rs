@@ -41,7 +41,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
         output::note(&format!("note: {warning}"));
     }
     out.result(&manifest, || {
-        summary::of(&manifest, &model, &bundle) + &summary::next_step(&bundle)
+        summary::of(&manifest, &model, &bundle) + &summary::next_step(&manifest, &bundle)
     })?;
     Ok(ExitCode::SUCCESS)
 }
