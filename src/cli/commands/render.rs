@@ -28,6 +28,8 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     if args.files.len() > 1 || args.files.iter().any(|path| batch::is_collection(path)) {
         return batch::run(&args.files, &args.output.unwrap_or_default(), &options, out);
     }
+    // This thread works too, instead of waking the pool for each stage and sleeping meanwhile.
+    rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?;
     let given = Given::new(args.files.first().map(PathBuf::as_path))?;
     let bundle = args.output.unwrap_or_else(|| match &given {
         Given::Path(bundle) if bundle.join(names::MANIFEST).exists() => bundle.clone(),
