@@ -63,14 +63,27 @@ pub(super) fn inked(font: Font, ink: Ink, y: usize, pixel: u8) -> u8 {
 }
 
 pub(super) fn draw(page: &Page) -> Bitmap {
-    let font = page.font();
     let mut bitmap = Bitmap::blank(page);
     let stride = bitmap.stride();
+    // In halves, so that a thread that has run out of frames can help with the last.
+    let (upper, lower) = page.rows.split_at(page.rows.len() / 2);
+    let middle_px = lower[0].top_px as usize;
+    let (above, below) = bitmap.scanlines.split_at_mut(middle_px * stride);
+    rayon::join(
+        || draw_rows(page, upper, above, stride, 0),
+        || draw_rows(page, lower, below, stride, middle_px),
+    );
+    bitmap
+}
+
+/// Draws `rows` into `scanlines`, which begin `top_px` down the page.
+fn draw_rows(page: &Page, rows: &[Row], scanlines: &mut [u8], stride: usize, top_px: usize) {
+    let font = page.font();
     let squares = (stride - 1).div_ceil(COLUMN_PX);
     let mut strip = vec![[PAPER; COLUMN_PX]; 4 * COLUMN_PX * squares + OVERHANG_PX];
     let mut packed = vec![[[0; COLUMN_PX]; COLUMN_PX]; squares];
     let mut labels = Vec::new();
-    for row in &page.rows {
+    for row in rows {
         strip.fill([PAPER; COLUMN_PX]);
         let mut pen = 0;
         for (run, glyphs) in page.pieces(row) {
@@ -88,14 +101,13 @@ pub(super) fn draw(page: &Page) -> Bitmap {
         strip[page.size.width as usize..].fill([PAPER; COLUMN_PX]);
         pack(&strip, packed.as_flattened_mut());
         packed.iter_mut().for_each(transpose);
-        let lines = bitmap.scanlines.chunks_exact_mut(stride).skip(row.top_px as usize);
+        let lines = scanlines.chunks_exact_mut(stride).skip(row.top_px as usize - top_px);
         for (line, y) in lines.take(row.height_px as usize).zip(first_line(font, row)..COLUMN_PX) {
             let (whole, rest) = line[1..].as_chunks_mut::<COLUMN_PX>();
             whole.iter_mut().zip(&packed).for_each(|(bytes, square)| *bytes = square[y]);
             rest.copy_from_slice(&packed[squares - 1][y][..rest.len()]);
         }
     }
-    bitmap
 }
 
 /// Adds the glyphs' coverage to the strip, and returns where the pen ends.
