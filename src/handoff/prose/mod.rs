@@ -175,7 +175,7 @@ fn near_ends<'a>(line: &'a str, message: &str) -> [&'a str; 2] {
     if message.len() <= 2 * END_BYTES {
         return [line, ""];
     }
-    let start = own::offset(line, message);
+    let start = crate::slice::offset_in(message, line);
     let cut = |at: usize| line.floor_char_boundary(at.saturating_sub(start));
     [&line[..cut(END_BYTES)], line[cut(message.len() - END_BYTES)..].trim_start()]
 }

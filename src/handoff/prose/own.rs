@@ -8,6 +8,7 @@ use super::Sentence;
 use super::phrase::Phrases;
 use super::words::{WordSet, key};
 use crate::handoff::verdict::is_verdict_line;
+use crate::slice::offset_in;
 
 /// A line ending in a colon that announces a machine's output.
 static OUTPUT_FOLLOWS: Phrases = Phrases::new(&[
@@ -52,7 +53,7 @@ pub fn typed_lines(text: &str) -> Vec<&str> {
     let mut typed: Vec<&str> = Vec::new();
     let mut paste = Paste::No;
     let last_paragraph = text.trim_end().rfind("\n\n").map_or(0, |at| at + 2);
-    let offset = |line: &str| offset(line, text);
+    let offset = |line: &str| offset_in(text, line);
     let mut end = 0;
     for line in written_lines(text) {
         // A fence or a quotation was skipped: that was the paste that had been announced.
@@ -83,11 +84,6 @@ pub fn typed_lines(text: &str) -> Vec<&str> {
         );
     }
     typed
-}
-
-/// Where a slice of a text begins in it.
-pub fn offset(part: &str, text: &str) -> usize {
-    part.as_ptr() as usize - text.as_ptr() as usize
 }
 
 /// Whether `next` only continues a sentence that an editor or a terminal broke at its margin.
