@@ -157,8 +157,9 @@ fn no_text_can_drive_the_terminal() {
 }
 
 #[test]
+#[ignore = "needs SNAP_CORPUS"]
 fn the_corpus_renders_uncut_and_its_strings_can_be_found() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let facts: Value =
         serde_json::from_slice(&std::fs::read(corpus.join("facts.json")).unwrap()).unwrap();
     let sandbox = Sandbox::new();

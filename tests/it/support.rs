@@ -1,7 +1,7 @@
 //! What the tests share: the binary in a throwaway home, the fixtures and the corpus.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process;
 
 use assert_cmd::Command;
@@ -86,15 +86,8 @@ pub fn fixture(name: &str) -> String {
     format!("{}/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
-/// The folder of real transcripts named by `SNAP_CORPUS`. Without it the caller skips, and says so.
-pub fn corpus() -> Option<PathBuf> {
-    let folder = std::env::var_os("SNAP_CORPUS").map(|folder| Path::new(&folder).to_owned());
-    if folder.is_none() {
-        // Written past the test harness, which would capture `eprintln!`.
-        use std::io::Write;
-        let test = std::thread::current().name().unwrap_or("a test").to_owned();
-        let notice = format!("{test}: skipped, SNAP_CORPUS is not set\n");
-        std::io::stderr().write_all(notice.as_bytes()).unwrap();
-    }
-    folder
+/// The folder of real transcripts named by `SNAP_CORPUS`. A test that needs it is marked
+/// `#[ignore = "needs SNAP_CORPUS"]`, and runs with `--include-ignored`.
+pub fn corpus() -> PathBuf {
+    std::env::var_os("SNAP_CORPUS").expect("SNAP_CORPUS names the folder of transcripts").into()
 }

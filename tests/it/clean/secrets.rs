@@ -295,8 +295,9 @@ src/auth/token.rs:123:fn parse_v2() {"#;
 /// The corpus was redacted before it was published, so each of these is false or a test's dummy.
 /// With `--nocapture` this lists them.
 #[test]
+#[ignore = "needs SNAP_CORPUS"]
 fn little_is_redacted_in_the_corpus() {
-    let Some(corpus) = support::corpus() else { return };
+    let corpus = support::corpus();
     let mut count = 0;
     for (name, transcript) in crate::fold::read_all(&corpus) {
         let after = cleaned(transcript.turns.clone());

@@ -25,8 +25,9 @@ fn the_estimate_follows_the_tokenizer_in_every_kind_of_text() {
 }
 
 #[test]
+#[ignore = "needs SNAP_CORPUS"]
 fn the_claude_estimate_is_close_to_bills_that_it_was_not_fitted_on() {
-    let Some(folder) = corpus() else { return };
+    let folder = corpus();
     let sessions = bills::sessions(&folder);
     let held_out = |vocabulary| bills::halves(&sessions, vocabulary)[1].clone();
     let held_out = [Vocabulary::Claude, Vocabulary::Claude47].map(held_out).concat();

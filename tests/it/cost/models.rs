@@ -40,8 +40,9 @@ fn each_providers_rule_gives_its_worked_examples() {
 }
 
 #[test]
+#[ignore = "needs SNAP_CORPUS"]
 fn the_collected_image_token_counts_are_reproduced() {
-    let Some(folder) = corpus() else { return };
+    let folder = corpus();
     let vectors = std::fs::read(folder.join("../notes/image-token-vectors.json")).unwrap();
     let vectors: Vec<serde_json::Value> = serde_json::from_slice(&vectors).unwrap();
     assert!(!vectors.is_empty());

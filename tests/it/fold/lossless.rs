@@ -115,8 +115,9 @@ fn endless_output_folds_to_almost_nothing() {
 
 /// With `--nocapture` this prints the table in `docs/folding.md`.
 #[test]
+#[ignore = "needs SNAP_CORPUS"]
 fn the_corpus_unfolds_and_shrinks_by_half_again() {
-    let Some(corpus) = support::corpus() else { return };
+    let corpus = support::corpus();
     let mut ratios = Vec::new();
     for (name, mut transcript) in super::read_all(&corpus) {
         snapctx::clean::transcript(&mut transcript);

@@ -112,8 +112,9 @@ fn sizes_outside_the_limits_are_refused_with_the_reason() {
 }
 
 #[test]
+#[ignore = "needs SNAP_CORPUS"]
 fn full_frames_of_english_hold_what_each_profile_promises() {
-    let Some(corpus) = support::corpus() else { return };
+    let corpus = support::corpus();
     let path = corpus.join("pi-v1-glued-records.jsonl");
     let turns = snapctx::transcript::read_file(&path, None).unwrap().turns;
     let keep = vec![snapctx::document::Keep::Whole; turns.len()];

@@ -110,8 +110,9 @@ fn the_sample_has_five_dead_ends_and_a_cause_with_or_without_verdict_lines() {
 }
 
 #[test]
+#[ignore = "needs SNAP_CORPUS"]
 fn real_handoffs_pass_their_own_check_and_the_median_is_within_600_words() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let facts = std::fs::read(corpus.join("facts.json")).unwrap();
     let facts: serde_json::Map<_, _> = serde_json::from_slice(&facts).unwrap();
     let checked = facts.keys().map(|name| {

@@ -46,8 +46,9 @@ fn disagreements(transcript: &Transcript, facts: &Value) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "needs SNAP_CORPUS"]
 fn every_file_agrees_with_its_facts() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let facts: Value =
         serde_json::from_slice(&std::fs::read(corpus.join("facts.json")).unwrap()).unwrap();
     let mut wrong = Vec::new();
