@@ -31,6 +31,8 @@ pub enum LossKind {
     CutTurn,
     /// The transcript opens with a bundle that can no longer be found.
     MissingBundle,
+    /// The transcript carries on another file, which is missing or cut short.
+    MissingHistory,
 }
 
 impl LossKind {
@@ -49,6 +51,9 @@ impl LossKind {
             Self::EscapedCharacter => "characters drawn as escapes or names",
             Self::CutTurn => "turns cut from the frames to fit the budget",
             Self::MissingBundle => "earlier bundles not found (their text is carried)",
+            Self::MissingHistory => {
+                "earlier files of the session not found (their turns are missing)"
+            }
         }
     }
 }

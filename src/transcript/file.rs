@@ -1,8 +1,12 @@
 //! Transcripts on disk. This is the only part of the readers that touches files.
 
+mod lineage;
+
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+
+use ruzstd::decoding::StreamingDecoder;
 
 use super::json::Json;
 use super::{Action, Format, MAX_BYTES, Role, Session, Transcript, Turn, parse, read, too_large};
@@ -10,11 +14,16 @@ use crate::error::{Error, IoContext, Result};
 
 /// How much of each end of a file [`peek`] reads.
 const PEEK_BYTES: u64 = 128 << 10;
+/// How a file that Codex has compressed starts.
+const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 
-/// Reads a transcript file, as [`read`] does. The edits of Claude Code subagents whose files lie
-/// beside it count as its own.
+/// Reads a transcript file, as [`read`] does, also if it is compressed with Zstandard. A Codex
+/// rollout gets the history that it inherits from others. The edits of Claude Code subagents whose
+/// files lie beside it count as its own.
 pub fn read_file(path: &Path, format: Option<Format>) -> Result<Transcript> {
-    let mut transcript = read(&load(path)?, format).map_err(|error| in_file(path, error))?;
+    let (bytes, losses) = lineage::with_bases(path, load(path)?)?;
+    let mut transcript = read(&bytes, format).map_err(|error| in_file(path, error))?;
+    transcript.losses.merge(&losses);
     if transcript.format == Format::ClaudeCode {
         add_subagent_edits(path, &mut transcript);
     }
@@ -25,11 +34,19 @@ pub fn read_file(path: &Path, format: Option<Format>) -> Result<Transcript> {
 ///
 /// A session with no title gets the first line that the user typed. Nothing is redacted yet.
 pub fn peek(path: &Path) -> Result<Session> {
-    let ends = ends(path).and_then(|bytes| parse(&bytes, None).ok());
+    let whole = || lineage::with_bases(path, load(path)?).map(|(bytes, _)| bytes);
+    let on_disk = File::open(path).ok().and_then(ends);
+    let (ends, loaded) = match on_disk.filter(|ends| !lineage::has_base(ends)) {
+        Some(ends) => (Some(ends), None),
+        None => whole().map(|bytes| (ends(Cursor::new(&bytes)), Some(bytes)))?,
+    };
+    let ends = ends.and_then(|bytes| parse(&bytes, None).ok());
     let is_enough = |ends: &Transcript| ends.format != Format::Text && ends.session.id.is_some();
     let Transcript { mut session, turns, .. } = match ends.filter(is_enough) {
         Some(ends) => ends,
-        None => parse(&load(path)?, None).map_err(|error| in_file(path, error))?,
+        None => {
+            parse(&loaded.map_or_else(whole, Ok)?, None).map_err(|error| in_file(path, error))?
+        }
     };
     let first = |role| turns.iter().find(|turn| turn.role == role);
     let prompt = first(Role::User).or_else(|| first(Role::Command));
@@ -51,18 +68,31 @@ fn load(path: &Path) -> Result<Vec<u8>> {
     // A pipe or a device has no size to go by.
     let mut bytes = Vec::with_capacity(size as usize + 1);
     file.take(MAX_BYTES + 1).read_to_end(&mut bytes).cannot("read", path)?;
+    match bytes.starts_with(&ZSTD_MAGIC) {
+        true => decompress(&bytes, MAX_BYTES).cannot("decompress", path),
+        false => Ok(bytes),
+    }
+}
+
+/// Stops one byte past `limit`, so that a small file cannot fill the memory.
+fn decompress(mut frames: &[u8], limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    while !frames.is_empty() && bytes.len() as u64 <= limit {
+        let frame = StreamingDecoder::new(&mut frames).map_err(io::Error::other)?;
+        frame.take(limit + 1 - bytes.len() as u64).read_to_end(&mut bytes)?;
+    }
     Ok(bytes)
 }
 
-/// The whole lines at both ends of a file that is much longer than those.
-fn ends(path: &Path) -> Option<Vec<u8>> {
-    let mut file = File::open(path).ok()?;
-    let size = file.metadata().ok().filter(|file| file.len() > 2 * PEEK_BYTES)?.len();
+/// The whole lines at both ends of a file that is much longer than those, and is not compressed.
+fn ends(mut file: impl Read + Seek) -> Option<Vec<u8>> {
+    let size = file.seek(SeekFrom::End(0)).ok().filter(|&size| size > 2 * PEEK_BYTES)?;
+    file.rewind().ok()?;
     let (mut head, mut tail) = (Vec::new(), Vec::new());
     file.by_ref().take(PEEK_BYTES).read_to_end(&mut head).ok()?;
     file.seek(SeekFrom::Start(size - PEEK_BYTES)).ok()?;
     file.take(PEEK_BYTES).read_to_end(&mut tail).ok()?;
-    head.truncate(memchr::memrchr(b'\n', &head)?);
+    head.truncate(memchr::memrchr(b'\n', &head).filter(|_| !head.starts_with(&ZSTD_MAGIC))?);
     head.extend(&tail[memchr::memchr(b'\n', &tail).unwrap_or(tail.len())..]);
     Some(head)
 }
@@ -121,4 +151,16 @@ fn names_session(path: &Path, id: &str) -> bool {
     let read =
         File::open(path).and_then(|file| BufReader::new(file.take(MAX_BYTES)).read_line(&mut line));
     read.is_ok() && Json::parse(&line).is_ok_and(|record| record.get("sessionId").word() == id)
+}
+
+#[cfg(test)]
+mod tests {
+    use ruzstd::encoding::{CompressionLevel, compress_to_vec};
+
+    #[test]
+    fn decompression_stops_just_past_its_limit() {
+        let frames = compress_to_vec(&[b'a'; 5000][..], CompressionLevel::Fastest).repeat(3);
+        assert_eq!(super::decompress(&frames, 15_000).unwrap().len(), 15_000);
+        assert_eq!(super::decompress(&frames, 7000).unwrap().len(), 7001);
+    }
 }

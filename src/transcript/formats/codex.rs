@@ -1,6 +1,7 @@
 //! Codex CLI rollouts: items of the Responses API in envelopes, among copies made for the screen.
 
 use super::{messages, responses};
+use crate::loss::LossKind;
 use crate::transcript::Role;
 use crate::transcript::content::Part;
 use crate::transcript::events::{Event, Events};
@@ -9,6 +10,14 @@ use crate::transcript::json::{Object, Record};
 use crate::transcript::records::Source;
 
 pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
+    // The headers of the files that were put in front follow this file's own.
+    let headers = source.records().flatten().take_while(|it| it.top.kind() == "session_meta");
+    if let Some(base) = headers.last().map(|oldest| oldest.body.get("history_base"))
+        && base.is_object()
+    {
+        let rollout = base.get("thread_id").word();
+        history.read(|out| out.losses.add_named(LossKind::MissingHistory, rollout));
+    }
     history.read_all(source.read(record));
     // A fork repeats its parent's header after its own.
     history.facts.id.last = history.facts.id.first;

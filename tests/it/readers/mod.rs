@@ -6,6 +6,7 @@ mod damage;
 mod formats;
 mod others;
 mod roles;
+mod rollouts;
 
 use serde_json::{Value, json};
 use snapctx::transcript::{self, Transcript};
