@@ -51,7 +51,7 @@ fn text(c: &mut Criterion) {
     });
     group.bench_function("estimate tokens", |b| b.iter(|| model.estimate_turns(turns)));
     group.bench_function("handoff", |b| {
-        b.iter(|| handoff::write(&transcript, &Default::default(), None, None));
+        b.iter(|| handoff::write(&transcript, &Default::default(), None, None, None));
     });
     group.bench_function("fold", |b| b.iter(|| document::fold(turns, root, &keep)));
     group.bench_function("lay out", |b| {

@@ -38,6 +38,8 @@ pub struct Options {
     pub budget_tokens: Option<u64>,
     /// What the user wants the handoff to say.
     pub wishes: Wishes,
+    /// A writer's draft of the handoff, in Markdown. Each line is checked, and those that hold last.
+    pub draft: Option<String>,
     /// The transcript's format; by default it is detected from the content.
     pub format: Option<Format>,
     /// Models and prices. The default is the built-in table; [`Settings::load`] adds the user's.
@@ -58,6 +60,7 @@ impl Default for Options {
             tail_tokens: Self::DEFAULT_TAIL_TOKENS,
             budget_tokens: None,
             wishes: Wishes::default(),
+            draft: None,
             format: None,
             settings: Settings::default(),
         }

@@ -50,6 +50,9 @@ pub struct RenderOptions {
     /// What comes next; the handoff is shaped for it
     #[arg(long, value_name = "TEXT", help_heading = "Handoff", allow_hyphen_values = true)]
     focus: Option<String>,
+    /// A draft of the handoff, by a person or a model; each line is checked
+    #[arg(long, value_name = "FILE", help_heading = "Handoff")]
+    draft: Option<PathBuf>,
 }
 
 impl RenderOptions {
@@ -62,6 +65,7 @@ impl RenderOptions {
             tail_tokens: self.tail,
             budget_tokens: self.budget,
             wishes: Wishes { goal: self.goal, done: self.done, pins: self.pins, focus: self.focus },
+            draft: self.draft.as_deref().map(crate::files::read_text).transpose()?,
             format: self.format,
             settings: Settings::load()?,
         })

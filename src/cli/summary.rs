@@ -3,8 +3,9 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use crate::bundle::{History, Manifest, names};
+use crate::bundle::{Folder, History, Manifest, names};
 use crate::client::Client;
+use crate::handoff::Handoff;
 use crate::message::shell_word;
 use crate::model::Model;
 use crate::numbers::thousands;
@@ -42,7 +43,21 @@ pub fn of(manifest: &Manifest, model: &Model, bundle: &Path) -> String {
         };
         let _ = writeln!(text, "  {}: {}{names}", loss.kind.describe(), thousands(loss.count));
     }
+    if let Ok(handoff) = Folder::open(bundle).and_then(|folder| folder.handoff()) {
+        text += &writer(&handoff, source.turns);
+    }
     text
+}
+
+/// How far a writer has seen the session, and what was refused of its draft.
+fn writer(handoff: &Handoff, turns: usize) -> String {
+    let seen = match handoff.seen() {
+        Some(saw) => format!("  A writer saw up to turn {saw} of {turns}.\n"),
+        None => "  No writer has seen this session, so the handoff holds facts alone.\n  \
+                 For its goal, rules and verdicts, add --writer claude, codex or pi, or use /snap.\n"
+            .to_owned(),
+    };
+    handoff.refused().iter().fold(seen, |text, line| format!("{text}  In the draft, {line}\n"))
 }
 
 pub fn next_step(manifest: &Manifest, bundle: &Path) -> String {

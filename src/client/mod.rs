@@ -24,8 +24,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Result};
 pub use sessions::{Found, current_session, session_by_id, sessions};
 
-/// Asks the agent for its verdicts. The examples are in a code fence, so they are no verdicts.
-const VERDICTS_PROMPT: &str = include_str!("verdicts.md");
+const VERDICTS_PROMPT: &str = crate::handoff::INSTRUCTIONS;
 
 /// A coding client that can be handed a bundle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]

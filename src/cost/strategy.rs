@@ -52,16 +52,15 @@ struct Way {
 /// Keeping the text, then each draft, a summary, and eliding.
 pub(super) fn all(context: &Context, drafts: &[Draft], forecast: &Forecast) -> Vec<Strategy> {
     let handoff = drafts.first().map(|draft| &draft.handoff);
-    let leads = handoff.map_or(0, handoff::open_leads);
-    let verdicts = handoff.map(handoff::verdicts).unwrap_or_default();
+    let verdicts = handoff.map(handoff::Handoff::verdicts).unwrap_or_default();
     let ruled_out =
         verdicts.iter().filter(|verdict| verdict.kind == handoff::Kind::RuledOut).count();
 
     let text = text(context);
     let baseline = forecast.cumulative(text.start).unwrap_or_default();
-    let rendered = drafts.iter().map(|draft| rendered(context, draft, leads));
-    let summary = summary(context, forecast.assumptions.summary.into(), leads + ruled_out);
-    let ways = [text].into_iter().chain(rendered).chain([summary]).chain(elided(context, leads));
+    let rendered = drafts.iter().map(|draft| rendered(context, draft));
+    let summary = summary(context, forecast.assumptions.summary.into(), ruled_out);
+    let ways = [text].into_iter().chain(rendered).chain([summary]).chain(elided(context));
     ways.map(|way| way.priced(forecast, &baseline)).collect()
 }
 
@@ -85,7 +84,7 @@ fn text(context: &Context) -> Way {
     }
 }
 
-fn rendered(context: &Context, draft: &Draft, dead_ends: usize) -> Way {
+fn rendered(context: &Context, draft: &Draft) -> Way {
     let manifest = &draft.manifest;
     let frames = manifest.frames.len();
     let start = Start { has_frames: frames > 0, ..afresh(context, manifest.tokens.message()) };
@@ -96,7 +95,7 @@ fn rendered(context: &Context, draft: &Draft, dead_ends: usize) -> Way {
             label: "handoff alone".into(),
             loses,
             frames,
-            dead_ends,
+            dead_ends: 0,
             start,
         };
     }
@@ -107,7 +106,7 @@ fn rendered(context: &Context, draft: &Draft, dead_ends: usize) -> Way {
         turns => format!("exactness, and {turns} turns are cut"),
     };
     let label = format!("{profile} frames ({frames})");
-    Way { name: profile.name(), label, loses, frames, dead_ends, start }
+    Way { name: profile.name(), label, loses, frames, dead_ends: 0, start }
 }
 
 fn summary(context: &Context, tokens: u64, dead_ends: usize) -> Way {
@@ -123,13 +122,13 @@ fn summary(context: &Context, tokens: u64, dead_ends: usize) -> Way {
 }
 
 /// There is none if the history has no old tool output.
-fn elided(context: &Context, dead_ends: usize) -> Option<Way> {
+fn elided(context: &Context) -> Option<Way> {
     (context.elidable > 0).then(|| Way {
         name: "elide",
         label: "elide old output".into(),
         loses: "old tool output, for good".into(),
         frames: 0,
-        dead_ends,
+        dead_ends: 0,
         start: afresh(context, context.tokens - context.fixed - context.elidable),
     })
 }

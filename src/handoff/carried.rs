@@ -3,85 +3,64 @@
 //! The turns that those lines cite went with the bundle. Each line now cites the message itself,
 //! which can be looked up, and its verdicts count as stated.
 
-use super::sheet::{Section, Sheet};
+use super::facts::requests::opening_recap;
+use super::markdown::Markdown;
+use super::sheet::{Line, Section};
+use super::text::is_item;
 use super::verdict::Verdict;
-use crate::transcript::{BUNDLE_OPENING, Role, Turn, TurnNo, numbered};
+use super::words::Words;
+use crate::transcript::{BUNDLE_OPENING, Turn, TurnNo};
 
 const HANDOFF_MARK: &str = "[snap: handoff]";
 const ANY_MARK: &str = "[snap: ";
+const CARRIED: &str = " [carried in turn ";
 
 /// The handoff inside such a message.
 pub struct Carried {
     turn: TurnNo,
-    sheet: Sheet,
+    markdown: Markdown,
 }
 
 impl Carried {
     /// Finds a bundle's message with no history before it: had the bundle been found, its turns
     /// would be there.
     pub fn find(turns: &[Turn]) -> Option<Self> {
-        let mut opening = numbered(turns)
-            .take_while(|(_, turn)| !matches!(turn.role, Role::User | Role::Assistant));
-        let (turn, message) = opening.find(|(_, turn)| {
-            turn.role == Role::Summary && turn.text.starts_with(BUNDLE_OPENING)
-        })?;
-        let lines: Vec<&str> = message.text.lines().collect();
+        let turn = opening_recap(turns)?;
+        let lines: Vec<&str> =
+            turns[turn as usize - 1].text.strip_prefix(BUNDLE_OPENING)?.lines().collect();
         let start =
             lines.iter().rposition(|line| *line == HANDOFF_MARK).map_or(lines.len(), |at| at + 1);
         let handoff = lines[start..].split(|line| line.starts_with(ANY_MARK)).next()?;
-        Some(Self { turn, sheet: Sheet::parse(&handoff.join("\n")) })
+        Some(Self { turn, markdown: Markdown::parse(&handoff.join("\n")) })
     }
 
-    /// The list items of a section, with their turn numbers taken out.
-    pub fn lines(&self, section: Section) -> Vec<String> {
-        let entries =
-            self.sheet.section(section).filter(|entry| !super::is_instruction(&entry.text));
-        let lines = entries.map(|entry| entry.content()).map(|text| match Verdict::parse(&text) {
-            Some(verdict) => {
-                let claim = without_turns(&verdict.claim);
-                let inferred_from = verdict.inferred_from.and(Some(self.turn));
-                format!(
-                    "- {}",
-                    Verdict {
-                        claim,
-                        turn: Some(self.turn),
-                        stated: true,
-                        inferred_from,
-                        ..verdict
-                    }
-                )
+    /// The verdicts or the quoted words of a section.
+    pub fn lines(&self, section: Section) -> impl Iterator<Item = Line> {
+        self.markdown.section(section).filter(|entry| is_item(&entry.text)).filter_map(|entry| {
+            if let Some(verdict) = entry.verdict() {
+                // Version 1 guessed verdicts, and marked them so.
+                let is_guess = verdict.claim.contains("inferred from turn ");
+                let verdict = Verdict { turn: Some(self.turn), stated: true, ..verdict };
+                return (!is_guess).then_some(Line::Verdict(verdict));
             }
-            None => {
-                let uncited = text
-                    .rsplit_once(" [")
-                    .filter(|(_, end)| end.contains("turn ") && end.ends_with(']'));
-                format!(
-                    "- {} [carried in turn {}]",
-                    uncited.map_or(&*text, |(words, _)| words),
-                    self.turn
-                )
-            }
-        });
-        lines.collect()
+            let content = entry.content();
+            let content = content.split(CARRIED).next().unwrap_or_default();
+            let is_quoted = content.starts_with('"') || content.contains(": \"");
+            let text = match is_quoted {
+                true => format!("\"{}\"", Words::parse(content).quote),
+                false if content.contains("[turn ") => return None,
+                false => content.to_owned(),
+            };
+            Some(Line::Fact(format!("{text}{CARRIED}{}]", self.turn)))
+        })
     }
 
     pub fn note(&self) -> String {
         format!(
-            "- This session opened with a bundle that is gone, so its turns cannot be looked up. \
+            "This session opened with a bundle that is gone, so its turns cannot be looked up. \
              What its message held is in turn {}; lines that cite that turn are carried from it \
-              unchecked.",
+             unchecked.",
             self.turn
         )
     }
-}
-
-fn without_turns(claim: &str) -> String {
-    let mut pieces = claim.split("turn ");
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |claim, piece| {
-        match piece.trim_start_matches(|c: char| c.is_ascii_digit()) {
-            rest if rest.len() < piece.len() => claim + "a lost turn" + rest,
-            _ => claim + "turn " + piece,
-        }
-    })
 }

@@ -1,106 +1,139 @@
-//! A transcript in, the handoff as `snap` would write it with no edits out.
+//! What a writer wrote in, its lines typed but not yet checked out.
 
-use super::carried::Carried;
-use super::focus::Ranking;
-use super::goal::Goal;
-use super::prose::clip;
-use super::sheet::{Section, Sheet};
-use super::verdict::Ledger;
-use super::{History, LEAD, Pins, Project, files, notes, progress, rules};
-use crate::transcript::{Transcript, TurnNo};
+use serde::{Deserialize, Serialize};
 
-const DONE_SHOWN: usize = 5;
-const LEADS_SHOWN: usize = 4;
+use super::markdown::{Entry, Markdown, Part};
+use super::sheet::{Line, Section};
+use super::text::{fence, is_item, prose_lines};
+use super::verdict::{Verdict, has_label};
+use super::words::Words;
+use crate::transcript::{Role, Turn, TurnNo, numbered};
 
-const IN_ORDER: &str = "The user's words, in order; a later line overrides an earlier one.";
-const SETTLED: &str = "Do not reinvestigate these unless new evidence contradicts them.";
-const STATED: &str = "\"Stated\" rests on the agent's word alone.";
-const INFERRED: &str =
-    "\"Inferred\" was read from ordinary words or actions; if in doubt, look up that turn.";
+/// What every writer is told, whichever way its draft comes in.
+pub const INSTRUCTIONS: &str = include_str!("instructions.md");
+const TITLE: &str = "# Handoff draft";
 
-/// Whether a line is one of those that say how to read a section.
-pub fn is_instruction(line: &str) -> bool {
-    [IN_ORDER, SETTLED, STATED, INFERRED, files::REREAD].contains(&line.trim())
+/// A draft that was handed to a render. Those in the transcript are found there again.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Given {
+    /// The last turn that its writer saw.
+    pub saw: TurnNo,
+    pub markdown: String,
 }
 
-pub fn draft(
-    transcript: &Transcript,
-    pins: &Pins,
-    focus: Option<&str>,
-    project: Option<&Project>,
-) -> Sheet {
-    let history = History::of(&transcript.turns);
-    let carried = Carried::find(history.turns);
-    let carry = |section| carried.iter().flat_map(move |carried| carried.lines(section));
-    let ranking = focus.map(|focus| Ranking::new(focus, history.turns)).unwrap_or_default();
-    let goal = Goal::of(&history, &carry(Section::Goal).collect::<String>());
-    let rules = rules::find(&history.speeches);
-    let ledger = Ledger::of(&history);
-    let mut sheet = Sheet::parse("# Handoff");
-
-    let is_carried = goal.as_ref().is_none_or(Goal::is_carried);
-    let still_carried = |section| carry(section).filter(|_| is_carried);
-    let found =
-        still_carried(Section::Goal).chain(goal.iter().flat_map(|goal| goal.lines(history.turns)));
-    sheet.add(Section::Goal, pins.goal.clone().unwrap_or_else(|| found.collect()));
-    let found = still_carried(Section::DoneMeans)
-        .chain(goal.iter().flat_map(|goal| goal.criteria(&history.speeches)));
-    sheet.add(Section::DoneMeans, pins.done.clone().unwrap_or_else(|| found.collect()));
-
-    let constraints = carry(Section::Constraints).chain(rules.iter().map(rules::Rule::line));
-    let constraints: Vec<String> = constraints.chain(pins.rules.iter().cloned()).collect();
-    sheet.add(Section::Constraints, (constraints.len() > 1).then(|| IN_ORDER.to_owned()));
-    sheet.add(Section::Constraints, constraints);
-
-    let verdicts =
-        carry(Section::Verdicts).chain(ledger.verdicts().map(|verdict| format!("- {verdict}")));
-    sheet.add(Section::Verdicts, under_instructions(verdicts.collect()));
-
-    let done = ranking.best(progress::done(&history), DONE_SHOWN);
-    sheet.add(Section::Done, done.into_iter().map(|(_, line)| line));
-
-    let leads = ranking.best(ledger.leads().collect(), LEADS_SHOWN);
-    sheet.add(Section::Open, progress::open(&history).into_iter().chain(ledger.doubts()));
-    sheet.add(
-        Section::Open,
-        leads.iter().map(|(turn, text)| format!("{LEAD}{}", cited(text, *turn))),
-    );
-
-    sheet.add(Section::Files, files::lines(transcript, project, &ranking));
-
-    sheet.add(
-        Section::Next,
-        focus.map(|focus| format!("- Focus, set by the user: \"{}\"", clip(focus, usize::MAX))),
-    );
-    // A pinned goal hides no later request.
-    let latest = goal.as_ref().filter(|_| pins.goal.is_some()).and_then(Goal::latest);
-    sheet.add(
-        Section::Next,
-        latest.map(|it| format!("- The user's latest request: {}", cited(&it.gist(35), it.turn))),
-    );
-    sheet.add(Section::Next, progress::next(&history));
-
-    sheet.add(Section::Notes, focus.map(|_| notes::focus(&ranking)));
-    sheet.add(Section::Notes, carried.as_ref().map(Carried::note));
-    sheet.add(Section::Notes, notes::origins(&history, goal.as_ref()));
-    sheet.add(Section::Notes, notes::pointers(&history));
-    sheet.add(Section::Notes, notes::upkeep(transcript, &rules, project));
-    sheet
+impl Given {
+    /// Its writer saw all `turns`, unless its title ends in `up to turn N`.
+    pub fn new(markdown: &str, turns: &[Turn]) -> Self {
+        let title = markdown.lines().find(|line| is_title(line));
+        let stated = title.and_then(|line| line.split_once("up to turn ")?.1.trim().parse().ok());
+        let all = turns.len() as TurnNo;
+        Self { saw: stated.map_or(all, |saw: TurnNo| saw.min(all)), markdown: markdown.to_owned() }
+    }
 }
 
-/// Puts before verdict lines how to read them and the marks that they bear.
-fn under_instructions(verdicts: Vec<String>) -> impl Iterator<Item = String> {
-    let has = |mark: &str| verdicts.iter().any(|line| line.contains(mark));
-    let instructions = [
-        (SETTLED, !verdicts.is_empty()),
-        (STATED, has("(stated")),
-        (INFERRED, has("inferred from")),
-    ];
-    let needed = instructions.into_iter().filter(|(_, needed)| *needed);
-    needed.map(|(line, _)| line.to_owned()).chain(verdicts)
+/// How much of the session a draft speaks for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// All that its writer saw.
+    Whole,
+    /// Some points, recorded during the work.
+    Points,
+    /// Verdict lines in an ordinary message.
+    Aside,
 }
 
-/// Words in quotation marks, with the turn that they come from.
-pub fn cited(words: &str, turn: TurnNo) -> String {
-    format!("\"{words}\" [turn {turn}]")
+pub struct Draft {
+    pub scope: Scope,
+    pub saw: TurnNo,
+    pub items: Vec<Item>,
+}
+
+/// One line of a draft.
+pub struct Item {
+    pub entry: Entry,
+    pub section: Option<Section>,
+    pub line: Line,
+}
+
+impl Draft {
+    pub fn parse(markdown: &str, scope: Scope, saw: TurnNo) -> Self {
+        let parts = Markdown::parse(markdown).parts;
+        Self { scope, saw, items: parts.into_iter().flat_map(items).collect() }
+    }
+
+    /// The drafts and the verdict lines that the turns hold, in order.
+    pub fn all_in(turns: &[Turn]) -> impl Iterator<Item = Self> {
+        numbered(turns).filter_map(|(number, turn)| {
+            Some(match within(turn) {
+                Some(text) if text.lines().any(is_title) => Self::parse(text, Scope::Whole, number),
+                Some(text) => Self::parse(text, Scope::Points, number),
+                None => Self::aside(turn, number)?,
+            })
+        })
+    }
+
+    fn aside(turn: &Turn, saw: TurnNo) -> Option<Self> {
+        let speaks = turn.role == Role::Assistant || turn.role.is_users();
+        (speaks && has_label(&turn.text)).then_some(())?;
+        let items = prose_lines(&turn.text).filter_map(|text| {
+            let line = Line::Verdict(Verdict::parse(text)?);
+            Some(Item { entry: Entry::new(text), section: Some(Section::Verdicts), line })
+        });
+        Some(Self { scope: Scope::Aside, saw, items: items.collect() })
+    }
+}
+
+/// The draft that a turn holds: a reply under the title, or the argument of the tool `record`.
+pub fn within(turn: &Turn) -> Option<&str> {
+    match turn.role {
+        Role::Call if turn.tool_name().ends_with("record") => turn.arg(&["draft"]),
+        Role::Assistant if turn.text.contains(TITLE) => {
+            let text = turn.text.trim_start();
+            // Models wrap a whole reply in a fence; anywhere else a fence shows an example.
+            let wrapped = fence(text.lines().next()?).and(text.lines().nth(1));
+            let title = wrapped.into_iter().chain(prose_lines(text)).find(|line| is_title(line))?;
+            Some(&text[crate::slice::offset_in(text, title)..])
+        }
+        _ => None,
+    }
+}
+
+/// Whether a turn is `snap`'s own request for a draft, or the user's command that led to it.
+pub fn is_request_for_one(turn: &Turn) -> bool {
+    let first = turn.text.split([' ', '\n']).next().unwrap_or_default();
+    let is_command =
+        first.strip_prefix(['/', '$']).is_some_and(|it| it.split(':').next() == Some("snap"));
+    turn.role.is_users() && (is_command || first == "[snap:")
+}
+
+fn is_title(line: &str) -> bool {
+    line.trim_start_matches('\u{feff}').starts_with(TITLE)
+}
+
+/// The lines of one section. Prose beside a list is the writer's commentary, and is passed over.
+fn items(part: Part) -> impl Iterator<Item = Item> {
+    let section = part.section();
+    let is_prose = section.is_some() && !part.entries.iter().any(|entry| is_item(&entry.text));
+    part.entries.into_iter().filter_map(move |entry| {
+        let (content, verdict) = (entry.content(), entry.verdict());
+        let counts = is_item(&entry.text) || verdict.is_some() || is_prose;
+        let plain = content.trim_matches(|c: char| !c.is_alphanumeric()).to_ascii_lowercase();
+        if !counts || fence(&entry.text).is_some() || ["", "none", "n/a"].contains(&&*plain) {
+            return None;
+        }
+        let (section, line) = match verdict {
+            Some(verdict) if section == Some(Section::Withdrawn) => {
+                (section, Line::Verdict(verdict))
+            }
+            Some(verdict) => (Some(Section::Verdicts), Line::Verdict(verdict)),
+            None if section.is_some_and(Section::quotes_the_user) => {
+                (section, Line::Words(Words::parse(&content)))
+            }
+            None => {
+                let unmarked = content.split(Line::BY_WRITER).next().unwrap_or_default();
+                (section, Line::Remark(unmarked.trim_end().to_owned(), 0))
+            }
+        };
+        Some(Item { entry, section, line })
+    })
 }

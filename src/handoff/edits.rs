@@ -7,15 +7,21 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use super::sheet::{Entry, Section, Sheet};
+use super::markdown::{Entry, Markdown};
+use super::sheet::Section;
 
-fn contents(sheet: &Sheet) -> HashSet<String> {
+fn contents(sheet: &Markdown) -> HashSet<String> {
     sheet.entries().map(|(_, entry)| entry.content()).collect()
 }
 
 /// Merges `new` into `theirs`, the edited form of `old`. `deleted` remembers across renders the
 /// lines that they removed, since a line may leave the generated text and later return.
-pub fn merge(old: &Sheet, mut theirs: Sheet, new: Sheet, deleted: &mut BTreeSet<String>) -> Sheet {
+pub fn merge(
+    old: &Markdown,
+    mut theirs: Markdown,
+    new: Markdown,
+    deleted: &mut BTreeSet<String>,
+) -> Markdown {
     let (was_generated, kept, is_generated) = (contents(old), contents(&theirs), contents(&new));
     deleted.retain(|line| !kept.contains(line));
     deleted.extend(was_generated.difference(&kept).cloned());
@@ -50,7 +56,7 @@ pub fn merge(old: &Sheet, mut theirs: Sheet, new: Sheet, deleted: &mut BTreeSet<
 }
 
 /// Whether a section says just what `lines` say.
-pub fn says(sheet: &Sheet, section: Section, lines: &[String]) -> bool {
+pub fn says(sheet: &Markdown, section: Section, lines: &[String]) -> bool {
     let contents = lines.iter().map(|line| Entry::new(line).content());
     sheet.section(section).map(Entry::content).eq(contents)
 }

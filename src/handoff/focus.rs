@@ -5,7 +5,6 @@
 
 use aho_corasick::AhoCorasick;
 
-use super::prose::stems;
 use crate::transcript::{Turn, TurnNo};
 
 /// The usual BM25 constants: how soon repeats stop counting, and how much length is held against.
@@ -56,6 +55,28 @@ impl Query {
     }
 }
 
+/// The stems of the words that carry a subject, with paths and identifiers taken apart.
+fn stems(text: &str) -> impl Iterator<Item = &str> {
+    const EMPTY: &str = "a an the this that it its i we you is are was be do not and or but if as at \
+        by for from in into of on to with about why how what";
+    let words = text.split(|c: char| !c.is_alphanumeric()).flat_map(humps);
+    words.filter(|word| !EMPTY.split(' ').any(|it| it.eq_ignore_ascii_case(word))).map(|word| {
+        let stem = ["ing", "ed", "es", "s", "e"].iter().find_map(|end| word.strip_suffix(end));
+        stem.filter(|stem| stem.len() >= 3).unwrap_or(word)
+    })
+}
+
+/// Cuts `camelCase` at its capitals.
+fn humps(mut word: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let is_hump = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
+        let cut = word.as_bytes().windows(2).position(is_hump);
+        let (hump, rest) = word.split_at(cut.map_or(word.len(), |at| at + 1));
+        word = rest;
+        Some(hump).filter(|hump| !hump.is_empty())
+    })
+}
+
 /// A word as it is searched for. Scripts without spaces are searched by pairs of characters.
 fn pieces(word: &str) -> Vec<String> {
     let letters: Vec<char> = word.chars().collect();
@@ -92,12 +113,6 @@ impl Ranking {
         Self { scores: scores.collect(), query: Some(query), weights }
     }
 
-    /// The share of the focus's words that occur in the history.
-    pub fn shared(&self) -> f64 {
-        let found = self.weights.iter().filter(|weight| **weight > 0.0).count();
-        found as f64 / self.weights.len().max(1) as f64
-    }
-
     /// The turns that bear most on the focus, best first.
     pub fn turns(&self, count: usize) -> Vec<TurnNo> {
         let scored = (1..).zip(&self.scores).filter(|(_, score)| **score > 0.0);
@@ -128,4 +143,10 @@ impl Ranking {
         items.truncate(count);
         items
     }
+}
+
+/// The share of a focus's words that occur in the history, from 0 (none) to 1 (all).
+pub fn shared_with_history(focus: &str, turns: &[Turn]) -> f64 {
+    let weights = Ranking::new(focus, turns).weights;
+    weights.iter().filter(|weight| **weight > 0.0).count() as f64 / weights.len().max(1) as f64
 }

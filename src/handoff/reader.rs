@@ -5,10 +5,12 @@
 
 use foldhash::HashSet;
 
-use super::prose::is_item;
-use super::sheet::{Entry, Section, Sheet};
-use super::verdict::{Flaw, Grade, Quotes, Verdict};
-use super::{Handoff, redacted};
+use super::markdown::{Entry, Markdown};
+use super::sheet::{Line, Section};
+use super::stored::Handoff;
+use super::text::{is_item, redacted};
+use super::verdict::citation;
+use super::verifier::{Reason, Verifier};
 use crate::transcript::{Turn, TurnNo};
 
 /// The handoff as a reader gets it. A verdict without support moves to Open; the others name the
@@ -17,37 +19,35 @@ pub fn for_reader(handoff: &Handoff, turns: &[Turn]) -> String {
     if handoff.markdown == handoff.state.generated {
         return handoff.markdown.clone();
     }
-    let mut sheet = Sheet::parse(&redacted(&handoff.markdown));
+    let mut sheet = Markdown::parse(&redacted(&handoff.markdown));
     let generated: HashSet<&str> = handoff.state.generated.lines().collect();
     let edited = |entry: &Entry| entry.verdict().filter(|_| !generated.contains(&*entry.text));
-    let verdicts: Vec<Verdict> = sheet.entries().filter_map(|(_, entry)| edited(entry)).collect();
-    let quotes = Quotes::locate(verdicts.iter().map(|verdict| &*verdict.quote), turns);
+    let lines: Vec<_> =
+        sheet.entries().filter_map(|(_, it)| edited(it).map(Line::Verdict)).collect();
+    let verifier = Verifier::new(&lines, turns);
     let mut open = Vec::new();
     for part in &mut sheet.parts {
         let is_settled = part.section() == Some(Section::Verdicts);
         part.entries.retain_mut(|entry| {
+            let content = entry.content();
             let Some(verdict) = edited(entry) else {
                 let is_claim = is_settled && is_item(&entry.text) && !entry.text.starts_with(' ');
                 let is_bare = is_claim && entry.verdict().is_none();
                 open.extend(
-                    is_bare.then(|| {
-                        format!("- Not settled, as {}: {}", Flaw::NoQuote, entry.content())
-                    }),
+                    is_bare.then(|| format!("- Not settled, as {}: {content}", Reason::NoQuote)),
                 );
                 return !is_bare;
             };
-            let (turn, stated) = match quotes.grade(&verdict.quote, verdict.turn, TurnNo::MAX) {
-                Grade::Evidenced(turn) => (Some(turn), false),
-                Grade::Stated(turn) => (Some(turn), true),
-                Grade::Unsupported(flaw) => {
-                    open.push(verdict.unsupported(flaw));
+            match verifier.verdict(&verdict, TurnNo::MAX) {
+                Ok(backed) if backed == verdict => {}
+                Ok(backed) => {
+                    entry.text =
+                        format!("- {backed}{}", citation(&content).map_or("", |it| it.after));
+                }
+                Err(reason) => {
+                    open.push(format!("- {}", verdict.unsupported(reason)));
                     return false;
                 }
-            };
-            if (turn, stated) != (verdict.turn, verdict.stated) {
-                let content = entry.content();
-                let remark = super::verdict::citation(&content).map_or("", |cited| cited.after);
-                entry.text = format!("- {}{remark}", Verdict { turn, stated, ..verdict });
             }
             true
         });

@@ -1,170 +1,128 @@
-//! The handoff's Markdown as sections of entries, whoever wrote it.
-//!
-//! Parsing keeps every line, in order, so a person's own headings and paragraphs survive.
+//! The handoff as typed lines in sections, and the form that each takes in Markdown.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
-use super::prose::{is_item, item_text};
 use super::verdict::Verdict;
+use super::words::Words;
+use crate::transcript::TurnNo;
 
 /// The sections of a handoff, in their order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Section {
     Goal,
     DoneMeans,
     Constraints,
     Verdicts,
+    Leads,
     Done,
     Open,
     Files,
     Next,
     Notes,
+    /// Only in a draft: earlier lines that no longer hold.
+    Withdrawn,
 }
 
 impl Section {
-    const ALL: [Self; 9] = {
-        use Section::*;
-        [Goal, DoneMeans, Constraints, Verdicts, Done, Open, Files, Next, Notes]
-    };
+    const TITLES: [(Self, &str); 11] = [
+        (Self::Goal, "Goal"),
+        (Self::DoneMeans, "Done means"),
+        (Self::Constraints, "Constraints"),
+        (Self::Verdicts, "Verdicts"),
+        (Self::Leads, "Leads"),
+        (Self::Done, "Done"),
+        (Self::Open, "Open"),
+        (Self::Files, "Files changed"),
+        (Self::Next, "Next"),
+        (Self::Notes, "Notes"),
+        (Self::Withdrawn, "Withdrawn"),
+    ];
 
     pub fn title(self) -> &'static str {
+        Self::TITLES[self as usize].1
+    }
+
+    pub fn titled(title: &str) -> Option<Self> {
+        let title = title.trim_matches(['*', ':', ' ']);
+        Self::TITLES.iter().find(|(_, known)| known.eq_ignore_ascii_case(title)).map(|it| it.0)
+    }
+
+    /// Whether its lines are the user's own words.
+    pub fn quotes_the_user(self) -> bool {
+        matches!(self, Self::Goal | Self::DoneMeans | Self::Constraints)
+    }
+
+    /// The sentence that says how to read its lines.
+    pub fn legend(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Constraints => {
+                "The user's words, in order; a later line overrides an earlier one."
+            }
+            Self::Verdicts => {
+                "Do not reinvestigate these unless later turns or new evidence contradict them. \
+                 \"Stated\" rests on the agent's word alone."
+            }
+            Self::Leads => "The agent's own sentences, unchecked: a later turn may refute any.",
+            Self::Files => "Read a file again before editing it.",
+            _ => return None,
+        })
+    }
+}
+
+/// One item of a section.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Line {
+    /// What the record's structure shows, in words of ours.
+    Fact(String),
+    /// A goal or a rule.
+    Words(Words),
+    Verdict(Verdict),
+    /// What a writer that had seen so many turns says is done, open or next.
+    Remark(String, TurnNo),
+    /// Markdown that the user pinned, as it stands.
+    Pinned(String),
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Goal => "Goal",
-            Self::DoneMeans => "Done means",
-            Self::Constraints => "Constraints",
-            Self::Verdicts => "Verdicts",
-            Self::Done => "Done",
-            Self::Open => "Open",
-            Self::Files => "Files changed",
-            Self::Next => "Next",
-            Self::Notes => "Notes",
+            Self::Fact(text) => write!(f, "- {text}"),
+            Self::Words(words) => write!(f, "- {words}"),
+            Self::Verdict(verdict) => write!(f, "- {verdict}"),
+            Self::Remark(text, saw) => write!(f, "- {text} {}{saw})", Self::BY_WRITER),
+            Self::Pinned(markdown) => f.write_str(markdown),
         }
     }
 }
 
-/// A line, or a list item with the indented lines that continue it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
-    /// Its first line in the file that it was read from, counted from 1; 0 if it is new.
-    pub number: usize,
-    pub text: String,
-}
-
-impl Entry {
-    pub fn new(text: impl Into<String>) -> Self {
-        Self { number: 0, text: text.into() }
-    }
-
-    /// What it says, whatever bullet and wrapping an editor gave it.
-    pub fn content(&self) -> String {
-        item_text(&self.text).split_whitespace().collect::<Vec<_>>().join(" ")
-    }
-
-    /// The verdict, if it is one. Wrapping is undone; spaces inside a quote are kept.
-    pub fn verdict(&self) -> Option<Verdict> {
-        Verdict::parse(&self.text.lines().map(str::trim).collect::<Vec<_>>().join(" "))
-    }
-
-    pub fn is_blank(&self) -> bool {
-        self.text.trim().is_empty()
-    }
-}
-
-/// A `##` heading and what stands under it. The first part has no heading.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Part {
-    pub title: String,
-    pub entries: Vec<Entry>,
-}
-
-impl Part {
-    pub fn section(&self) -> Option<Section> {
-        Section::ALL.into_iter().find(|section| section.title().eq_ignore_ascii_case(&self.title))
-    }
+impl Line {
+    /// Opens the mark on what a writer says in its own words.
+    pub const BY_WRITER: &str = "(writer, at turn ";
 }
 
 /// A whole handoff.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Sheet {
-    pub parts: Vec<Part>,
-}
+#[derive(Default)]
+pub struct Sheet(BTreeMap<Section, Vec<Line>>);
 
 impl Sheet {
-    pub fn parse(markdown: &str) -> Self {
-        let mut parts = Vec::new();
-        let mut part = Part::default();
-        for (index, line) in markdown.trim_start_matches('\u{feff}').lines().enumerate() {
-            let continues =
-                line.starts_with([' ', '\t']) && !line.trim().is_empty() && !is_item(line);
-            if let Some(title) = line.trim_end().strip_prefix("## ") {
-                let next = Part { title: title.trim().to_owned(), entries: Vec::new() };
-                parts.push(std::mem::replace(&mut part, next));
-            } else if let Some(item) =
-                part.entries.last_mut().filter(|e| continues && is_item(&e.text))
-            {
-                item.text.extend(["\n", line]);
-            } else {
-                part.entries.push(Entry { number: index + 1, text: line.to_owned() });
-            }
-        }
-        parts.push(part);
-        Self { parts }
+    pub fn add(&mut self, section: Section, lines: impl IntoIterator<Item = Line>) {
+        self.0.entry(section).or_default().extend(lines);
     }
 
-    /// Each entry that is not blank, with its section.
-    pub fn entries(&self) -> impl Iterator<Item = (Option<Section>, &Entry)> {
-        self.parts.iter().flat_map(|part| {
-            let section = part.section();
-            part.entries.iter().filter(|entry| !entry.is_blank()).map(move |entry| (section, entry))
-        })
-    }
-
-    /// The entries of one section that are not blank.
-    pub fn section(&self, wanted: Section) -> impl Iterator<Item = &Entry> {
-        self.entries().filter(move |(section, _)| *section == Some(wanted)).map(|(_, entry)| entry)
-    }
-
-    /// Whether a section has an entry that says what `line` says.
-    pub fn holds(&self, section: Section, line: &str) -> bool {
-        let content = Entry::new(line).content();
-        self.section(section).any(|entry| entry.content() == content)
-    }
-
-    /// A section's entries to change. A missing section is made in its place.
-    pub fn section_mut(&mut self, section: Section) -> &mut Vec<Entry> {
-        let found = self.parts.iter().position(|part| part.section() == Some(section));
-        let at = found.unwrap_or_else(|| {
-            let later = self.parts.iter().position(|part| part.section() > Some(section));
-            let at = later.unwrap_or(self.parts.len());
-            self.parts.insert(at, Part { title: section.title().into(), entries: Vec::new() });
-            at
-        });
-        &mut self.parts[at].entries
-    }
-
-    /// Adds lines at the end of a section.
-    pub fn add(&mut self, section: Section, lines: impl IntoIterator<Item = String>) {
-        let entries = self.section_mut(section);
-        while entries.pop_if(|entry| entry.is_blank()).is_some() {}
-        entries.extend(lines.into_iter().map(Entry::new));
+    pub fn facts(&mut self, section: Section, facts: impl IntoIterator<Item = String>) {
+        self.add(section, facts.into_iter().map(Line::Fact));
     }
 }
 
-/// Writes the Markdown, leaving out the standard sections that are empty.
+/// Writes the Markdown, leaving out the sections that are empty.
 impl fmt::Display for Sheet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut gap = "";
-        for part in &self.parts {
-            let start = part.entries.iter().take_while(|entry| entry.is_blank()).count();
-            let end = part.entries.iter().rposition(|entry| !entry.is_blank());
-            if !part.title.is_empty() && (end.is_some() || part.section().is_none()) {
-                writeln!(f, "{gap}## {}", part.title)?;
-                gap = "\n";
-            }
-            if let Some(end) = end {
-                f.write_str(std::mem::replace(&mut gap, "\n"))?;
-                part.entries[start..=end].iter().try_for_each(|e| writeln!(f, "{}", e.text))?;
-            }
+        writeln!(f, "# Handoff")?;
+        for (section, lines) in self.0.iter().filter(|(_, lines)| !lines.is_empty()) {
+            writeln!(f, "\n## {}\n", section.title())?;
+            section.legend().map_or(Ok(()), |legend| writeln!(f, "{legend}"))?;
+            lines.iter().try_for_each(|line| writeln!(f, "{line}"))?;
         }
         Ok(())
     }

@@ -14,10 +14,14 @@ use crate::options::{Images, Options};
 use crate::plan::{self, Budget, Plan};
 use crate::transcript::Transcript;
 
-/// The user's words and the last turns may each take this fraction of the budget as text.
+/// The user's words and the last turns each have this fraction of the budget, before any frame. The
+/// words also get whatever the frames leave.
 const EXCERPT_SHARE: u64 = 4;
 /// Set aside for a bundle's path, which the guide gives three times and no stored figure may depend on.
 const PATH_TOKENS: u64 = 120;
+
+/// More than the headings over the user's words take.
+const TITLE_TOKENS: u64 = 80;
 
 /// A bundle without its pixels.
 pub struct Draft {
@@ -48,7 +52,13 @@ pub fn prepare(
     let (hopeful, (handoff, handoff_text, as_text, source)) = rayon::join(
         || job.may_draw.then(|| job.plan("")),
         || {
-            let handoff = handoff::write(transcript, &options.wishes, earlier, project);
+            let handoff = handoff::write(
+                transcript,
+                &options.wishes,
+                options.draft.as_deref(),
+                earlier,
+                project,
+            );
             let text = handoff::for_reader(&handoff, turns);
             (handoff, text, model.estimate_turns(turns), Source::of(transcript))
         },
@@ -133,6 +143,7 @@ struct Job<'a> {
     profile: Profile,
     size: Size,
     budget_tokens: u64,
+    tail_tokens: u64,
     excerpts: Body,
 }
 
@@ -179,6 +190,7 @@ impl<'a> Job<'a> {
             profile: options.profile.unwrap_or(model.profile),
             size,
             budget_tokens,
+            tail_tokens,
             excerpts: Body::excerpts(&transcript.turns, model, share, tail_tokens),
         })
     }
@@ -201,7 +213,9 @@ impl<'a> Job<'a> {
             }
         }
         let carried = drawn.unwrap_or_else(|| {
-            Ok(self.without_frames(History::Omitted, &self.excerpts, handoff))
+            let bare = self.without_frames(History::Omitted, &self.excerpts, handoff);
+            let fuller = self.fuller(bare.tokens());
+            Ok(fuller.map_or(bare, |body| self.without_frames(History::Omitted, &body, handoff)))
         })?;
         if carried.tokens() > self.budget_tokens {
             return Err(Error::Budget(format!(
@@ -230,9 +244,24 @@ impl<'a> Job<'a> {
         self.text_tokens(&bare, &[], handoff) + self.excerpts.reserve_tokens(self.model)
     }
 
+    /// The excerpts with more of the user's words, if some were shortened and `taken` leaves room.
+    fn fuller(&self, taken: u64) -> Option<Body> {
+        let spare = self.budget_tokens.checked_sub(taken).filter(|_| self.excerpts.is_shortened)?;
+        let words = self.excerpts.words_tokens(self.model) + spare;
+        Some(Body::excerpts(
+            &self.transcript.turns,
+            self.model,
+            words.saturating_sub(TITLE_TOKENS),
+            self.tail_tokens,
+        ))
+    }
+
     fn with_frames(&self, plan: Plan, handoff: &str) -> Carried {
-        let wording =
-            self.wording(self.legend(), self.excerpts.text(plan.pages.len(), &plan.as_text));
+        // After a cut, the room that is left is for the turns to come.
+        let taken = plan.tokens.saturating_add(self.reserve_tokens(handoff));
+        let fuller = self.fuller(taken).filter(|_| plan.cuts.is_empty());
+        let body = fuller.as_ref().unwrap_or(&self.excerpts);
+        let wording = self.wording(self.legend(), body.text(plan.pages.len(), &plan.as_text));
         Carried {
             history: History::Frames,
             frame_tokens: plan.pages.iter().map(|page| self.model.frame_tokens(page.size)).sum(),

@@ -36,9 +36,8 @@ pub fn sections(markdown: &str, turns: usize) -> Vec<Section<'_>> {
         let item = line.strip_prefix("- ");
         let labelled =
             |kind: Kind| Some((kind, item?.strip_prefix(kind.label())?.strip_prefix(": ")?));
-        let kinds = [Kind::RuledOut, Kind::Confirmed, Kind::Decided];
         let verdict =
-            kinds.into_iter().find_map(labelled).filter(|_| section.heading == "Verdicts");
+            Kind::ALL.into_iter().find_map(labelled).filter(|_| section.heading == "Verdicts");
         let text = verdict.map(|(_, claim)| claim).or(item).unwrap_or(line);
         let verdict = verdict.map(|(kind, _)| kind);
         section.lines.push(Line { is_item: item.is_some(), verdict, pieces: pieces(text, turns) });

@@ -24,6 +24,7 @@ struct Rendering {
     done: Option<String>,
     pins: Option<Vec<String>>,
     focus: Option<String>,
+    draft: Option<String>,
     user_settings: Option<bool>,
 }
 
@@ -51,6 +52,7 @@ pub fn rendering(json: &str) -> Result<Options> {
         tail_tokens: given.tail.unwrap_or(usual.tail_tokens),
         budget_tokens: given.budget,
         wishes: Wishes { goal: given.goal, done: given.done, pins, focus: given.focus },
+        draft: given.draft,
         format: given.format,
         settings: if given.user_settings == Some(true) {
             Settings::load()?

@@ -3,10 +3,13 @@
 use foldhash::HashSet;
 use jiff::Timestamp;
 
-use super::{Finding, Problem, Standing};
-use crate::handoff::files::{self, FROM_GIT, HEAD, code, list};
-use crate::handoff::sheet::{Section, Sheet};
-use crate::handoff::{Project, shell};
+use super::finding::{Finding, Problem, Standing};
+use crate::handoff::facts::files::{self, FROM_GIT, HEAD};
+use crate::handoff::markdown::Markdown;
+use crate::handoff::project::Project;
+use crate::handoff::sheet::Section;
+use crate::handoff::shell;
+use crate::handoff::text::{code, list};
 use crate::transcript::{Action, Transcript};
 
 const NAMED: usize = 8;
@@ -31,8 +34,7 @@ pub fn stale(
             let path = files::relative(path, transcript);
             let last_edit = edited.iter().rfind(|(_, known)| is_same_file(known, path));
             let path = last_edit.map_or(path, |(_, known)| known);
-            let since = verdict.inferred_from.unwrap_or(evidence);
-            if let Some((turn, _)) = last_edit.filter(|(turn, _)| *turn > since) {
+            if let Some((turn, _)) = last_edit.filter(|(turn, _)| *turn > evidence) {
                 return Some(format!(
                     "{} was edited after this evidence, in turn {turn}",
                     code(path)
@@ -60,7 +62,7 @@ fn is_same_file(path: &str, name: &str) -> bool {
 }
 
 /// Holds Files changed against the edit calls, the folder and git.
-pub fn files(sheet: &Sheet, transcript: &Transcript, project: Option<&Project>) -> Vec<Finding> {
+pub fn files(sheet: &Markdown, transcript: &Transcript, project: Option<&Project>) -> Vec<Finding> {
     let edited: Vec<&str> = files::edited(transcript).into_iter().map(|(_, path)| path).collect();
     let git = project.and_then(Project::git);
     let from_git = git.iter().flat_map(|git| &git.changed).map(String::as_str);
@@ -70,7 +72,7 @@ pub fn files(sheet: &Sheet, transcript: &Transcript, project: Option<&Project>) 
     for entry in sheet.section(Section::Files) {
         let content = entry.content();
         is_cut |= content.ends_with("manifest.json.")
-            || entry.text.starts_with(FROM_GIT) && content.ends_with(" more");
+            || content.starts_with(FROM_GIT) && content.ends_with(" more");
         let quoted = content.strip_prefix('`').and_then(|rest| rest.split('`').next());
         let named = quoted.or(paths_in(&content).next().filter(|path| content.starts_with(path)));
         let problem = match (named.map(|path| files::relative(path, transcript)), git) {
@@ -81,7 +83,7 @@ pub fn files(sheet: &Sheet, transcript: &Transcript, project: Option<&Project>) 
                 format!("nothing shows that {} was changed", code(path))
             }
             (None, Some(git))
-                if entry.text.starts_with(HEAD)
+                if content.starts_with(HEAD)
                     && !(content.contains(&git.head) && content.contains(&code(&git.branch))) =>
             {
                 format!(

@@ -16,10 +16,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         _ => Turn::new(Role::Assistant, part),
     }));
 
-    let mut edited = handoff::write(&transcript, &Wishes::default(), None, None);
+    let mut edited = handoff::write(&transcript, &Wishes::default(), Some(&markdown), None, None);
     edited.markdown = handoff::fill_turns(&markdown, &transcript.turns);
     handoff::check(&edited, &transcript, None);
     handoff::for_reader(&edited, &transcript.turns);
     let wishes = Wishes { focus: markdown.lines().last().map(Into::into), ..Wishes::default() };
-    handoff::write(&transcript, &wishes, Some(&edited), None).accept();
+    handoff::write(&transcript, &wishes, None, Some(&edited), None).accept();
 });

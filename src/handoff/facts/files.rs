@@ -5,9 +5,10 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::focus::Ranking;
-use super::prose::clip;
-use super::{Project, shell};
+use crate::handoff::focus::Ranking;
+use crate::handoff::project::Project;
+use crate::handoff::shell;
+use crate::handoff::text::{code, list};
 use crate::transcript::{Action, Transcript, Turn, TurnNo, numbered};
 
 /// The manifest lists every file; past this many the handoff keeps the most relevant.
@@ -15,9 +16,8 @@ const EDITED_SHOWN: usize = 40;
 const FROM_GIT_SHOWN: usize = 12;
 const READ_SHOWN: usize = 5;
 
-pub const REREAD: &str = "Read a file again before editing it.";
-pub const FROM_GIT: &str = "- Also changed since the session began, by anyone (from git): ";
-pub const HEAD: &str = "- Now (from git): ";
+pub const FROM_GIT: &str = "Also changed since the session began, by anyone (from git): ";
+pub const HEAD: &str = "Now (from git): ";
 
 /// A path relative to the session's folder, if it lies there.
 pub fn relative<'a>(path: &'a str, transcript: &Transcript) -> &'a str {
@@ -39,7 +39,7 @@ pub fn edited(transcript: &Transcript) -> Vec<(TurnNo, &str)> {
 }
 
 /// The old and the new text of a call that replaces one piece of a file.
-pub fn replacement(call: &Turn) -> Option<(&str, &str)> {
+fn replacement(call: &Turn) -> Option<(&str, &str)> {
     let old = call.arg(&["old_string", "oldString", "oldText", "old_str", "edits[0].oldText"])?;
     let new = call.arg(&["new_string", "newString", "newText", "new_str", "edits[0].newText"])?;
     call.arg(&["edits[1].oldText"]).is_none().then_some((old, new))
@@ -68,9 +68,9 @@ pub fn lines(transcript: &Transcript, project: Option<&Project>, ranking: &Ranki
     let undone = undone(transcript);
     let remark = |path| if undone.contains(path) { " (edited, then undone)" } else { "" };
     let mut lines: Vec<String> =
-        shown.iter().map(|(_, path)| format!("- {}{}", code(path), remark(path))).collect();
+        shown.iter().map(|(_, path)| format!("{}{}", code(path), remark(path))).collect();
     if known.len() > shown.len() {
-        lines.push(format!("- {} more are listed in manifest.json.", known.len() - shown.len()));
+        lines.push(format!("{} more are listed in manifest.json.", known.len() - shown.len()));
     }
     if let Some(git) = project.and_then(Project::git) {
         let others: Vec<&str> =
@@ -83,10 +83,7 @@ pub fn lines(transcript: &Transcript, project: Option<&Project>, ranking: &Ranki
     let read = ranking.best(read(transcript, &known), READ_SHOWN);
     if !read.is_empty() {
         let paths: Vec<&str> = read.iter().map(|(_, path)| *path).collect();
-        lines.push(format!("- Read, not changed: {}", list(&paths, READ_SHOWN)));
-    }
-    if !lines.is_empty() {
-        lines.insert(0, REREAD.to_owned());
+        lines.push(format!("Read last: {}", list(&paths, READ_SHOWN)));
     }
     lines
 }
@@ -110,17 +107,4 @@ fn read<'a>(transcript: &'a Transcript, edited: &HashSet<&str>) -> Vec<(TurnNo, 
         paths.filter(|(_, path)| !edited.contains(path) && seen.insert(*path)).collect();
     read.reverse();
     read
-}
-
-/// A name between backticks, which it cannot close.
-pub fn code(name: &str) -> String {
-    format!("`{}`", clip(name, 30).replace('`', "'"))
-}
-
-pub fn list(paths: &[&str], shown: usize) -> String {
-    let names: Vec<String> = paths.iter().take(shown).map(|path| code(path)).collect();
-    match paths.len() - names.len() {
-        0 => names.join(", "),
-        more => format!("{} and {more} more", names.join(", ")),
-    }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::prose::clip;
-use super::{cited, shell};
+use crate::handoff::shell;
+use crate::handoff::text::{cited, clip};
 use crate::transcript::{Action, Turn, TurnNo, numbered};
 
 const SHOWN: usize = 8;
@@ -15,11 +15,13 @@ struct Item<'a> {
     status: &'a str,
 }
 
-/// One line for each open item, in the list's order.
-pub fn open(turns: &[Turn]) -> Vec<String> {
+/// One line for each open item, in the list's order, if the list has changed after turn `since`.
+pub fn open(turns: &[Turn], since: TurnNo) -> Vec<String> {
     let mut list: BTreeMap<usize, Item> = BTreeMap::new();
+    let mut changed = 0;
     for (turn, entry) in numbered(turns) {
         if entry.action() == Action::Todo {
+            changed = turn;
             let items = whole_list(turn, entry);
             let id = entry.arg(&["taskId"]).and_then(|id| id.parse().ok());
             match (id.and_then(|id| list.get_mut(&id)), entry.arg(&["status"])) {
@@ -32,14 +34,17 @@ pub fn open(turns: &[Turn]) -> Vec<String> {
         }
     }
     let is_open = |item: &&Item| matches!(item.status, "pending" | "in_progress");
-    let open: Vec<&Item> = list.values().filter(is_open).collect();
+    let open: Vec<&Item> = list.values().filter(|_| changed > since).filter(is_open).collect();
     let lines = open.iter().take(SHOWN).map(|item| {
-        let label = if item.status == "pending" { "To do" } else { "In progress" };
-        format!("- {label}: {}", cited(&clip(item.text, 20), item.turn))
+        let label = if item.status == "pending" { "pending" } else { "in progress" };
+        format!(
+            "The agent's to-do list last showed as {label}: {}",
+            cited(&clip(item.text, 30), item.turn)
+        )
     });
     let more = open
         .get(SHOWN)
-        .map(|item| format!("- {} more to-do items [turn {}]", open.len() - SHOWN, item.turn));
+        .map(|item| format!("{} more to-do items [turn {}]", open.len() - SHOWN, item.turn));
     lines.chain(more).collect()
 }
 

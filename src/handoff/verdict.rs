@@ -1,25 +1,13 @@
-//! Verdicts: their line, their evidence, and how they are found in ordinary words.
-
-mod answers;
-mod claim;
-mod context;
-mod cues;
-mod evidence;
-mod inferred;
-mod ledger;
-mod reverted;
-mod shown;
-mod wording;
+//! A verdict, and the line that it is written as.
 
 use std::fmt;
+use std::sync::LazyLock;
 
+use aho_corasick::AhoCorasick;
 use serde::Serialize;
 
-use super::prose::{clip, item_text};
+use super::text::{item_text, squeezed};
 use crate::transcript::TurnNo;
-pub use cues::{Cue, classify};
-pub use evidence::{Flaw, Grade, Quotes};
-pub use ledger::Ledger;
 
 /// What a verdict says of its claim.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -34,6 +22,9 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Every kind.
+    pub const ALL: [Self; 3] = [Self::RuledOut, Self::Confirmed, Self::Decided];
+
     /// The words that open a verdict line.
     pub fn label(self) -> &'static str {
         match self {
@@ -46,7 +37,7 @@ impl Kind {
     /// The kind that a line opens with, and the rest of the line.
     fn opening(line: &str) -> Option<(Self, &str)> {
         let line = item_text(line).trim_start_matches('*');
-        [Self::RuledOut, Self::Confirmed, Self::Decided].into_iter().find_map(|kind| {
+        Self::ALL.into_iter().find_map(|kind| {
             let rest =
                 line.strip_prefix(kind.label())?.trim_start_matches('*').strip_prefix(':')?;
             Some((kind, rest.strip_prefix("**").unwrap_or(rest).trim()))
@@ -54,9 +45,11 @@ impl Kind {
     }
 }
 
-/// Whether a line opens like a verdict.
-pub fn is_verdict_line(line: &str) -> bool {
-    Kind::opening(line).is_some()
+/// Whether a text has the words that open a verdict line anywhere in it.
+pub fn has_label(text: &str) -> bool {
+    static LABELS: LazyLock<AhoCorasick> =
+        LazyLock::new(|| AhoCorasick::new(Kind::ALL.map(Kind::label)).expect("three short words"));
+    LABELS.is_match(text)
 }
 
 /// One settled point with its evidence.
@@ -72,56 +65,38 @@ pub struct Verdict {
     pub quote: String,
     /// The quote is only in the agent's own words.
     pub stated: bool,
-    /// The turn from whose ordinary words or actions it was inferred; `None` for a verdict line.
-    pub inferred_from: Option<TurnNo>,
 }
 
-const STATED: &str = "stated";
-const INFERRED: &str = "inferred from turn ";
+const STATED: &str = " (stated)";
 
 impl Verdict {
-    /// Reads `KIND: claim (marks) [turn N: "quote"]`, where all after the claim may be missing.
+    /// Reads `KIND: claim (stated) [turn N: "quote"]`, where all after the claim may be missing.
     pub(super) fn parse(line: &str) -> Option<Self> {
         let (kind, rest) = Kind::opening(line)?;
         let (claim, turn, quote) = match citation(rest) {
             Some(cited) => (cited.before, cited.turn, cited.quote),
             None => (rest, None, ""),
         };
-        let marks = claim.strip_suffix(')').and_then(|claim| claim.rsplit_once(" ("));
-        let (claim, marks) = marks
-            .filter(|(_, marks)| marks.split(", ").all(|m| m == STATED || m.starts_with(INFERRED)))
-            .unwrap_or((claim, ""));
-        let verdict = Self {
-            kind,
-            claim: claim.to_owned(),
-            turn,
-            quote: quote.to_owned(),
-            stated: marks.starts_with(STATED),
-            inferred_from: marks.split_once(INFERRED).and_then(|(_, turn)| turn.parse().ok()),
-        };
+        let (claim, stated) = claim.strip_suffix(STATED).map_or((claim, false), |it| (it, true));
+        let verdict = Self { kind, claim: claim.to_owned(), turn, quote: quote.to_owned(), stated };
         // `RULED OUT: <cause>` shows the form and claims nothing.
         let is_template = claim.starts_with('<') && quote.starts_with('<') || claim == "...";
         Some(verdict).filter(|_| claim.contains(char::is_alphanumeric) && !is_template)
     }
 
-    /// The line under Open that stands for this verdict when it cannot be backed.
-    pub(super) fn unsupported(&self, flaw: Flaw) -> String {
-        let (kind, claim) = (self.kind.label().to_lowercase(), clip(&self.claim, usize::MAX));
-        format!("- Unsupported, so not settled: {claim} (It was called {kind}, but {flaw}.)")
+    /// What stands under Open for this verdict when it cannot be backed.
+    pub(super) fn unsupported(&self, reason: impl fmt::Display) -> String {
+        let (kind, claim) = (self.kind.label().to_lowercase(), squeezed(&self.claim));
+        format!("Unsupported, so not settled: {claim} (It was called {kind}, but {reason}.)")
     }
 }
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // The first citation in a line is the verdict's own, so the claim must hold none.
-        let claim = clip(&self.claim, usize::MAX).replace("[turn ", "[ turn ");
+        let claim = squeezed(&self.claim).replace("[turn ", "[ turn ");
         write!(f, "{}: {}", self.kind.label(), claim.replace("[Turn ", "[ Turn "))?;
-        match (self.stated, self.inferred_from) {
-            (true, Some(turn)) => write!(f, " ({STATED}, {INFERRED}{turn})")?,
-            (true, None) => write!(f, " ({STATED})")?,
-            (false, Some(turn)) => write!(f, " ({INFERRED}{turn})")?,
-            (false, None) => {}
-        }
+        f.write_str(if self.stated { STATED } else { "" })?;
         let quote = self.quote.replace(|c: char| c.is_whitespace() && c != '\t', " ");
         match self.turn {
             Some(turn) => write!(f, " [turn {turn}: \"{quote}\"]"),
@@ -195,8 +170,7 @@ mod tests {
             quote in r#"(\[turn 9: "|"\]|[a-c ])*"#,
             stated: bool,
         ) {
-            let (kind, turn, inferred_from) = (Kind::Decided, Some(4), Some(5));
-            let verdict = Verdict { kind, claim, turn, quote, stated, inferred_from };
+            let verdict = Verdict { kind: Kind::Decided, claim, turn: Some(4), quote, stated };
             let read = Verdict::parse(&verdict.to_string()).unwrap();
             prop_assert_eq!(Verdict { claim: verdict.claim.clone(), ..read }, verdict);
         }

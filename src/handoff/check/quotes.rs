@@ -1,0 +1,120 @@
+//! A handoff's quoted lines in, their grades out, with the verdicts that are missing among them.
+
+use foldhash::{HashMap, HashSet};
+
+use super::finding::{Finding, Problem, Standing};
+use crate::handoff::ledger::Ledger;
+use crate::handoff::markdown::Markdown;
+use crate::handoff::sheet::{Line, Section};
+use crate::handoff::stored::State;
+use crate::handoff::verdict::{Verdict, citation};
+use crate::handoff::verifier::Verifier;
+use crate::handoff::words::Words;
+use crate::transcript::{Turn, TurnNo};
+
+/// Grades each verdict, and holds each goal and rule that cites a turn against that turn.
+pub fn grade(
+    sheet: &Markdown,
+    state: &State,
+    turns: &[Turn],
+    findings: &mut Vec<Finding>,
+) -> Vec<Standing> {
+    // What was generated has passed the verifier, or is a pin, which needs no turn.
+    let generated: HashSet<&str> = state.generated.lines().collect();
+    let lines = sheet.entries().filter_map(|(section, entry)| {
+        let is_edit =
+            section.is_some_and(Section::quotes_the_user) && !generated.contains(&*entry.text);
+        let content = Some(entry.content())
+            .filter(|it| is_edit && it.starts_with('"') && !it.contains(" … "));
+        let words = content.map(|it| Words::parse(&it)).filter(|it| it.turn.is_some());
+        Some((entry.number, entry.verdict().map(Line::Verdict).or(words.map(Line::Words))?))
+    });
+    let lines: Vec<(usize, Line)> = lines.collect();
+    let verifier = Verifier::new(lines.iter().map(|(_, line)| line), turns);
+    let mut standings = Vec::new();
+    for (number, line) in lines {
+        match line {
+            Line::Verdict(verdict) => {
+                standings.push(standing(number, verdict, &verifier, findings))
+            }
+            Line::Words(words) if verifier.said_in(&words, TurnNo::MAX).ok() != words.turn => {
+                let turn = words.turn.unwrap_or_default();
+                let message = format!("the user did not type these words in turn {turn}");
+                findings.push(Problem::WrongTurn.at(number, message));
+            }
+            _ => {}
+        }
+    }
+    let listed: HashSet<_> =
+        standings.iter().map(|it| (it.verdict.kind, it.verdict.turn)).collect();
+    for line in Ledger::of(turns, &state.drafts, None).lines(Section::Verdicts) {
+        if let Line::Verdict(verdict) = line
+            && !listed.contains(&(verdict.kind, verdict.turn))
+        {
+            let message = format!("leaves out a verdict of the transcript: {verdict}");
+            findings.push(Problem::LeftOut.at(None, message));
+        }
+    }
+    standings
+}
+
+fn standing(
+    line: usize,
+    verdict: Verdict,
+    verifier: &Verifier,
+    findings: &mut Vec<Finding>,
+) -> Standing {
+    let backed = match verifier.verdict(&verdict, TurnNo::MAX) {
+        Ok(backed) => backed,
+        Err(reason) => {
+            findings.push(
+                Problem::Unsupported.at(line, format!("the verdict is unsupported: {reason}")),
+            );
+            return Standing {
+                line,
+                grade: "unsupported",
+                verdict: Verdict { turn: None, ..verdict },
+            };
+        }
+    };
+    let turn = backed.turn.unwrap_or_default();
+    findings.extend(match verdict.turn {
+        None => Some(
+            Problem::MissingTurn
+                .at(line, format!("no turn is cited; --fill-turns adds turn {turn}")),
+        ),
+        Some(cited) if verifier.is_in(&verdict.quote, cited) => None,
+        Some(cited) => Some(
+            Problem::WrongTurn
+                .at(line, format!("wrong turn: the quote is in turn {turn}, not in turn {cited}")),
+        ),
+    });
+    Standing { line, grade: if backed.stated { "stated" } else { "evidenced" }, verdict: backed }
+}
+
+/// The Markdown with a turn number in each citation that lacks one and whose quote is found.
+/// Nothing else in the text changes.
+pub fn fill_turns(markdown: &str, turns: &[Turn]) -> String {
+    let sheet = Markdown::parse(markdown);
+    let lines = sheet.entries().filter_map(|(_, entry)| {
+        Some((entry, Line::Verdict(entry.verdict().filter(|it| it.turn.is_none())?)))
+    });
+    let lines: Vec<_> = lines.collect();
+    let verifier = Verifier::new(lines.iter().map(|(_, line)| line), turns);
+    let mut filled: HashMap<usize, String> = HashMap::default();
+    for (entry, line) in &lines {
+        if let Ok(Line::Verdict(Verdict { turn: Some(turn), .. })) =
+            verifier.line(line, TurnNo::MAX)
+            && let Some(cited) = citation(&entry.text)
+        {
+            let (before, after) = entry.text.split_at(cited.opens_at + 1);
+            let text = format!("{before}turn {turn}: {after}");
+            filled.extend((entry.number..).zip(text.lines().map(str::to_owned)));
+        }
+    }
+    let lines = (1..).zip(markdown.split_inclusive('\n')).map(|(number, line)| {
+        let ending = &line[line.trim_end_matches(['\r', '\n']).len()..];
+        filled.remove(&number).map_or_else(|| line.to_owned(), |text| text + ending)
+    });
+    lines.collect()
+}

@@ -1,0 +1,71 @@
+//! A transcript's facts, the writers' checked lines and the user's pins in, the sheet out.
+
+use super::carried::Carried;
+use super::facts::{files, leads, notes, requests, todo, work};
+use super::focus::Ranking;
+use super::ledger::Ledger;
+use super::project::Project;
+use super::sheet::{Line, Section, Sheet};
+use super::stored::Pins;
+use super::text::{cited, squeezed};
+use crate::transcript::Transcript;
+
+const PUBLISHED_SHOWN: usize = 5;
+const LEADS_SHOWN: usize = 8;
+
+pub fn compose(
+    transcript: &Transcript,
+    ledger: &Ledger,
+    pins: &Pins,
+    focus: Option<&str>,
+    project: Option<&Project>,
+) -> Sheet {
+    let turns = &transcript.turns;
+    let ranking = focus.map(|focus| Ranking::new(focus, turns)).unwrap_or_default();
+    let lost = Carried::find(turns);
+    let carried = |section| lost.iter().flat_map(move |lost| lost.lines(section));
+    let pinned = |lines: &[String]| lines.iter().cloned().map(Line::Pinned).collect::<Vec<_>>();
+    let mut sheet = Sheet::default();
+
+    for (section, pin) in [(Section::Goal, &pins.goal), (Section::DoneMeans, &pins.done)] {
+        match (pin, ledger.lines(section)) {
+            (Some(pin), _) => sheet.add(section, pinned(pin)),
+            (None, written) if written.is_empty() => sheet.add(section, carried(section)),
+            (None, written) => sheet.add(section, written),
+        }
+    }
+    // Neither a pinned goal nor a writer's hides a later request.
+    let mut asked = requests::after(turns, ledger.written_at(Section::Goal));
+    match pins.goal {
+        Some(_) => sheet.facts(Section::Notes, asked.pop()),
+        None => sheet.facts(Section::Goal, asked),
+    }
+    for section in [Section::Constraints, Section::Verdicts] {
+        sheet.add(section, carried(section).chain(ledger.lines(section)));
+    }
+    sheet.add(Section::Constraints, pinned(&pins.rules));
+    let leads = ranking.best(leads::after(turns, ledger.saw.unwrap_or(0)), LEADS_SHOWN);
+    sheet.facts(Section::Leads, leads.iter().map(|(turn, sentence)| cited(sentence, *turn)));
+
+    let focused = focus.map(|focus| format!("Focus, set by the user: \"{}\"", squeezed(focus)));
+    sheet.facts(Section::Next, focused);
+    for section in [Section::Done, Section::Open, Section::Next] {
+        sheet.add(section, ledger.lines(section));
+    }
+    let published = ranking.best(work::published(turns), PUBLISHED_SHOWN);
+    sheet.facts(Section::Done, published.into_iter().map(|(_, line)| line));
+    if let Some((section, line)) = work::last_check(turns) {
+        sheet.facts(section, [line]);
+    }
+    sheet.facts(Section::Open, work::unanswered(turns));
+    sheet
+        .facts(Section::Open, ledger.unsupported.iter().map(|(it, reason)| it.unsupported(reason)));
+    sheet.facts(Section::Files, files::lines(transcript, project, &ranking));
+    sheet.facts(Section::Next, todo::open(turns, ledger.written_at(Section::Next)));
+
+    sheet.facts(Section::Notes, focus.map(|_| notes::focus(&ranking)));
+    sheet.facts(Section::Notes, lost.as_ref().map(Carried::note));
+    sheet.facts(Section::Notes, notes::others(transcript, project));
+    sheet.facts(Section::Notes, [notes::writer(ledger.saw)]);
+    sheet
+}

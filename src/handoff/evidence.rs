@@ -1,0 +1,171 @@
+//! Quotes and turns in, the turns that hold each quote out, and whose words it is there.
+//!
+//! A quote is evidence when it is in the user's words, or in a tool result that is not just the
+//! agent's own text coming back. All quotes are looked for together, so time stays linear.
+
+use std::borrow::Cow;
+
+use aho_corasick::AhoCorasick;
+use foldhash::HashMap;
+use memchr::memmem::Finder;
+
+use super::draft;
+use super::shell;
+use super::text::squeezed;
+use super::verdict::{Verdict, has_label};
+use crate::transcript::{Action, BUNDLE_OPENING, Role, Turn, TurnNo, numbered};
+
+/// Shorter quotes, such as `ok` or `3/50`, are found somewhere in any session. They count only as a
+/// whole line of the user's.
+pub const MIN_QUOTE_BYTES: usize = 8;
+/// Up to here a vectorised search for each quote beats building one automaton for all.
+const FEW_QUOTES: usize = 48;
+
+/// The turns that hold one quote, in order.
+#[derive(Default)]
+pub struct Places {
+    /// As the user's words or a tool's output.
+    pub evidence: Vec<TurnNo>,
+    /// As the agent's own words.
+    pub stated: Vec<TurnNo>,
+    /// A call has written it, so later results that hold it may be that text read back.
+    written: bool,
+}
+
+/// A quote without the ellipses that show where it was cut.
+pub fn core(quote: &str) -> &str {
+    quote.trim_matches(['…', ' ']).trim_start_matches("...").trim_end_matches("...").trim()
+}
+
+/// Where each of the quotes occurs, ignoring differences in white space.
+pub fn locate<'a>(
+    quotes: impl Iterator<Item = &'a str>,
+    turns: &[Turn],
+) -> HashMap<String, Places> {
+    let mut quotes: Vec<&str> = quotes.map(core).filter(|quote| !quote.is_empty()).collect();
+    quotes.sort_unstable();
+    quotes.dedup();
+    let (short, long): (Vec<&str>, _) = quotes.iter().partition(|it| it.len() < MIN_QUOTE_BYTES);
+    let mut places = search(&long, turns, |text| text);
+    // Agents close up aligned columns and escape quotation marks when they quote.
+    let missing: Vec<usize> = (0..long.len())
+        .filter(|&at| places[at].evidence.is_empty() && places[at].stated.is_empty())
+        .collect();
+    let loose: Vec<String> =
+        missing.iter().map(|&at| squeezed(&long[at].replace("\\\"", "\""))).collect();
+    let found = search(&loose, turns, |text| squeezed(&text).into());
+    missing.into_iter().zip(found).for_each(|(at, found)| places[at] = found);
+
+    let mut all: HashMap<_, _> = short.iter().map(|&it| (it.into(), Places::default())).collect();
+    for (number, turn) in numbered(turns).filter(|(_, it)| !short.is_empty() && it.role.is_users())
+    {
+        for line in turn.text.lines() {
+            all.get_mut(line.trim()).into_iter().for_each(|it| it.evidence.push(number));
+        }
+    }
+    all.extend(long.into_iter().map(str::to_owned).zip(places));
+    all
+}
+
+/// Looks for the quotes in each turn's text as `view` shows it.
+fn search(
+    quotes: &[impl AsRef<[u8]>],
+    turns: &[Turn],
+    view: fn(Cow<str>) -> Cow<str>,
+) -> Vec<Places> {
+    let mut places: Vec<Places> = quotes.iter().map(|_| Places::default()).collect();
+    if quotes.is_empty() {
+        return places;
+    }
+    let automaton = (quotes.len() > FEW_QUOTES).then(|| AhoCorasick::new(quotes).ok()).flatten();
+    let finders: Vec<Finder> =
+        quotes.iter().filter(|_| automaton.is_none()).map(Finder::new).collect();
+    for (number, turn) in numbered(turns) {
+        let text = view(quotable(turn));
+        let hits: Vec<usize> = match &automaton {
+            Some(all) => {
+                all.find_overlapping_iter(&*text).map(|m| m.pattern().as_usize()).collect()
+            }
+            None => {
+                (0..quotes.len()).filter(|&q| finders[q].find(text.as_bytes()).is_some()).collect()
+            }
+        };
+        let Some(speaker) = hits.first().and_then(|_| Speaker::of(turn, turns)) else { continue };
+        for quote in hits {
+            let places = &mut places[quote];
+            let is_evidence =
+                speaker == Speaker::User || speaker == Speaker::Tool && !places.written;
+            places.written |= speaker == Speaker::Writing && places.evidence.is_empty();
+            let list = if is_evidence { &mut places.evidence } else { &mut places.stated };
+            if list.last() != Some(&number) {
+                list.push(number);
+            }
+        }
+    }
+    places
+}
+
+/// A turn's text without its verdict lines, or each would prove its own quote.
+fn quotable(turn: &Turn) -> Cow<'_, str> {
+    let is_spoken = !matches!(turn.role, Role::Call | Role::Result);
+    if !is_spoken || turn.text.starts_with(BUNDLE_OPENING) || !has_label(&turn.text) {
+        return turn.text.as_str().into();
+    }
+    let cites = |line: &&str| {
+        Verdict::parse(line.trim_start_matches('>')).is_some_and(|it| !it.quote.is_empty())
+    };
+    turn.text.lines().filter(|line| !cites(line)).collect::<Vec<_>>().join("\n").into()
+}
+
+/// Whose words a turn holds.
+#[derive(Clone, Copy, PartialEq)]
+enum Speaker {
+    User,
+    Tool,
+    Agent,
+    /// A call that puts the agent's text where a tool can print it.
+    Writing,
+}
+
+impl Speaker {
+    /// `None` for a turn that backs nothing: a draft, a search for the quote, or an echo of either.
+    fn of(turn: &Turn, turns: &[Turn]) -> Option<Self> {
+        let cites = |turn: &Turn| has_label(&turn.text) && turn.text.contains("\"]");
+        let is_draft =
+            |turn: &Turn| draft::within(turn).is_some() || draft::is_request_for_one(turn);
+        match turn.role {
+            _ if is_draft(turn) => None,
+            Role::User | Role::Command | Role::Answer => Some(Self::User),
+            Role::Assistant | Role::Summary | Role::Context => Some(Self::Agent),
+            Role::Call => match turn.action() {
+                _ if cites(turn) || is_snaps(turn) => None,
+                Action::Search | Action::Read(_) => None,
+                Action::Shell(command) if shell::only_reads(command) => None,
+                _ => Some(Self::Writing),
+            },
+            Role::Result => match shell::call_of(turn, turns) {
+                Some(call) if is_draft(call) || cites(call) && cites(turn) => None,
+                Some(call) if repeats_a_model(call) => Some(Self::Agent),
+                _ => Some(if cites(turn) { Self::Agent } else { Self::Tool }),
+            },
+        }
+    }
+}
+
+fn is_snaps(call: &Turn) -> bool {
+    call.tool_name().split(['_', '-', '.']).any(|part| part == "snap" || part == "snapctx")
+}
+
+/// Whether a call can only return what a model wrote, or what `snap` holds.
+fn repeats_a_model(call: &Turn) -> bool {
+    let name = call.tool_name().to_ascii_lowercase();
+    let is_bundles = |text: &str| text.contains(".snap/") || text.contains("HANDOFF.md");
+    matches!(&*name, "taskoutput" | "wait_agent" | "think")
+        || is_snaps(call)
+        || match call.action() {
+            Action::Shell(command) => is_bundles(command) || shell::only_repeats(command),
+            Action::Read(path) => is_bundles(path),
+            Action::Delegate | Action::Todo => true,
+            _ => false,
+        }
+}

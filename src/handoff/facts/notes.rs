@@ -1,0 +1,65 @@
+//! A session in, the lines of Notes out: what to know about the record and the project.
+
+use crate::handoff::focus::Ranking;
+use crate::handoff::project::{CAMPAIGN_FILE, Project};
+use crate::handoff::shell;
+use crate::handoff::text::list;
+use crate::loss::LossKind;
+use crate::transcript::{Action, Transcript, Turn, TurnNo};
+
+const FOCUS_TURNS: usize = 8;
+const SKILLS_SHOWN: usize = 4;
+
+/// How far a writer has seen the session.
+pub fn writer(saw: Option<TurnNo>) -> String {
+    match saw {
+        Some(saw) => {
+            format!("A writer saw this session up to turn {saw}, and its quotes were checked.")
+        }
+        None => {
+            "No writer has seen this session, so only the user's own turns say which request is \
+                 current and which rules stand. A person can get one with `/snap` or `--writer`."
+                .to_owned()
+        }
+    }
+}
+
+/// Which turns to read for a focus.
+pub fn focus(ranking: &Ranking) -> String {
+    let turns: Vec<String> = ranking.turns(FOCUS_TURNS).iter().map(TurnNo::to_string).collect();
+    match turns.is_empty() {
+        true => "No turn of this session mentions the focus.".to_owned(),
+        false => format!("Turns that bear most on the focus, best first: {}.", turns.join(", ")),
+    }
+}
+
+/// The skills that were loaded, a campaign, and the secrets that were redacted.
+pub fn others(transcript: &Transcript, project: Option<&Project>) -> Vec<String> {
+    let mut lines = Vec::new();
+    let skills = skills(&transcript.turns);
+    if !skills.is_empty() {
+        lines.push(format!("Skills that the session loaded: {}", list(&skills, SKILLS_SHOWN)));
+    }
+    if project.is_some_and(Project::has_campaign) {
+        lines.push(format!(
+            "The project has a list of work for `snap campaign` in `{CAMPAIGN_FILE}`."
+        ));
+    }
+    if let count @ 1.. = transcript.losses.count(LossKind::Secret) {
+        lines.push(format!("Values redacted as secrets: {count}. They cannot be looked up."));
+    }
+    lines
+}
+
+/// The latest first.
+fn skills(turns: &[Turn]) -> Vec<&str> {
+    let calls =
+        turns.iter().rev().filter(|it| !it.failed()).filter_map(|it| shell::call_of(it, turns));
+    let skills = calls.filter_map(|call| match call.action() {
+        Action::Read(path) => path.strip_suffix("/SKILL.md")?.rsplit('/').next(),
+        _ if call.tool_name().eq_ignore_ascii_case("skill") => call.arg(&["skill", "name"]),
+        _ => None,
+    });
+    let mut seen = foldhash::HashSet::default();
+    skills.filter(|skill| seen.insert(*skill)).collect()
+}

@@ -1,0 +1,71 @@
+//! Turns in, the lines of Done and Open out: commits, pull requests, the last check, and calls with
+//! no result. Only the client's word on a command's exit status decides whether it failed.
+
+use foldhash::HashSet;
+
+use crate::handoff::sheet::Section;
+use crate::handoff::text::{cited, clip, code};
+use crate::handoff::{draft, shell};
+use crate::transcript::{Role, Turn, TurnNo, numbered};
+
+const CALLS_SHOWN: usize = 3;
+
+/// The commits made and the pull requests opened, oldest first.
+pub fn published(turns: &[Turn]) -> Vec<(TurnNo, String)> {
+    let mut lines = Vec::new();
+    // An amended commit has a new hash and the old subject.
+    let mut subjects = HashSet::default();
+    for run in shell::runs(turns).rev() {
+        let turn = run.turn;
+        lines.extend(
+            run.opened().map(|link| (turn, format!("Opened {} [turn {turn}]", code(link)))),
+        );
+        if let Some((hash, subject)) = run.commit().filter(|(_, it)| subjects.insert(*it)) {
+            lines.push((turn, format!("Committed {hash}: {}", cited(&clip(subject, 20), turn))));
+        }
+    }
+    lines.reverse();
+    lines
+}
+
+/// The last run of tests, a build or a linter, and the section that its status puts it in.
+pub fn last_check(turns: &[Turn]) -> Option<(Section, String)> {
+    let (run, check) = shell::runs(turns).rev().find_map(|run| run.check().map(|it| (run, it)))?;
+    let (section, status) = match (run.result.failed(), run.reports(check)) {
+        (true, _) if run.is_single() => (Section::Open, "failed"),
+        (true, _) => (Section::Open, "was part of a command line that failed"),
+        (false, true) => (Section::Done, "ended with no failing exit status"),
+        (false, false) => {
+            (Section::Open, "had its exit status hidden by a later command in its line")
+        }
+    };
+    let mut later = numbered(turns).rev().take_while(|(turn, _)| *turn > run.turn);
+    let edit = later.find(|(_, turn)| !turn.changed().is_empty());
+    let since =
+        edit.map(|(turn, _)| format!(" Files were edited after it, last in [turn {turn}]."));
+    let line = format!(
+        "The last recognised test, build or lint run, {}, {status} [turn {}].{}",
+        code(check),
+        run.turn,
+        since.unwrap_or_default()
+    );
+    Some((section, line))
+}
+
+/// The calls at the end of the record that have no result.
+pub fn unanswered(turns: &[Turn]) -> Vec<String> {
+    let last = numbered(turns)
+        .rev()
+        .take_while(|(_, it)| matches!(it.role, Role::Call | Role::Result | Role::Context));
+    let answered: HashSet<TurnNo> = last.clone().filter_map(|(_, it)| it.call_turn()).collect();
+    let calls = last.filter(|(number, turn)| {
+        turn.role == Role::Call && !answered.contains(number) && draft::within(turn).is_none()
+    });
+    let line = |(number, call): (TurnNo, &Turn)| {
+        format!(
+            "No result is recorded for the call of {} in [turn {number}].",
+            code(call.tool_name())
+        )
+    };
+    calls.take(CALLS_SHOWN).map(line).collect()
+}
