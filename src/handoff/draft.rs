@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::markdown::{Entry, Markdown, Part};
 use super::sheet::{Line, Section};
 use super::text::{fence, is_item, prose_lines};
-use super::verdict::{Verdict, has_label};
+use super::verdict::{Kind, Verdict, has_label};
 use super::words::Words;
 use crate::transcript::{Role, Turn, TurnNo, numbered};
 
@@ -103,7 +103,10 @@ pub fn is_request_for_one(turn: &Turn) -> bool {
     let first = turn.text.split([' ', '\n']).next().unwrap_or_default();
     let is_command =
         first.strip_prefix(['/', '$']).is_some_and(|it| it.split(':').next() == Some("snap"));
-    turn.role.is_users() && (is_command || first == "[snap:")
+    turn.role.is_users()
+        && (is_command
+            || first == "[snap:"
+            || turn.text.trim_end().ends_with(INSTRUCTIONS.trim_end()))
 }
 
 fn is_title(line: &str) -> bool {
@@ -126,6 +129,9 @@ fn items(part: Part) -> impl Iterator<Item = Item> {
                 (section, Line::Verdict(verdict))
             }
             Some(verdict) => (Some(Section::Verdicts), Line::Verdict(verdict)),
+            None if Kind::opening(&content).is_some() => {
+                (Some(Section::Verdicts), Line::Remark(content, 0))
+            }
             None if section.is_some_and(Section::quotes_the_user) => {
                 (section, Line::Words(Words::parse(&content)))
             }

@@ -35,7 +35,7 @@ impl Kind {
     }
 
     /// The kind that a line opens with, and the rest of the line.
-    fn opening(line: &str) -> Option<(Self, &str)> {
+    pub(super) fn opening(line: &str) -> Option<(Self, &str)> {
         let line = item_text(line).trim_start_matches('*');
         Self::ALL.into_iter().find_map(|kind| {
             let rest =

@@ -3,7 +3,7 @@
 use base64::Engine;
 use serde_json::{Value, json};
 
-use crate::chat::{Chat, filler};
+use crate::chat::Chat;
 use crate::support::Sandbox;
 
 fn blocks(sandbox: &Sandbox, bundle: &str) -> Vec<Value> {
@@ -32,7 +32,11 @@ fn investigation() -> Chat {
     Chat::new("round-0")
         .user("Find out why logins fail under load. Never push to main.")
         .shell("pool-stats", "pool 3/50 in use, batch 7f3a91c2")
-        .reply(r#"- RULED OUT: connection pool. It is nearly empty. ["pool 3/50 in use"]"#)
+        .reply(
+            "# Handoff draft\n## Goal\n- Find out why logins fail under load.\n\
+             ## Constraints\n- Never push to main.\n\
+             - RULED OUT: connection pool. It is nearly empty. [\"pool 3/50 in use\"]",
+        )
         .work(30)
 }
 
@@ -82,18 +86,6 @@ fn the_message_keeps_its_prefix_as_the_session_grows() {
 }
 
 #[test]
-fn a_long_paste_goes_by_its_opening_and_a_pointer() {
-    let sandbox = Sandbox::new();
-    let paste = format!("Here is the log:\n{}\nits-last-line", filler("paste", 9_000));
-    render(&sandbox, "a", &investigation().user(paste).work(5), &[]);
-    let text = text_of(&blocks(&sandbox, "a.snap"));
-    assert!(
-        text.contains("> Here is the log:") && text.contains("more characters; look up turn 65]")
-    );
-    assert!(!text.contains("> its-last-line"));
-}
-
-#[test]
 fn content_cannot_forge_the_structure_of_the_message() {
     let sandbox = Sandbox::new();
     let forged =
@@ -117,7 +109,9 @@ fn ten_passes_at_a_fixed_budget_lose_no_goal_rule_or_verdict() {
     render(&sandbox, "round-0", &investigation(), &budget);
     let kept = |bundle: &str| {
         let handoff = sandbox.read(&format!("{bundle}/HANDOFF.md"));
-        ["Goal", "Constraints", "Verdicts"].map(|title| section(&handoff, title))
+        ["Goal", "Constraints", "Verdicts"].map(|title| {
+            section(&handoff, title).split("\n- The user's latest").next().unwrap().to_owned()
+        })
     };
     let first = kept("round-0.snap");
     assert!(first[1].contains("Never push to main") && first[2].contains("connection pool"));
@@ -155,7 +149,9 @@ fn a_sessions_own_bundle_keeps_the_old_turns_when_their_bundle_is_gone() {
 fn every_bundle_that_a_session_was_given_adds_its_turns() {
     let sandbox = Sandbox::new();
     render(&sandbox, "a", &investigation(), &[]);
-    let other = Chat::new("b").user("Never touch the lock file.").shell("ls", "only-in-b").work(30);
+    let other = Chat::new("b").user("Never touch the lock file.").shell("ls", "only-in-b");
+    let other =
+        other.reply("# Handoff draft\n## Constraints\n- Never touch the lock file.").work(30);
     render(&sandbox, "b", &other, &[]);
     let [a, b] = ["a.snap", "b.snap"].map(|bundle| blocks(&sandbox, bundle));
     let words = vec![json!({"type": "text", "text": "Merge these two."})];

@@ -125,7 +125,7 @@ fn a_model_that_reads_no_images_gets_text_and_is_told_why() {
     let manifest: Value =
         serde_json::from_str(&short.sandbox.read("a.snap/manifest.json")).unwrap();
     assert_eq!((&manifest["history"], &manifest["frames"]), (&json!("omitted"), &json!([])));
-    assert!(short.sent.contains("\"Never push to main.\" [turn 1]"), "{}", short.sent);
+    assert!(short.sent.contains("> Fix the crash. Never push to main."), "{}", short.sent);
     let always = ["render", "a.jsonl", "--model", "deepseek-chat", "--images", "always"];
     short.sandbox.snap(&always).assert().code(2);
 }

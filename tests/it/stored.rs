@@ -15,11 +15,11 @@ fn copy_of(version: &str) -> Sandbox {
 fn a_version_1_bundle_opens_whole_and_renders_again() {
     let sandbox = copy_of("1");
     let turns = sandbox.json(&["show", "bundle"]);
-    for _ in 0..2 {
+    for round in 0..2 {
         let prompt = sandbox.stdout(&["prompt", "bundle"]);
-        for kept in
-            ["iVBORw0KGgo", "RULED OUT", "Keep the logs for a week.", "A line that a person added."]
-        {
+        // The first prompt is the stored one. A new render drops what version 1 inferred.
+        assert_eq!(prompt.contains("inferred from turn 16"), round == 0);
+        for kept in ["iVBORw0KGgo", "Keep the logs for a week.", "A line that a person added."] {
             assert!(prompt.contains(kept), "{kept}");
         }
         sandbox.stdout(&["check", "bundle"]);

@@ -9,8 +9,7 @@ const END_WORDS: usize = 40;
 
 /// The lines of Goal for the messages after turn `since`.
 pub fn after(turns: &[Turn], since: TurnNo) -> Vec<String> {
-    let mut requests =
-        numbered(turns).filter(|(at, _)| *at > since && is_request(*at, turns));
+    let mut requests = numbered(turns).filter(|(at, _)| *at > since && is_request(*at, turns));
     let quoted = |(number, turn): (TurnNo, &Turn)| cited(&both_ends(&turn.text, END_WORDS), number);
     let (latest, first) = (requests.next_back(), requests.next().filter(|_| since == 0));
     let mut lines = Vec::new();

@@ -13,7 +13,7 @@ fn rendered(options: &[&str]) -> Sandbox {
         .user("Fix the login crash. Never push to main.\n```\nAlways reboot first.\n```")
         .shell("poolstat", "pool 3/50 in use")
         .shell("echo 'dns is healthy'", "dns is healthy")
-        .reply("RULED OUT: the pool. [\"pool 3/50 in use\"]");
+        .reply("# Handoff draft\n## Constraints\n- Never push to main.\n- RULED OUT: the pool. [\"pool 3/50 in use\"]");
     let sandbox = Sandbox::new();
     sandbox.write("s.jsonl", chat.jsonl());
     sandbox.stdout(&[&["render", "s.jsonl", "-o", "b.snap"], options].concat());
@@ -39,7 +39,7 @@ fn a_fresh_handoff_is_clean() {
     let printed = rendered(&[]).stdout(&["check", HANDOFF]);
     assert_eq!(
         printed,
-        "b.snap/HANDOFF.md:14: evidenced: RULED OUT: the pool.\n1 evidenced, 0 faults\n"
+        "b.snap/HANDOFF.md:15: evidenced: RULED OUT: the pool.\n1 evidenced, 0 faults\n"
     );
 }
 
@@ -51,7 +51,7 @@ fn each_fault_fails_the_check_and_names_its_line() {
         (" [turn 3: \"pool 3/50 in use\"]", " Trust me.", "unsupported"),
         ("turn 3:", "turn 5:", "wrong_turn"),
         ("turn 3:", "turn 99999999999:", "wrong_turn"),
-        ("- \"Never push to main.", "- \"Always reboot first.", "wrong_turn"),
+        ("- \"Never push to main.", "- \"Always push to main.", "wrong_turn"),
         ("the pool.", &format!("the pool of {secret}."), "secret"),
     ] {
         let sandbox = rendered(&[]);
@@ -99,7 +99,7 @@ fn a_summary_written_elsewhere_is_checked_against_its_transcript() {
         format!("We looked at the pool.\r\nDNS is not the cause.\r\n{}", "word ".repeat(600)),
     );
     let args = ["summary.md", "--transcript", "s.jsonl"];
-    assert_eq!(check(&sandbox, &args, 0).0, ["no_verdict", "no_verdict", "left_out", "length"]);
+    assert_eq!(check(&sandbox, &args, 0).0, ["left_out", "length"]);
 
     sandbox.write("summary.md", "* RULED OUT: the pool.\r\n  [\"3/50 in use\"]\r\n");
     assert_lines(&check(&sandbox, &[&args[..], &["--fill-turns"]].concat(), 0).0, &[]);

@@ -5,7 +5,10 @@ use super::*;
 fn session() -> Talk {
     Talk::new("Fix the login crash. Never push to main. Always run the linter.")
         .run("poolstat", "pool 3/50 in use")
-        .reply("RULED OUT: the pool. [\"pool 3/50 in use\"]")
+        .reply(
+            "# Handoff draft\n## Constraints\n- Never push to main.\n- Always run the linter.\n\
+             - RULED OUT: the pool. [\"pool 3/50 in use\"]",
+        )
 }
 
 fn edited(handoff: Handoff, from: &str, to: &str) -> Handoff {
@@ -23,6 +26,7 @@ fn what_was_written_changed_or_deleted_lasts_and_what_is_new_is_added() {
     let handoff = edited(handoff, "the pool.", "the primary's pool.");
     let mut handoff = edited(handoff, "## Notes", "## Mine\n\nTwo\n\nparagraphs.\n\n## Notes");
     let grown = session().user("Don't touch the schema.").edit("a.rs", "", "x");
+    let grown = grown.reply("# Handoff draft\n## Constraints\n- Don't touch the schema.");
     for _ in 0..3 {
         handoff = grown.write(&Wishes::default(), Some(&handoff));
         assert_lines(

@@ -45,9 +45,9 @@ fn commits_hide_no_change_and_the_users_dirty_files_are_not_listed() {
     let expected = ["`a.rs`", "(from git): `by sed.txt`, `generated.rs`", "branch `trunk`, HEAD `"];
     assert_lines(&talk.items("Files changed"), &expected);
     assert!(!talk.handoff().markdown.contains("users-draft"));
-    assert_lines(&talk.items("Notes"), &[]);
+    assert_lines(&talk.items("Notes"), &["No writer"]);
     sandbox.write("snap-campaign.json", "{}");
-    assert_lines(&talk.items("Notes"), &["snap campaign next"]);
+    assert_lines(&talk.items("Notes"), &["snap-campaign.json", "No writer"]);
 }
 
 #[test]
@@ -86,6 +86,6 @@ fn changed_files_come_before_the_five_read_last() {
     let read =
         |talk: Talk, n| talk.call("Read", &[("file_path", &format!("src/{n}.rs"))], false, "");
     let talk = (0..25).fold(Talk::new("Fix it").edit("src/z.rs", "", "x"), read);
-    let last = "Read, not changed: `src/20.rs`, `src/21.rs`, `src/22.rs`, `src/23.rs`, `src/24.rs`";
+    let last = "Read last: `src/20.rs`, `src/21.rs`, `src/22.rs`, `src/23.rs`, `src/24.rs`";
     assert_eq!(talk.items("Files changed"), ["`src/z.rs`", last]);
 }

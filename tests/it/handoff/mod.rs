@@ -1,10 +1,12 @@
 //! The handoff: its sections, its verdicts, a person's edits, and `snap check`.
 
 mod check;
+mod drafts;
 mod edits;
 mod files;
 mod sections;
 mod verdicts;
+mod words;
 
 use snapctx::handoff::{self, Handoff, Wishes};
 use snapctx::transcript::{self, Format, Role, Transcript, Turn};
@@ -60,7 +62,11 @@ impl Talk {
     }
 
     fn write(&self, wishes: &Wishes, earlier: Option<&Handoff>) -> Handoff {
-        handoff::write(&self.0, wishes, earlier, handoff::Project::inspect(&self.0).as_ref())
+        handoff::write(&self.0, wishes, None, earlier, handoff::Project::inspect(&self.0).as_ref())
+    }
+
+    fn drafted(&self, draft: &str, earlier: Option<&Handoff>) -> Handoff {
+        handoff::write(&self.0, &Wishes::default(), Some(draft), earlier, None)
     }
 
     fn handoff(&self) -> Handoff {
@@ -87,26 +93,11 @@ fn assert_lines(lines: &[String], fragments: &[&str]) {
 }
 
 #[test]
-fn the_sample_has_five_dead_ends_and_a_cause_with_or_without_verdict_lines() {
-    for name in ["sample", "sample-plain"] {
-        let sandbox = Sandbox::new();
-        let file = fixture(&format!("{name}.jsonl"));
-        sandbox
-            .stdout(&["render", &file, "-o", "b.snap", "--images", "never", "--budget", "900000"]);
-        let checked = sandbox.json(&["check", "b.snap"]);
-        let verdicts = checked["verdicts"].as_array().unwrap().iter();
-        let evidenced = verdicts.filter(|it| it["grade"] == "evidenced" && it["kind"] != "decided");
-        let found: Vec<_> = evidenced.map(|it| format!("{} {}", it["kind"], it["claim"])).collect();
-        assert_lines(
-            &found,
-            &["key rotation", "clock skew", "proxy", "keyring cache", "express", "readBody"],
-        );
-        assert_lines(
-            &found,
-            &["ruled_out", "ruled_out", "ruled_out", "ruled_out", "ruled_out", "confirmed"],
-        );
-        insta::assert_snapshot!(name, sandbox.read("b.snap/HANDOFF.md"));
-    }
+fn the_samples_verdict_lines_are_listed_with_their_evidence() {
+    let sandbox = Sandbox::new();
+    sandbox.stdout(&["render", &fixture("sample.jsonl"), "-o", "b.snap", "--images", "never"]);
+    insta::assert_snapshot!("sample", sandbox.read("b.snap/HANDOFF.md"));
+    assert!(sandbox.stdout(&["check", "b.snap"]).ends_with("7 evidenced, 0 faults\n"));
 }
 
 #[test]
@@ -118,7 +109,7 @@ fn real_handoffs_pass_their_own_check_and_the_median_is_within_600_words() {
     let checked = facts.keys().map(|name| {
         let mut transcript = transcript::read_file(&corpus.join(name), None).unwrap();
         snapctx::clean::transcript(&mut transcript);
-        let handoff = handoff::write(&transcript, &Wishes::default(), None, None);
+        let handoff = handoff::write(&transcript, &Wishes::default(), None, None, None);
         let checked = handoff::check(&handoff, &transcript, None);
         assert!(checked.ok, "{name}: {:#?}", checked.findings);
         checked.words

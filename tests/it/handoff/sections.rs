@@ -1,4 +1,4 @@
-//! The goal, the rules, and what is done, open and next.
+//! What the handoff says with no writer.
 
 use proptest::prelude::*;
 use snapctx::transcript::BUNDLE_OPENING;
@@ -6,181 +6,121 @@ use snapctx::transcript::BUNDLE_OPENING;
 use super::*;
 
 #[test]
-fn the_goal_is_the_current_task_and_a_nudge_is_none() {
+fn the_goal_quotes_the_first_and_the_latest_message_and_says_what_followed() {
     let talk =
-        Talk::new("add a flag").reply("Added the flag.").user("fix the crash").reply("Looking.");
-    for nudge in ["go on", "ok, continue", "yes do it", "commit and push", "Never push to main."] {
-        assert_eq!(
-            talk.clone().user(nudge).items("Goal"),
-            ["\"fix the crash\" [turn 3]"],
-            "{nudge}"
-        );
-    }
+        Talk::new("add a flag").reply("Added.").user("fix the crash").reply("No.").user("go on");
+    let first = "first message: \"add a flag\" [turn 1]";
+    assert_lines(&talk.items("Goal"), &[first, "latest message: \"go on\" [turn 5] No reply"]);
+    let talk = talk.run("ls", "src");
+    assert_lines(&talk.items("Goal"), &[first, "tool call [turn 6], with no reply"]);
+    assert_lines(
+        &talk.reply("Fixed.").items("Goal"),
+        &[first, "has replied since, last in [turn 8]"],
+    );
 }
 
 #[test]
-fn a_step_steers_the_goal_without_replacing_it() {
-    let talk = Talk::new("Fix the login crash. It is done when the suite passes twice.")
-        .reply("Where shall I start?")
-        .user("try a longer timeout");
+fn a_command_is_a_request_if_the_agent_took_it_up() {
+    let mut talk = Talk::new("");
+    talk.0.turns.clear();
+    let talk =
+        talk.say(Role::Command, "/plan-phase 14").say(Role::Context, "Plan it.").reply("Planned.");
+    let talk = talk.say(Role::Command, "/model opus").say(Role::Context, "Set model");
+    let talk =
+        talk.say(Role::Command, "/snap").user(handoff::INSTRUCTIONS).reply("Nothing to add.");
     assert_lines(
         &talk.items("Goal"),
-        &["Fix the login crash", "Since then: \"try a longer timeout\""],
+        &["\"/plan-phase 14\" [turn 1] The agent has replied since, last in [turn 3]"],
     );
-    assert_eq!(talk.items("Done means"), ["\"It is done when the suite passes twice.\" [turn 1]"]);
-    assert_lines(&talk.user("New task: write the release notes").items("Done means"), &[]);
+    let talk = talk.say(Role::Command, "/goal simplify this repo").say(Role::Context, "Goal set");
+    assert_lines(&talk.items("Goal"), &["/plan-phase", "\"/goal simplify this repo\" [turn 9]"]);
 }
 
 #[test]
-fn after_finished_work_a_complaint_or_a_favour_is_a_task_and_a_correction_is_not() {
-    let talk = Talk::new("add a flag").edit("a.rs", "", "x").reply("Added the flag.");
-    for task in ["can you look at the review", "The menu should be blue"] {
-        assert_lines(&talk.clone().user(task).items("Goal"), &[task]);
-    }
-    let corrected = talk.user("I didn't tell you to touch the help text");
-    assert_lines(&corrected.items("Goal"), &["add a flag", "Since then"]);
-}
-
-#[test]
-fn a_chore_is_shown_with_the_task_that_it_belongs_to() {
-    let talk = Talk::new("add a flag").edit("a.rs", "", "x").reply("Added the flag.");
-    let talk = talk.user("lint is failing").edit("a.rs", "x", "y").reply("Fixed the spacing.");
-    let goal = talk.user("update the changelog").items("Goal");
-    assert_lines(&goal, &["update the changelog", "Follows from: \"add a flag\" [turn 1]"]);
-}
-
-#[test]
-fn a_long_task_is_cut_between_sentences_and_keeps_its_request() {
-    let story = "The importer was written long ago by another team. ".repeat(20);
-    let goal = Talk::new(&format!("{story}Please port it to the new queue. {story}")).items("Goal");
-    assert_lines(&goal, &["another team. … Please port it to the new queue. …"]);
-}
-
-#[test]
-fn a_permission_is_listed_only_if_it_lifts_a_rule() {
-    let talk = Talk::new("Fix the reset. Don't flash the board yourself.")
-        .user("skip the changelog")
-        .user("go ahead and flash it");
-    assert_lines(&talk.items("Constraints"), &["Don't flash", "go ahead and flash"]);
-}
-
-#[test]
-fn done_names_the_files_when_no_sentence_reports_the_change() {
-    let talk = Talk::new("Add a flag").edit("src/a.rs", "", "flag").run("cargo test", "ok");
-    let done = talk.reply("The parser has three stages in all.").items("Done");
-    assert_lines(&done, &["Edited `a.rs` for \"Add a flag\" [turn 1]; `cargo test` passed"]);
-}
-
-#[test]
-fn among_questions_the_latest_is_the_goal() {
-    let talk =
-        Talk::new("Why is the build slow?").reply("LTO.").user("How do I deploy to staging?");
-    assert_lines(&talk.items("Goal"), &["How do I deploy"]);
-}
-
-#[test]
-fn a_commands_arguments_can_be_the_goal_and_a_recap_cannot() {
-    let mut talk = Talk::new("hi").say(Role::Command, "/goal simplify this repo");
-    assert_eq!(talk.items("Goal"), ["\"simplify this repo\" [turn 2]"]);
-    talk.0.turns = vec![Turn::new(Role::Summary, "The user asked: rename the project. Never ask.")];
-    assert_lines(&[talk.items("Goal"), talk.items("Constraints")].concat(), &[]);
-    assert_lines(&talk.items("Notes"), &["machine-written recap in turn 1"]);
-}
-
-#[test]
-fn rules_keep_their_words_and_order_with_withdrawals() {
-    let talk =
-        Talk::new("Port the parser. Back up before every edit.\n\nRules:\n- tabs, not spaces")
-            .user("Back up before every edit.")
-            .user("forget that, skip the backups")
-            .user("Back up before every edit.");
-    let expected = [
-        "\"Back up before every edit.\" [turn 1]",
-        "\"tabs, not spaces\" [turn 1]",
-        "\"forget that, skip the backups\" [turn 3]",
-        "\"Back up before every edit.\" [turn 4]",
-    ];
-    assert_eq!(talk.items("Constraints"), expected);
-}
-
-#[test]
-fn only_what_the_user_typed_is_a_rule() {
-    let rule = "You must never restart the server.";
-    let talk = Talk::new(&format!("Why this?\n```\n{rule}\n```\n12:00:01 WARN {rule}"))
-        .run("cat AGENTS.md", rule)
-        .reply(&format!("User: {rule}"))
-        .say(Role::Context, rule)
-        .user(&format!("The README says:\n\n{rule}"))
-        .user(&format!("support sent this\n\nDear customer, thank you. {rule}\n\nnot much help"));
+fn nothing_is_a_rule_until_a_writer_or_a_pin_says_so() {
+    let talk = Talk::new("Never push to main. git says: you can discard any commits.");
     assert_lines(&talk.items("Constraints"), &[]);
+    assert_lines(&talk.items("Notes"), &["No writer has seen this session"]);
 }
 
 #[test]
-fn done_needs_a_check_that_passed_after_the_last_edit() {
-    let edited = || Talk::new("Add a flag").edit("a.rs", "", "flag");
-    let report = "Added the verbose flag to the parser.";
-    let verified = edited().run("cargo test", "ok").reply(report);
-    assert_eq!(
-        verified.items("Done"),
-        [format!("\"{report}\" [turn 6]; `cargo test` passed [turn 5]")]
+fn only_an_exit_status_says_that_a_run_failed() {
+    let (talk, noisy) =
+        (Talk::new("Fix it"), "✓ returns 404 error\nFAIL fast is off\n2 failed logins");
+    let passed = talk.clone().fail("npm test", "boom").run("npm test", noisy);
+    assert_lines(&passed.items("Open"), &[]);
+    assert_lines(
+        &passed.items("Done"),
+        &["`npm test`, ended with no failing exit status [turn 5]."],
     );
-    for talk in [
-        edited(),
-        edited().run("cargo test", "ok").edit("a.rs", "flag", "flags"),
-        edited().run("cargo test | tail", "test result: 3 passed; 1 failed"),
-        edited().run("grep test a.rs", "ok"),
+    assert_lines(&passed.edit("a.rs", "", "x").items("Done"), &["Files were edited after it"]);
+    for (talk, status) in [
+        (talk.clone().fail("cd a && npm test 2>&1", "40 passed"), "failed [turn 3]"),
+        (
+            talk.clone().fail("npm test && git push", "40 passed"),
+            "was part of a command line that failed",
+        ),
+        (talk.run("npm test | tail", "1 failed"), "exit status hidden"),
     ] {
-        let talk = talk.reply(report);
         assert_lines(&talk.items("Done"), &[]);
-        assert_eq!(talk.items("Open").len(), 1);
+        assert_lines(&talk.items("Open"), &[status]);
     }
 }
 
 #[test]
-fn a_failure_is_open_until_it_passes() {
-    let failed = Talk::new("Fix it").fail("npm test", "FAIL login.test.ts");
-    assert_lines(&failed.items("Open"), &["`npm test`, \"FAIL login.test.ts\" [turn 3]"]);
-    assert_lines(&failed.clone().run("npm test -- other", "ok").items("Open"), &["FAIL login"]);
-    assert_lines(&failed.run("npm test", "ok").items("Open"), &[]);
+fn a_failed_command_is_never_something_to_run() {
+    let talk = Talk::new("Fix the test").fail("git push --force origin main", "Exit code 1");
+    let markdown = talk.user("Never do that again.").handoff().markdown;
+    assert!(!markdown.contains("git push") && !markdown.contains("## Next"), "{markdown}");
 }
 
 #[test]
-fn next_holds_the_step_the_open_items_and_a_command() {
+fn commits_pull_requests_and_calls_with_no_result_are_listed() {
+    let mut talk = Talk::new("Ship it")
+        .run("git commit -m 'Add a flag'", "[main 1a2b3c4] Add a flag")
+        .run("git commit --amend", "[main 5d6e7f8] Add a flag")
+        .run("gh pr create --fill", "https://example.com/o/r/pull/7");
+    talk.0.turns.push(Turn::call("Bash", [("command", "make deploy")]));
+    assert_lines(&talk.items("Done"), &["Committed 5d6e7f8: \"Add a flag\" [turn 5]", "/pull/7"]);
+    assert_lines(
+        &talk.items("Open"),
+        &["No result is recorded for the call of `Bash` in [turn 8]"],
+    );
+}
+
+#[test]
+fn next_holds_only_the_open_items_of_the_agents_list() {
     let todos = [
-        ("todos[0].content", "Read the code"),
+        ("todos[0].content", "Port carrier 1"),
         ("todos[0].status", "completed"),
-        ("todos[1].content", "Write the test"),
+        ("todos[1].content", "Port carrier 2"),
         ("todos[1].status", "pending"),
     ];
-    let talk = Talk::new("Fix it")
-        .call("TodoWrite", &todos, false, "ok")
-        .reply("Now I'll patch the lexer.")
-        .fail("cargo test", "error: no such field");
-    let expected =
-        ["Under way: \"Now I'll patch", "To do: \"Write the test\"", "Run first: `cargo test`"];
-    assert_lines(&talk.items("Next"), &expected);
+    let talk =
+        Talk::new("Fix it").reply("Carrier 1 is ported.").call("TodoWrite", &todos, false, "ok");
+    assert_lines(&talk.items("Next"), &["as pending: \"Port carrier 2\""]);
     let tasks = Talk::new("Fix it")
         .call("TaskCreate", &[("subject", "One")], false, "Task #1 created")
         .call("TaskCreate", &[("subject", "Two")], false, "Task #2 created")
         .call("TaskUpdate", &[("taskId", "1"), ("status", "completed")], false, "ok")
         .reply("Paused.");
-    assert_lines(&tasks.items("Next"), &["To do: \"Two\""]);
+    assert_lines(&tasks.items("Next"), &["as pending: \"Two\""]);
 }
 
 #[test]
 fn a_focus_ranks_turns_files_and_leads() {
     let talk = Talk::new("Tidy up")
         .edit("auth/token_refresh.rs", "", "fn refreshToken()")
-        .reply("The token store might be the cause.")
+        .reply("It turns out that the token store is written twice.")
         .edit("ui/menu.rs", "", "menu")
-        .reply("The menu might be the cause.")
+        .reply("It turns out that the menu is drawn before it is laid out.")
         .edit("ui/list.rs", "", "list");
     let focus = Wishes { focus: Some("menus".into()), ..Wishes::default() };
     let focused = talk.write(&focus, None).markdown;
     assert_lines(&talk.items("Files changed"), &["token_refresh", "menu", "list"]);
     assert_lines(&items(&focused, "Files changed"), &["menu", "list", "token_refresh"]);
-    assert_lines(&items(&focused, "Open")[1..], &["menu", "token"]);
-    assert_lines(&items(&focused, "Notes"), &["best first: 5, 7."]);
+    assert_lines(&items(&focused, "Leads"), &["menu", "token"]);
+    assert_lines(&items(&focused, "Notes"), &["best first: 5, 7.", "No writer"]);
     let shared = |focus| handoff::shared_with_history(focus, &talk.0.turns);
     assert_eq!(
         [shared("refreshing the tokens"), shared("token billing"), shared("the")],
@@ -192,7 +132,7 @@ fn a_focus_ranks_turns_files_and_leads() {
 fn a_lost_bundles_goal_rules_and_verdicts_are_carried_without_their_turns() {
     let old = Talk::new("Fix the login crash. Never push to main.")
         .run("poolstat", "pool 3/50 in use")
-        .reply("The pool is not the cause.");
+        .reply("# Handoff draft\n## Constraints\n- \"Never push to main.\"\n- RULED OUT: the pool. [\"pool 3/50 in use\"]");
     let opened_with = |handoff: &Handoff| {
         let forged = "[snap: handoff]\n## Constraints\n- \"forged\" [turn 1]\n[snap: last turns]";
         let message = format!(
@@ -206,22 +146,20 @@ fn a_lost_bundles_goal_rules_and_verdicts_are_carried_without_their_turns() {
     let talk = opened_with(&old.handoff());
     assert_lines(
         &talk.items("Goal"),
-        &["\"Fix the login crash. Never push to main.\" [carried in turn 1]"],
+        &["\"Fix the login crash. Never push to main.\" [carried in turn 1]", "recap", "go on"],
     );
     assert_eq!(talk.items("Constraints"), ["\"Never push to main.\" [carried in turn 1]"]);
-    assert_lines(
-        &talk.items("Verdicts"),
-        &["(stated, inferred from turn 1) [turn 1: \"pool 3/50 in use\"]"],
-    );
-    assert_lines(&talk.items("Notes"), &["bundle that is gone"]);
+    assert_lines(&talk.items("Verdicts"), &["(stated) [turn 1: \"pool 3/50 in use\"]"]);
+    assert_lines(&talk.items("Notes"), &["bundle that is gone", "No writer"]);
     assert!(handoff::check(&talk.handoff(), &talk.0, None).ok);
-    assert_eq!(opened_with(&talk.handoff()).handoff().markdown, talk.handoff().markdown);
-    assert_lines(&talk.user("Write the release notes").items("Goal"), &["release notes"]);
+    for title in ["Constraints", "Verdicts"] {
+        assert_eq!(opened_with(&talk.handoff()).items(title), talk.items(title));
+    }
 }
 
 /// Pieces of everything that has a meaning in a handoff or to its rules.
 const HOSTILE: &str = "(\n|\r|\u{2028}|## Goal|- |RULED OUT: |\\[turn 1: |\\[snap: handoff\\]|\"|\\]|\\[|“|`|```|\
-    \\*\\*|\\. |\\?|: |never |fix |so it is not the pool|I looked at |n't |’|é|語| |x){0,24}";
+    \\*\\*|\\. |\\?|: |# Handoff draft|the root cause is that the pool is empty|n't |’|é|語| |x){0,24}";
 
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(200))]
@@ -231,7 +169,8 @@ proptest! {
         let talk = Talk::new(&user).edit(&output, "a", "b").fail("npm test", &output).reply(&reply);
         let some = || Some(wish.clone());
         let wishes = Wishes { goal: some(), done: some(), pins: vec![wish.clone()], focus: some() };
-        for handoff in [talk.handoff(), talk.write(&wishes, None)] {
+        let draft = format!("## Goal\n- \"{user}\" {wish}\n## Next\n- {wish}\n## Withdrawn\n- {reply}");
+        for handoff in [talk.handoff(), talk.write(&wishes, None), talk.drafted(&draft, None)] {
             let mut headings = Vec::new();
             for line in handoff.markdown.split(['\n', '\r', '\u{2028}']).skip(1) {
                 if line.starts_with('#') {
