@@ -4,12 +4,15 @@
 //! address given by option, redirects are not followed, and no key crosses a network in the clear.
 
 use std::net::IpAddr;
+use std::str::FromStr;
 use std::thread;
 use std::time::Duration;
 
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
 use serde_json::Value;
-use ureq::Agent;
 use ureq::http::{Response, Uri};
+use ureq::{Agent, Body};
 
 use super::wire::{self, Reply};
 use crate::message::{Api, Message};
@@ -51,7 +54,7 @@ impl Endpoint {
             Api::Gemini => (
                 "https://generativelanguage.googleapis.com",
                 "GOOGLE_GEMINI_BASE_URL",
-                "GEMINI_API_KEY",
+                variable("GOOGLE_API_KEY").map_or("GEMINI_API_KEY", |_| "GOOGLE_API_KEY"),
             ),
         };
         Self::at(api, model, variable(base_variable).as_deref().unwrap_or(base), Some(key_variable))
@@ -120,9 +123,11 @@ impl Endpoint {
         if let Some(reply) = wire::reply(self.api, &json).filter(|_| status.is_success()) {
             return Ok(reply);
         }
-        let passing = matches!(status.as_u16(), 408 | 409 | 429 | 500..)
-            && !SPENT.iter().any(|code| text.contains(code));
-        let wait = asked_wait(&response).unwrap_or(backoff);
+        let passing = header(&response, "x-should-retry").unwrap_or_else(|| {
+            matches!(status.as_u16(), 408 | 409 | 429 | 500..)
+                && !SPENT.iter().any(|code| text.contains(code))
+        });
+        let wait = asked_wait(&response, &json).unwrap_or(backoff);
         let said =
             json["error"]["message"].as_str().unwrap_or("its body is not a reply of this API");
         Err(Failure {
@@ -171,9 +176,25 @@ fn url(api: Api, model: &str, base: &str) -> Result<Uri> {
     url.map_err(|_| Error::Options(format!("`{model}` cannot be part of an address")))
 }
 
-fn asked_wait<T>(response: &Response<T>) -> Option<Duration> {
-    let number = |name| response.headers().get(name)?.to_str().ok()?.parse::<f64>().ok();
-    let seconds = number("retry-after-ms").map(|ms| ms / 1e3).or_else(|| number("retry-after"))?;
+fn header<T: FromStr>(response: &Response<Body>, name: &str) -> Option<T> {
+    response.headers().get(name)?.to_str().ok()?.parse().ok()
+}
+
+/// The wait that a header names, as a length or a date, or that Gemini's error does.
+fn asked_wait(response: &Response<Body>, body: &Value) -> Option<Duration> {
+    let until_date = || {
+        let date: String = header(response, "retry-after")?;
+        let date = DateTimeParser::new().parse_timestamp(date).ok()?;
+        Some(date.duration_since(Timestamp::now()).as_secs_f64().max(0.0))
+    };
+    let retry_info = || {
+        let mut details = body["error"]["details"].as_array()?.iter();
+        details.find_map(|detail| detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok())
+    };
+    let seconds = (header(response, "retry-after-ms").map(|ms: f64| ms / 1e3))
+        .or_else(|| header(response, "retry-after"))
+        .or_else(until_date)
+        .or_else(retry_info)?;
     Duration::try_from_secs_f64(seconds).ok()
 }
 

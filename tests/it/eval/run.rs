@@ -106,6 +106,40 @@ fn retries_come_to_an_end() {
 }
 
 #[test]
+fn the_provider_says_whether_and_when_to_retry() {
+    let retry_info = |delay: &str| {
+        let info =
+            json!({"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": delay});
+        ("429 Slow".to_owned(), json!({"error": {"details": [{"violations": []}, info]}}))
+    };
+    // A wait of more than two minutes ends the run, which shows that it was understood.
+    for (first, requests) in [
+        (error("400 Bad\r\nx-should-retry: true\r\nretry-after: 0", ""), 2),
+        (error("503 Down\r\nx-should-retry: false", ""), 1),
+        (error("429 Slow\r\nretry-after: Sun, 06 Nov 1994 08:49:37 GMT", ""), 2),
+        (error("429 Slow\r\nretry-after: Fri, 01 Jan 2100 00:00:00 GMT", ""), 1),
+        (retry_info("0.01s"), 2),
+        (retry_info("3600s"), 1),
+    ] {
+        let (sandbox, answers) = prepared(&[]);
+        let mock = Mock::giving(vec![first.clone(), reply("gemini", &answers)]);
+        let code = if requests == 2 { 0 } else { 1 };
+        stderr(&mut run(&sandbox, &mock, &["--api", "gemini", "--no-control"]), code);
+        assert_eq!(mock.requests().len(), requests, "{first:?}");
+    }
+}
+
+#[test]
+fn googles_general_key_goes_before_geminis() {
+    let (sandbox, answers) = prepared(&[]);
+    let mock = Mock::giving(vec![reply("gemini", &answers)]);
+    let mut command = sandbox.snap(&["eval", "run", "test", "--api", "gemini", "--no-control"]);
+    command.env("GOOGLE_GEMINI_BASE_URL", &mock.url).env("GEMINI_API_KEY", "other");
+    stderr(command.env("GOOGLE_API_KEY", KEY), 0);
+    assert!(mock.requests()[0].head.contains(&format!("x-goog-api-key: {KEY}")));
+}
+
+#[test]
 fn a_key_goes_only_where_it_is_meant_to() {
     let (sandbox, answers) = prepared(&[]);
     let elsewhere = Mock::giving(vec![reply("anthropic", &answers)]);

@@ -16,7 +16,7 @@ use crate::settings::Settings;
 /// Put a test's questions to a model, as frames and as plain text
 #[derive(clap::Args)]
 #[command(
-    after_help = "Without --url, the key is ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY.\n\n\
+    after_help = "Without --url, the key is ANTHROPIC_API_KEY, OPENAI_API_KEY, or GOOGLE_API_KEY or else GEMINI_API_KEY.\n\n\
     Examples:\n  snap eval run test --dry-run\n  \
     snap eval run test --api chat --url https://openrouter.ai/api/v1 --key-env OPENROUTER_API_KEY"
 )]
