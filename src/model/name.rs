@@ -17,6 +17,8 @@ const PREFIXES: [&str; 13] = [
     "azure",
 ];
 
+const BEDROCK_MAKERS: [&str; 3] = ["anthropic.", "openai.", "qwen."];
+
 /// How Claude Code marks a session that has the long context window.
 const LONG_WINDOW: &str = "[1m]";
 
@@ -51,11 +53,14 @@ impl Name {
         let Some(family) = key.strip_suffix('*') else {
             return key == self.plain || key == self.full;
         };
+        // `gpt-5*-chat*` is those of a family that have this word later on.
+        let (family, later) = family.split_once('*').unwrap_or((family, ""));
         // `gpt-4*` is not the family of `gpt-4o`: a family ends where a word does.
         let ends_word = !family.ends_with(char::is_alphanumeric);
         [&self.plain, &self.full]
             .iter()
             .filter_map(|name| name.strip_prefix(family))
+            .filter(|rest| rest.contains(later))
             .any(|rest| ends_word || !rest.starts_with(char::is_alphanumeric))
     }
 }
@@ -67,6 +72,9 @@ fn uniform(name: &str) -> String {
 
 fn plain(id: &str) -> String {
     let last = id.rsplit('/').next().unwrap_or(id);
+    // Whatever Bedrock puts before the maker is a region, and it keeps adding them.
+    let last =
+        BEDROCK_MAKERS.iter().find_map(|maker| Some(&last[last.find(maker)?..])).unwrap_or(last);
     // `anthropic:claude-opus-5` puts a maker before the colon; elsewhere a variant follows it.
     let name = last.split([':', '@']).find(|part| !PREFIXES.contains(part)).unwrap_or(last);
     let name = uniform(name);
@@ -91,7 +99,7 @@ fn route(id: &str) -> Option<&'static str> {
     let has = |marks: &[&str]| marks.iter().any(|mark| id.contains(mark));
     match host {
         Some("openrouter" | "anthropic" | "openai" | "google" | "qwen") => Some("openrouter"),
-        _ if has(&["bedrock", "anthropic.", "openai.", "qwen."]) => Some("bedrock"),
+        _ if has(&["bedrock"]) || has(&BEDROCK_MAKERS) => Some("bedrock"),
         _ if has(&["vertex", "publishers/", "@"]) => Some("vertex"),
         Some("gemini" | "models" | "openai-codex") => None,
         Some(_) => Some("other"),

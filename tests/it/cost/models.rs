@@ -119,6 +119,18 @@ fn a_frame_that_would_be_resampled_is_refused_by_name() {
 }
 
 #[test]
+fn any_bedrock_region_and_any_chat_version_is_understood() {
+    for region in ["ca", "in", "us-gov", "mx"] {
+        let model = model(&format!("{region}.anthropic.claude-opus-5-5-v1:0"));
+        assert_eq!((model.known, model.route.as_str(), model.window), (true, "bedrock", 1_000_000));
+    }
+    for id in ["gpt-5-chat", "gpt-5.1-chat-latest", "openai/gpt-5.3-chat", "gpt-5.5-chat"] {
+        assert_eq!(model(id).window, 128_000, "{id}");
+    }
+    assert_eq!(model("gpt-5.3-codex").window, 400_000);
+}
+
+#[test]
 fn settings_add_and_change_models_and_routes() {
     let sandbox = Sandbox::new();
     sandbox.write(
