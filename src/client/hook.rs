@@ -9,13 +9,16 @@ use serde_json::{Value, json};
 
 use super::install::own_path;
 use super::reader::Reader;
+use super::restrictions::Restrictions;
 use super::resume::Packed;
+use super::saved::Saved;
 use super::threshold::{Fill, marker};
 use super::{Client, VERDICTS_PROMPT, codex, kept, rescue};
 use crate::bundle::{Bundle, Manifest};
+use crate::error::IoContext;
 use crate::frame::Profile;
 use crate::handoff::{self, Wishes};
-use crate::message::{Part, shell_word};
+use crate::message::Part;
 use crate::options::{Images, Options};
 use crate::pipeline::{self, Input, Loaded};
 use crate::settings::{Settings, Switch};
@@ -24,6 +27,8 @@ use crate::{Error, LossKind, Result, clean, files};
 
 /// Claude Code shows the model a preview in place of hook context over 10,000 characters.
 const CLAUDE_CONTEXT_UNITS: usize = 9_900;
+/// Codex takes any length, but has just made room by compacting.
+const CODEX_CONTEXT_UNITS: usize = 30_000;
 /// How long a client gets to write its last reply to the session file, which it does on a timer.
 const FLUSH: Duration = Duration::from_secs(3);
 
@@ -42,6 +47,10 @@ pub enum Event {
     Replace,
     /// Codex's Stop hook
     CodexStop,
+    /// Codex's PreCompact hook
+    CodexPreCompact,
+    /// Codex's SessionStart hook, after a compaction
+    CodexCompacted,
 }
 
 #[derive(Deserialize)]
@@ -80,10 +89,19 @@ pub fn answer(event: Event, request: &str) -> Result<Value> {
         Event::Rescue => hook.rescue(),
         Event::Replace => hook.replace(),
         Event::CodexStop => hook.notice(),
+        Event::CodexPreCompact => hook.put_aside(),
+        Event::CodexCompacted => hook.put_back(),
     });
     match (event, answer) {
         // Codex does not show why a hook failed, and takes exit status 2 for "keep working".
-        (Event::CodexStop, Err(error)) => Ok(json!({"systemMessage": format!("snap: {error}")})),
+        (Event::CodexStop | Event::CodexPreCompact, Err(error)) => {
+            Ok(json!({"systemMessage": format!("snap: {error}")}))
+        }
+        (Event::CodexCompacted, Err(error)) => {
+            let mut answer = after_compaction(rescue::FRAMES_GONE);
+            answer["systemMessage"] = format!("snap: {error}").into();
+            Ok(answer)
+        }
         (_, answer) => answer,
     }
 }
@@ -132,7 +150,10 @@ impl Hook {
     }
 
     fn switch(&self) -> Result<Value> {
-        let packed = self.pack(&self.options)?;
+        let loaded = self.load()?;
+        let restrictions = Restrictions::carried(&self.saved(&loaded)?, self.request.client)?;
+        let mut packed = self.pack(&loaded, &self.options)?;
+        packed.restrictions = restrictions;
         let summary = summary(&packed.manifest);
         let fresh = packed.into_session(&self.request.cwd)?;
         Ok(
@@ -157,7 +178,7 @@ impl Hook {
         let Some(reason) = self.reason_to_switch(Fill { tokens, window })? else {
             return Ok(json!({}));
         };
-        let command = format!("{} resume {}", shell_word(Path::new(&own_path()?)), self.request.id);
+        let command = format!("{} resume {}", codex::invocation(&own_path()?), self.request.id);
         Ok(
             json!({"systemMessage": format!("snap: {reason} Type $snap to record the verdicts, then run: {command}")}),
         )
@@ -181,6 +202,37 @@ impl Hook {
         Ok(json!(rescued(&packed, &bundle, CLAUDE_CONTEXT_UNITS)?))
     }
 
+    /// Codex runs each hook in a process of its own, so the handoff waits in a file.
+    fn put_aside(&self) -> Result<Value> {
+        if self.request.transcript.is_some() {
+            files::put(&self.aside()?, &self.codex_rescue()?)?;
+        }
+        Ok(json!({}))
+    }
+
+    fn put_back(&self) -> Result<Value> {
+        if self.request.transcript.is_none() {
+            return Ok(after_compaction(rescue::FRAMES_GONE));
+        }
+        let aside = self.aside()?;
+        let text = match files::read_if_present(&aside)? {
+            Some(text) => std::fs::remove_file(&aside).map(|()| text).cannot("remove", &aside)?,
+            // The earlier hook failed or is not trusted. The file still holds the history.
+            None => self.codex_rescue()?,
+        };
+        Ok(after_compaction(&text))
+    }
+
+    /// By the session's file, since subagents share their parent's id.
+    fn aside(&self) -> Result<PathBuf> {
+        marker("rescued", &self.transcript()?.to_string_lossy())
+    }
+
+    fn codex_rescue(&self) -> Result<String> {
+        let (packed, bundle) = self.pack_in_place(&self.options)?;
+        rescued(&packed, &bundle, CODEX_CONTEXT_UNITS)
+    }
+
     fn replace(&self) -> Result<Value> {
         // The client keeps the last turns itself.
         let (packed, bundle) =
@@ -196,21 +248,26 @@ impl Hook {
 
     /// A bundle for the asking session's own use.
     fn pack_in_place(&self, options: &Options) -> Result<(Packed, Bundle)> {
-        let packed = self.pack(options)?;
+        let packed = self.pack(&self.load()?, options)?;
         kept::Record::new(&packed.title, packed.client, self.transcript()?, None)
             .save(&packed.path)?;
         let bundle = Bundle::open(&packed.path)?;
         Ok((packed, bundle))
     }
 
-    fn pack(&self, options: &Options) -> Result<Packed> {
-        let loaded = self.load()?;
-        Packed::render(self.request.client, &loaded, &self.reader(&loaded)?, options)
+    fn pack(&self, loaded: &Loaded, options: &Options) -> Result<Packed> {
+        Packed::render(self.request.client, loaded, &self.reader(loaded)?, options)
+    }
+
+    fn saved(&self, loaded: &Loaded) -> Result<Saved<'_>> {
+        Saved::of(Input::Path(self.transcript()?), &loaded.transcript)
     }
 
     fn reader(&self, loaded: &Loaded) -> Result<Reader> {
-        let reader = Reader::choose(self.request.client, &loaded.transcript, None, &self.options)?;
-        Ok(Reader { window: self.request.window.unwrap_or(reader.window), ..reader })
+        let (client, saved) = (self.request.client, self.saved(loaded)?);
+        let mut reader = Reader::choose(client, &loaded.transcript, &saved, None, &self.options)?;
+        reader.window = self.request.window.unwrap_or(reader.window);
+        Ok(reader)
     }
 
     /// The session's history, up to and including the last reply, which is where the verdicts are.
@@ -243,6 +300,10 @@ impl Hook {
         let saved = self.request.transcript.as_deref().filter(|path| path.is_file());
         saved.ok_or_else(|| Error::Client("this session has no saved history yet".into()))
     }
+}
+
+fn after_compaction(context: &str) -> Value {
+    json!({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": context}})
 }
 
 fn rescued(packed: &Packed, bundle: &Bundle, limit: usize) -> Result<String> {

@@ -3,8 +3,7 @@
 //! Each is made once and never rendered over, since a session's lookups and its next render depend
 //! on it. Beside `NAME.snap`, `NAME.json` says which session that is.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -12,7 +11,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::sessions::{entries, modified, rfc_3339};
-use super::{Client, data_folder};
+use super::{Client, data_folder, saved};
 use crate::error::IoContext;
 use crate::{Result, files};
 
@@ -136,9 +135,8 @@ pub(super) fn sessions_left() -> Result<Vec<(String, SystemTime)>> {
 fn names_in(file: &Path, names: &[&[u8]]) -> Vec<usize> {
     /// The message names its bundle before the first frame, and only instructions precede it.
     const OPENING_BYTES: u64 = 1 << 20;
-    let mut opening = Vec::new();
     // What cannot be read can still be the recorded session, which needs no reading.
-    let _ = File::open(file).and_then(|file| file.take(OPENING_BYTES).read_to_end(&mut opening));
+    let opening = saved::read(file, OPENING_BYTES).unwrap_or_default();
     let ends: Vec<_> = memchr::memmem::find_iter(&opening, ".snap")
         .map(|at| &opening[..at + ".snap".len()])
         .collect();

@@ -11,17 +11,19 @@ pub(crate) mod kept;
 mod pi;
 mod reader;
 mod rescue;
+mod restrictions;
 pub(crate) mod resume;
+mod saved;
 mod sessions;
 mod threshold;
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::{Error, Result, files};
 pub use sessions::{Found, current_session, session_by_id, sessions};
 
 const VERDICTS_PROMPT: &str = crate::handoff::INSTRUCTIONS;
@@ -81,7 +83,9 @@ impl Client {
             Self::Codex => ("CODEX_HOME", ".codex"),
             Self::Pi => ("PI_CODING_AGENT_DIR", ".pi/agent"),
         };
-        folder_from(variable).map_or_else(|| Ok(user_home()?.join(default)), Ok)
+        let named =
+            if self == Self::Pi { pi::folder_from(variable) } else { folder_from(variable) };
+        named.map_or_else(|| Ok(user_home()?.join(default)), Ok)
     }
 }
 
@@ -99,6 +103,11 @@ fn user_home() -> Result<PathBuf> {
 /// The absolute path in an environment variable. An empty one counts as unset.
 fn folder_from(variable: &str) -> Option<PathBuf> {
     std::path::absolute(env::var_os(variable)?).ok()
+}
+
+/// A client's JSON file, unless it is missing or broken.
+fn json_file(path: &Path) -> Option<serde_json::Value> {
+    serde_json::from_str(&files::read_text(path).ok()?).ok()
 }
 
 /// A client's script, with the path of the command as a string literal.

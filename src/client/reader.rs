@@ -1,6 +1,9 @@
 //! Which model will read a bundle in a client, and how much room it has there.
 
-use super::{Client, codex};
+use super::saved::Saved;
+use super::{Client, claude, codex, json_file};
+use crate::bundle::Manifest;
+use crate::model::{Model, claude_code_window};
 use crate::options::Options;
 use crate::settings::Settings;
 use crate::transcript::{self, Format, Transcript};
@@ -16,6 +19,8 @@ pub struct Reader {
     pub is_certain: bool,
     /// The context that the client gives it.
     pub window: u64,
+    /// The route that the client takes to it, where its id does not say.
+    route: Option<&'static str>,
 }
 
 impl Reader {
@@ -24,13 +29,15 @@ impl Reader {
     pub fn choose(
         client: Client,
         transcript: &Transcript,
+        saved: &Saved,
         rendered_for: Option<&str>,
         options: &Options,
     ) -> Result<Self> {
         let own = transcript.session.model.as_deref();
         let chosen = rendered_for.filter(|&id| Some(id) != own && client.is_made_for(id));
         let own = own.filter(|_| Client::of(transcript.format) == Some(client));
-        let named = options.model.as_deref().or(chosen).or(own).map(str::to_owned);
+        let own = own.map(|id| claude::id_as_run(saved, id).unwrap_or(id.to_owned()));
+        let named = options.model.as_deref().or(chosen).map(str::to_owned).or(own);
         let id = match named.or_else(|| client.configured_model(&options.settings)) {
             Some(id) => Some(id),
             None => client
@@ -44,9 +51,24 @@ impl Reader {
         let limit = match client {
             _ if !is_certain => DEFAULT_WINDOW,
             Client::Codex => codex::WINDOW,
-            _ => u64::MAX,
+            Client::Claude => claude_code_window(&model.id).unwrap_or(u64::MAX),
+            Client::Pi => u64::MAX,
         };
-        Ok(Self { window: model.window.min(limit), id: model.id, is_certain })
+        let route = (client == Client::Claude && model.route == "anthropic")
+            .then(|| claude::route(saved, &std::env::current_dir().unwrap_or_default()))
+            .flatten();
+        Ok(Self { window: model.window.min(limit), id: model.id, is_certain, route })
+    }
+
+    /// Whether a bundle can be sent as it is.
+    pub fn takes(&self, manifest: &Manifest, settings: &Settings) -> bool {
+        let Model { limits, .. } = settings.through(self.route).model(Some(&self.id));
+        let bytes: u64 = manifest.frames.iter().map(|frame| frame.bytes.div_ceil(3) * 4).sum();
+        manifest.model.as_deref().is_some_and(|id| [&self.id, self.id.trim_end_matches("[1m]")].contains(&id))
+            && manifest.tokens.message() <= self.window / 2
+            && manifest.frames.len() as u64 <= limits.images
+            // As in a render, a tenth of a request is left for its text.
+            && bytes <= limits.request_bytes / 10 * 9
     }
 
     /// `options` for this reader. A message that overfills the client's window would be compacted
@@ -55,7 +77,8 @@ impl Reader {
         let mut model = options.settings.model(Some(&self.id));
         model.window = self.window;
         let budget_tokens = options.budget_tokens.or(Some(model.default_budget()));
-        Options { model: Some(model.id), budget_tokens, ..options.clone() }
+        let settings = options.settings.through(self.route);
+        Options { model: Some(model.id), budget_tokens, settings, ..options.clone() }
     }
 }
 
@@ -88,7 +111,7 @@ impl Client {
     }
 
     pub(super) fn json_settings(self) -> Option<serde_json::Value> {
-        serde_json::from_str(&files::read_text(&self.home().ok()?.join("settings.json")).ok()?).ok()
+        json_file(&self.home().ok()?.join("settings.json"))
     }
 
     /// The model in the client's settings, unless that is an alias which only the client can resolve.

@@ -7,6 +7,8 @@ use std::path::Path;
 
 use crate::message::shell_word;
 
+/// A compaction drops images, while a summary or a kept message may still point to them.
+pub const FRAMES_GONE: &str = "Any frames of earlier turns are gone from your context.";
 /// The sections that get room first, in this order.
 const FIRST: [&str; 4] = ["## Verdicts", "## Constraints", "## Goal", "## Next"];
 /// Room for the line that counts what a section lost.
@@ -16,7 +18,7 @@ const CUT_NOTE_UNITS: usize = 48;
 pub fn text(handoff: &str, program: &Path, bundle: &Path, limit: usize) -> String {
     let (program, folder) = (shell_word(program), shell_word(bundle));
     let mut text = format!(
-        "snap saved this session's whole history before it was compacted, and wrote the handoff below \
+        "{FRAMES_GONE} snap saved this session's whole history before it was compacted, and wrote the handoff below \
          from it. For exact text, run `{program} show {folder} 41-45` (turns) or `{program} grep {folder} \
          PATTERN`, or call snap's show and grep tools with that bundle. Its HANDOFF.md is the whole handoff.\n\n"
     );
@@ -68,7 +70,7 @@ mod tests {
     #[test]
     fn a_handoff_that_fits_is_whole() {
         let handoff = "## Goal\nFix it.\n\n## Verdicts\n- RULED OUT: the pool.\n";
-        assert!(within(handoff, 400).ends_with(handoff));
+        assert!(within(handoff, 500).ends_with(handoff));
     }
 
     #[test]

@@ -12,13 +12,15 @@ use serde_json::Value;
 
 use super::install::own_path;
 use super::reader::Reader;
+use super::restrictions::Restrictions;
+use super::saved::Saved;
 use super::sessions::{project_folders, short_title};
 use super::{Client, claude, codex, kept, pi};
 use crate::bundle::{Bundle, Folder, Manifest, names};
 use crate::error::IoContext;
 use crate::message::{Lookup, Message, Part};
 use crate::options::{Images, Options};
-use crate::pipeline::{self, Loaded};
+use crate::pipeline::{self, Input, Loaded};
 use crate::transcript::Role;
 use crate::{Result, files};
 
@@ -32,6 +34,10 @@ pub struct Packed {
     pub title: String,
     /// The model to start the client on.
     pub model: Option<String>,
+    /// What the session is to be held to.
+    pub(super) restrictions: Option<Restrictions>,
+    /// Whether those are the narrowest, for want of the old session's file.
+    is_guess: bool,
 }
 
 /// A session that opens with a bundle.
@@ -48,6 +54,8 @@ pub struct Fresh {
     pub cwd: PathBuf,
     /// The command line that opens it.
     pub command: Vec<String>,
+    /// What it is held to, in a few words.
+    pub restrictions: Option<String>,
 }
 
 /// What a client's new session is made of.
@@ -55,31 +63,43 @@ pub(super) struct Opening<'a> {
     pub title: &'a str,
     pub cwd: &'a Path,
     pub model: Option<&'a str>,
+    pub restrictions: Option<&'a Restrictions>,
     message: Message<'a>,
 }
 
 impl Packed {
-    /// Makes a kept bundle for `client`. If the history came from a `bundle` that already suits the
-    /// reader, and `options` ask for nothing, that is copied: what the user looked at is what is sent.
+    /// Makes a kept bundle for `client` from what was `loaded` from `input`. With `restricted`, its
+    /// session will be allowed no more than the old one was.
     pub fn new(
         client: Client,
+        input: Input,
         loaded: &Loaded,
-        bundle: Option<&Folder>,
+        restricted: bool,
         options: &Options,
     ) -> Result<Self> {
-        let rendered_for = bundle.and_then(|bundle| bundle.manifest.model.as_deref());
-        let reader = Reader::choose(client, &loaded.transcript, rendered_for, options)?;
-        let suits = |bundle: &&Folder| {
-            rendered_for == Some(&reader.id)
-                && bundle.manifest.tokens.message() <= reader.window / 2
-                && !shapes_a_render(options)
+        let saved = Saved::of(input, &loaded.transcript)?;
+        let restrictions = if restricted { Restrictions::carried(&saved, client)? } else { None };
+        let bundle = match input {
+            Input::Path(path) if path.is_dir() => Some(Folder::open(path)?),
+            _ => None,
         };
-        let Some(bundle) = bundle.filter(suits) else {
-            return Self::render(client, loaded, &reader, options);
+        let rendered_for = bundle.as_ref().and_then(|bundle| bundle.manifest.model.as_deref());
+        let reader = Reader::choose(client, &loaded.transcript, &saved, rendered_for, options)?;
+        // What the user looked at is what is sent, if it suits and `options` ask for nothing.
+        let suits = |bundle: &Folder| {
+            reader.takes(&bundle.manifest, &options.settings) && !shapes_a_render(options)
         };
+        let packed = match bundle.filter(suits) {
+            Some(bundle) => Self::copy(client, loaded, &reader, &bundle),
+            None => Self::render(client, loaded, &reader, options),
+        };
+        Ok(Self { restrictions, is_guess: saved.is_gone(), ..packed? })
+    }
+
+    fn copy(client: Client, loaded: &Loaded, reader: &Reader, bundle: &Folder) -> Result<Self> {
         let path = kept::new_path()?;
         copy_bundle(bundle.path(), &path).cannot("copy the bundle to", &path)?;
-        Ok(Self::at(path, bundle.manifest.clone(), client, loaded, &reader))
+        Ok(Self::at(path, bundle.manifest.clone(), client, loaded, reader))
     }
 
     pub(super) fn render(
@@ -106,7 +126,7 @@ impl Packed {
         let title = title.unwrap_or("untitled").trim_start_matches(TITLE_PREFIX);
         let title = short_title(Some(&format!("{TITLE_PREFIX}{title}")));
         let model = reader.is_certain.then(|| reader.id.clone());
-        Self { client, path, manifest, title, model }
+        Self { client, path, manifest, title, model, restrictions: None, is_guess: false }
     }
 
     pub(super) fn lookup(&self) -> Result<Lookup> {
@@ -114,12 +134,16 @@ impl Packed {
     }
 
     /// Creates the session, with the handoff as it now stands, for the project that holds `here`.
-    pub fn into_session(self, here: &Path) -> Result<Fresh> {
+    pub fn into_session(mut self, here: &Path) -> Result<Fresh> {
         let recorded = self.manifest.session.cwd.as_deref().map(Path::new);
         let cwd = project_folders(here).find(|&folder| Some(folder) == recorded).unwrap_or(here);
         let bundle = Bundle::open(&self.path)?;
         let message = bundle.message(&self.lookup()?);
-        let opening = Opening { title: &self.title, cwd, model: self.model.as_deref(), message };
+        if let Some(Restrictions::Claude(mode)) = &mut self.restrictions {
+            *mode = mode.granted(cwd);
+        }
+        let (model, restrictions) = (self.model.as_deref(), self.restrictions.as_ref());
+        let opening = Opening { title: &self.title, cwd, model, restrictions, message };
         let (id, path) = match self.client {
             Client::Claude => claude::create_session(&opening),
             Client::Codex => codex::create_session(&opening),
@@ -127,9 +151,13 @@ impl Packed {
         }?;
         kept::Record::new(&self.title, self.client, &path, self.manifest.session.id)
             .save(&self.path)?;
-        let Self { client, title, model, path: bundle, .. } = self;
-        let command = command_line(client, &id, model.as_deref());
-        Ok(Fresh { id, client, title, model, path, bundle, cwd: cwd.to_owned(), command })
+        let Self { client, title, model, path: bundle, restrictions, is_guess, .. } = self;
+        let mut command = command_line(client, &id, model.as_deref());
+        command.extend(restrictions.iter().flat_map(Restrictions::arguments));
+        let why = if is_guess { ", since the old session's file was not found" } else { "" };
+        let restrictions = restrictions.map(|restrictions| restrictions.describe() + why);
+        let cwd = cwd.to_owned();
+        Ok(Fresh { id, client, title, model, path, bundle, cwd, command, restrictions })
     }
 }
 

@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
-use super::{Client, claude, codex, kept, pi, user_home};
+use super::{Client, claude, codex, folder_from, json_file, kept, pi, saved, user_home};
 use crate::transcript::{self, Role, Session, Turn};
 use crate::{Error, Losses, Result, clean};
 
@@ -144,15 +144,21 @@ impl Client {
         Ok(match self {
             Self::Claude => files(&claude::projects()?, 1),
             Self::Codex => codex::rollouts()?,
-            Self::Pi => files(&pi::sessions()?, 1),
+            Self::Pi => {
+                let cwd = env::current_dir().unwrap_or_default();
+                let chosen = project_folders(&cwd).filter_map(pi::chosen_folder);
+                let folders = chosen.chain([pi::sessions()?]);
+                once_each(folders.flat_map(|folder| files(&folder, 1)).collect())
+            }
         })
     }
 
-    /// Every client ends a session's file name with its id.
+    /// Every client has a session's id in its file's name.
     pub(super) fn session(self, id: &str) -> Result<Option<Found>> {
-        let ending = format!("{id}.jsonl");
         let mut files = self.session_files()?;
-        files.retain(|path| path.to_string_lossy().ends_with(&ending));
+        files.retain(|path| {
+            path.file_name().is_some_and(|name| name.to_string_lossy().contains(id))
+        });
         Ok(newest_first(self.candidates(files))
             .into_iter()
             .filter_map(Found::read)
@@ -165,6 +171,7 @@ impl Client {
     }
 
     fn candidates(self, files: Vec<PathBuf>) -> Vec<Candidate> {
+        let files = if self == Self::Codex { codex::current(files) } else { files };
         files.into_iter().map(|path| (self.name(), path)).collect()
     }
 }
@@ -180,7 +187,9 @@ pub(super) fn project_folders(cwd: &Path) -> impl Iterator<Item = &Path> {
 fn project_files(cwd: &Path) -> Result<Vec<Candidate>> {
     // These keep projects together, and say in a session's first record which it belongs to.
     let mut mixed = Client::Codex.candidates(files(&codex::sessions()?, 3));
-    mixed.extend(Client::Pi.candidates(files(&pi::sessions()?, 0)));
+    let shared = project_folders(cwd).filter_map(pi::chosen_folder).chain([pi::sessions()?]);
+    let shared = once_each(shared.collect());
+    mixed.extend(shared.iter().flat_map(|folder| Client::Pi.candidates(files(folder, 0))));
     let mixed: Vec<_> = mixed.into_par_iter().map(|file| (header_cwd(&file.1), file)).collect();
     for folder in project_folders(cwd) {
         let mut found = Client::Claude.candidates(claude::project_files(folder)?);
@@ -194,7 +203,7 @@ fn project_files(cwd: &Path) -> Result<Vec<Candidate>> {
                 .filter(|(_, path)| path.is_file()),
         );
         if !found.is_empty() {
-            return Ok(newest_first(found));
+            return Ok(newest_first(once_each(found)));
         }
     }
     Ok(Vec::new())
@@ -202,17 +211,14 @@ fn project_files(cwd: &Path) -> Result<Vec<Candidate>> {
 
 /// The working directory in the first record of a Codex or pi session. A subagent's has none for us.
 fn header_cwd(path: &Path) -> Option<PathBuf> {
-    let file = std::io::BufReader::new(fs::File::open(path).ok()?);
-    let record: serde_json::Value =
-        serde_json::Deserializer::from_reader(file).into_iter().next()?.ok()?;
+    let record = saved::header(path)?;
     let header = record.get("payload").unwrap_or(&record);
     header["source"]["subagent"].is_null().then_some(header["cwd"].as_str()?.into())
 }
 
 fn gemini_chats(project: &Path) -> Option<PathBuf> {
-    let home = user_home().ok()?.join(".gemini");
-    let index: serde_json::Value =
-        serde_json::from_slice(&fs::read(home.join("projects.json")).ok()?).ok()?;
+    let home = folder_from("GEMINI_CLI_HOME").or_else(|| user_home().ok())?.join(".gemini");
+    let index = json_file(&home.join("projects.json"))?;
     Some(home.join("tmp").join(index["projects"][project.to_str()?].as_str()?).join("chats"))
 }
 
@@ -221,17 +227,25 @@ pub(super) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-/// The JSON and JSON Lines files in a folder, and up to `depth` levels below it.
+/// The JSON and JSON Lines files, compressed or not, in a folder and up to `depth` levels below it.
 pub(super) fn files(folder: &Path, depth: usize) -> Vec<PathBuf> {
     let mut found = Vec::new();
     for path in entries(folder) {
-        if path.extension().is_some_and(|ending| ending == "jsonl" || ending == "json") {
+        let name = path.as_os_str().as_encoded_bytes();
+        if [".jsonl", ".json", ".jsonl.zst"].iter().any(|ending| name.ends_with(ending.as_bytes()))
+        {
             found.push(path);
         } else if depth > 0 {
             found.extend(files(&path, depth - 1));
         }
     }
     found
+}
+
+fn once_each<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort();
+    items.dedup();
+    items
 }
 
 fn newest_first(mut files: Vec<Candidate>) -> Vec<Candidate> {

@@ -26,7 +26,7 @@ pub struct Entry {
     image: Option<String>,
     frame: Option<Size>,
     text: Option<Vocabulary>,
-    route: Option<String>,
+    pub route: Option<String>,
     prices: Option<Prices>,
     tiers: Option<Vec<Tier>>,
     min_cached: Option<u64>,

@@ -157,3 +157,11 @@ impl Model {
 pub(crate) fn plain_name(id: &str) -> String {
     name::Name::parse(id).plain
 }
+
+/// The window that Claude Code gives a model, where that is less than the model takes.
+#[cfg(feature = "cli")]
+pub(crate) fn claude_code_window(id: &str) -> Option<u64> {
+    let name = name::Name::parse(id);
+    let is_opt_in = ["claude-opus-4-6", "claude-sonnet-4-6"].iter().any(|key| name.matches(key));
+    (is_opt_in && !name.long_window).then_some(200_000)
+}

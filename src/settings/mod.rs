@@ -87,6 +87,16 @@ impl Settings {
         self.catalog().model(id.or(self.default_model.as_deref()))
     }
 
+    /// These settings with `route` for every model that the user has not given one.
+    #[cfg(feature = "cli")]
+    pub(crate) fn through(&self, route: Option<&str>) -> Self {
+        let mut settings = self.clone();
+        if let Some(route) = route {
+            settings.models.entry("*".into()).or_default().route.get_or_insert(route.into());
+        }
+        settings
+    }
+
     /// Every model that is built in or that the user has described.
     pub fn models(&self) -> Vec<Model> {
         self.catalog().ids().iter().map(|id| self.model(Some(id))).collect()

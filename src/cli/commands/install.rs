@@ -27,7 +27,7 @@ pub fn run(Args { target }: Args, out: Output) -> anyhow::Result<ExitCode> {
     let next = match target.client {
         Client::Claude => "Start Claude Code again, and type /snap when the context fills up.",
         Client::Codex => {
-            "Start Codex again, and trust snap's hook when it asks. Type $snap when the context fills up."
+            "Start Codex again, and trust snap's hooks when it asks. Type $snap when the context fills up."
         }
         Client::Pi => "Start pi again. Its compactions are now bundles; /snap makes one at once.",
     };

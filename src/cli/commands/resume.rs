@@ -4,7 +4,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context, anyhow, ensure};
 
-use crate::bundle::{Folder, names};
+use crate::bundle::names;
 use crate::cli::options::{Given, RenderOptions};
 use crate::cli::output::note;
 use crate::cli::{Output, summary};
@@ -32,6 +32,9 @@ pub struct Args {
     /// Do not offer the handoff for review
     #[arg(long)]
     no_review: bool,
+    /// Do not keep the session's sandbox, approval policy and plan mode
+    #[arg(long)]
+    drop_restrictions: bool,
     /// More arguments for the client
     #[arg(last = true, value_name = "CLIENT_ARGS", conflicts_with = "no_launch")]
     client_args: Vec<String>,
@@ -41,7 +44,7 @@ pub struct Args {
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     let options = args.options.resolve()?;
-    let packed = pack(args.file.as_deref(), args.to, &options)?;
+    let packed = pack(args.file.as_deref(), args.to, !args.drop_restrictions, &options)?;
     let model = options.settings.model(packed.manifest.model.as_deref());
     note(&summary::of(&packed.manifest, &model, &packed.path));
     if let Some(warning) = model.warning() {
@@ -49,7 +52,9 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     }
 
     let on_terminal = io::stdin().is_terminal() && io::stderr().is_terminal();
-    let retry = format!("snap resume {} --to {}", shell_word(&packed.path), packed.client.name());
+    let dropped = if args.drop_restrictions { " --drop-restrictions" } else { "" };
+    let retry =
+        format!("snap resume {} --to {}{dropped}", shell_word(&packed.path), packed.client.name());
     let no_session =
         |cause: anyhow::Error| anyhow!("{cause:#}\nNo session was made. To try again: {retry}");
     if on_terminal && !args.no_review && !args.no_launch {
@@ -58,6 +63,9 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     let fresh =
         packed.into_session(&std::env::current_dir()?).map_err(explained).map_err(no_session)?;
     out.result(&fresh, || fresh.id.clone())?;
+    if let Some(restrictions) = &fresh.restrictions {
+        note(&format!("restrictions: {restrictions} (--drop-restrictions leaves them out)"));
+    }
     // A client cannot be started from inside an agent's shell.
     if args.no_launch || (!on_terminal && Client::surrounding().is_some()) {
         note(&format!("Open \"{}\" with: {}", fresh.title, command_line(&fresh)));
@@ -72,12 +80,13 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     })
 }
 
-fn pack(file: Option<&Path>, to: Option<Client>, options: &Options) -> anyhow::Result<Packed> {
+fn pack(
+    file: Option<&Path>,
+    to: Option<Client>,
+    restricted: bool,
+    options: &Options,
+) -> anyhow::Result<Packed> {
     let given = Given::new(file)?;
-    let bundle = match &given {
-        Given::Path(path) if path.is_dir() => Some(Folder::open(path)?),
-        _ => None,
-    };
     let loaded = pipeline::load(given.input(), options.format)?;
     let format = loaded.transcript.format;
     let client = to.or(Client::of(format)).ok_or_else(|| {
@@ -86,7 +95,7 @@ fn pack(file: Option<&Path>, to: Option<Client>, options: &Options) -> anyhow::R
             format.name()
         ))
     })?;
-    Packed::new(client, &loaded, bundle.as_ref(), options).map_err(explained)
+    Packed::new(client, given.input(), &loaded, restricted, options).map_err(explained)
 }
 
 /// Names the likely cause when a write fails in an agent's shell.

@@ -1,15 +1,22 @@
 //! Claude Code: where its sessions are, how to write one, and the plugin that it loads.
 
+mod mode;
+
+use std::env;
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::install::Kit;
+use super::restrictions::Restrictions;
 use super::resume::{Opening, write_records};
+use super::saved::Saved;
 use super::sessions::files;
-use super::{Client, script};
+use super::{Client, folder_from, json_file, script};
 use crate::Result;
+use crate::model::plain_name;
+pub use mode::Mode;
 
 /// What the client writes into a plugin's folder for editors.
 pub const GENERATED: [&str; 2] = [".claude-plugin/types", "tsconfig.json"];
@@ -46,7 +53,7 @@ pub fn create_session(opening: &Opening) -> Result<(String, PathBuf)> {
         |text| json!({"type": "text", "text": text}),
         |data| json!({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}}),
     );
-    let mut records = [
+    let mut records = vec![
         record("user", &request, None, content),
         // Without a reply the client makes one up. With a `usage`, it would compact at once.
         record("assistant", &reply, Some(&request), json!([{"type": "text", "text": REPLY}])),
@@ -56,9 +63,53 @@ pub fn create_session(opening: &Opening) -> Result<(String, PathBuf)> {
         // The client resumes a session on the model of its last reply.
         records[1]["message"]["model"] = model.into();
     }
-    let path = project_folder(opening.cwd)?.join(format!("{id}.jsonl"));
+    if let Some(Restrictions::Claude(mode)) = opening.restrictions {
+        // Also opened by its id alone, the session is in this mode.
+        records.push(
+            json!({"type": "permission-mode", "permissionMode": mode.name(), "sessionId": id}),
+        );
+    }
+    let folder = named_folder().unwrap_or_else(|| folder_name(opening.cwd));
+    let path = projects()?.join(folder).join(format!("{id}.jsonl"));
     write_records(&path, &records)?;
     Ok((id, path))
+}
+
+/// A value from the settings for the project at `cwd`, by its JSON pointer.
+fn setting(cwd: &Path, pointer: &str) -> Option<Value> {
+    let project = ["settings.local.json", "settings.json"]
+        .map(|name| json_file(&cwd.join(".claude").join(name)));
+    let mut layers = project.into_iter().chain([Client::Claude.json_settings()]).flatten();
+    layers.find_map(|settings| settings.pointer(pointer).cloned())
+}
+
+/// The cloud that the client is set to use, or that gave the `saved` session's last reply. Its
+/// model ids do not show either.
+pub fn route(saved: &Saved, cwd: &Path) -> Option<&'static str> {
+    const CLOUDS: [[&str; 3]; 2] = [
+        ["bedrock", "CLAUDE_CODE_USE_BEDROCK", "msg_bdrk_"],
+        ["vertex", "CLAUDE_CODE_USE_VERTEX", "msg_vrtx_"],
+    ];
+    let is_on = |variable: &str| {
+        let set = setting(cwd, &format!("/env/{variable}")).map(|value| value.to_string());
+        let value = set.or_else(|| env::var(variable).ok()).unwrap_or_default();
+        ["1", "true", "yes", "on"].contains(&value.trim_matches(['"', ' ']).to_lowercase().as_str())
+    };
+    let cloud = CLOUDS.iter().find(|[_, variable, _]| is_on(variable)).or_else(|| {
+        saved.records(CLOUDS.map(|[.., prefix]| prefix)).rev().find_map(|record| {
+            let id = record["message"]["id"].as_str()?;
+            CLOUDS.iter().find(|[.., prefix]| id.starts_with(prefix))
+        })
+    });
+    cloud.map(|&[route, ..]| route)
+}
+
+/// The id under which the `saved` session ran `model`. Its replies leave a `[1m]` out.
+pub fn id_as_run(saved: &Saved, model: &str) -> Option<String> {
+    let named =
+        |record: Value| Some(record["attachment"]["identity"]["modelId"].as_str()?.to_owned());
+    let id = saved.records(["\"modelId\""]).rev().find_map(named)?;
+    (plain_name(&id) == plain_name(model)).then_some(id)
 }
 
 pub fn projects() -> Result<PathBuf> {
@@ -67,15 +118,30 @@ pub fn projects() -> Result<PathBuf> {
 
 /// The main sessions of the project at `cwd`.
 pub fn project_files(cwd: &Path) -> Result<Vec<PathBuf>> {
-    let mut found = files(&project_folder(cwd)?, 0);
+    let (projects, mut names) = (projects()?, vec![folder_name(cwd)]);
+    names.extend(named_folder().filter(|name| *name != names[0]));
+    let mut found: Vec<_> = names.iter().flat_map(|name| files(&projects.join(name), 0)).collect();
     found.retain(|path| {
         !path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("agent-"))
     });
     Ok(found)
 }
 
-fn project_folder(cwd: &Path) -> Result<PathBuf> {
-    Ok(projects()?.join(folder_name(cwd)))
+/// The name that the user has given the project's folder, where the client takes it.
+fn named_folder() -> Option<String> {
+    let name =
+        folder_from("CLAUDE_CONFIG_DIR").and(env::var("CLAUDE_CODE_PROJECT_DIR_NAME").ok())?;
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    let is_device = matches!(
+        name.to_ascii_lowercase().as_bytes(),
+        b"con"
+            | b"prn"
+            | b"aux"
+            | b"nul"
+            | [b'c', b'o', b'm', b'0'..=b'9']
+            | [b'l', b'p', b't', b'0'..=b'9']
+    );
+    (is_plain && !is_device && (1..=64).contains(&name.len())).then_some(name)
 }
 
 fn folder_name(cwd: &Path) -> String {

@@ -30,10 +30,10 @@ impl AppServer {
                 "cannot start codex, which must be on PATH to write its session: {cause}"
             ))
         })?;
-        server.call(
-            "initialize",
-            json!({"clientInfo": {"name": "snap", "version": env!("CARGO_PKG_VERSION")}}),
-        )?;
+        let client = json!({"name": "snap", "version": env!("CARGO_PKG_VERSION")});
+        // Changing a thread's settings counts as experimental.
+        let capabilities = json!({"experimentalApi": true});
+        server.call("initialize", json!({"clientInfo": client, "capabilities": capabilities}))?;
         Ok(server)
     }
 

@@ -1,7 +1,9 @@
 //! Codex: where its sessions are, how to have it write one, and what its settings need.
 
 mod app_server;
+mod policy;
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -9,6 +11,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::install::Kit;
+use super::restrictions::Restrictions;
 use super::resume::Opening;
 use super::sessions::files;
 use super::{Client, VERDICTS_PROMPT};
@@ -16,20 +19,21 @@ use crate::error::IoContext;
 use crate::message::shell_word;
 use crate::{Error, Result};
 use app_server::AppServer;
+pub use policy::Policy;
 
 /// The context that Codex 0.177 reports for its default model, though the model's API takes more.
 pub const WINDOW: u64 = 258_400;
 /// A turn's token count follows its last reply, so this much of the file's end holds it.
 const TAIL_BYTES: u64 = 256 << 10;
 
-/// A skill, the lookup tools, and a hook for the notice at the threshold.
+/// A skill, the lookup tools, and hooks for the notice at the threshold and around a compaction.
 pub fn kit(command: &str) -> Kit {
-    let word =
-        if cfg!(windows) { format!("\"{command}\"") } else { shell_word(Path::new(command)) };
+    let word = invocation(command);
     let skill =
         include_str!("SKILL.md").replace("{verdicts}", VERDICTS_PROMPT).replace("{command}", &word);
-    let (command, hook) =
-        (toml_edit::value(command), toml_edit::value(format!("{word} hook codex-stop")));
+    let [stop, before, after] = ["stop", "pre-compact", "compacted"]
+        .map(|event| toml_edit::value(format!("{word} hook codex-{event}")));
+    let command = toml_edit::value(command);
     let config = format!(
         r#"# Added by `snap install codex`.
 [mcp_servers.snap]
@@ -40,10 +44,37 @@ env_vars = ["XDG_CONFIG_HOME"]
 [[hooks.Stop]]
 [[hooks.Stop.hooks]]
 type = "command"
-command = {hook}
+command = {stop}
+
+[[hooks.PreCompact]]
+[[hooks.PreCompact.hooks]]
+type = "command"
+command = {before}
+
+[[hooks.SessionStart]]
+matcher = "compact"
+[[hooks.SessionStart.hooks]]
+type = "command"
+command = {after}
+additionalContextLimit = 0
 "#
     );
     Kit { files: vec![("SKILL.md", skill)], config: Some(config) }
+}
+
+/// How the shell that Codex uses is told to run `program`.
+pub fn invocation(program: &str) -> String {
+    if cfg!(windows) { in_powershell(program) } else { shell_word(Path::new(program)) }
+}
+
+/// A quoted path is only a string there, unless `&` calls it. One that needs no quotes also runs in `cmd`.
+fn in_powershell(program: &str) -> String {
+    if program.chars().all(|c| c.is_ascii_alphanumeric() || r"\/:._-".contains(c)) {
+        return program.to_owned();
+    }
+    // Typographic quotes end a string too.
+    let escaped = |c: char| std::iter::repeat_n(c, 1 + usize::from("'‘’‚‛".contains(c)));
+    format!("& '{}'", program.chars().flat_map(escaped).collect::<String>())
 }
 
 /// Has Codex write a session that holds `opening`, and returns its id and file. A file written by
@@ -59,6 +90,18 @@ pub fn create_session(opening: &Opening) -> Result<(String, PathBuf)> {
             "codex app-server did not name the session that it started".into(),
         ));
     };
+    if let Some(Restrictions::Codex(policy)) = opening.restrictions {
+        let mut changes = policy.changes(&started);
+        if !changes.is_empty() {
+            changes.insert("threadId".into(), id.into());
+            server.call("thread/settings/update", changes.into()).map_err(|error| {
+                Error::Client(format!(
+                    "the session's restrictions cannot be kept ({error}); \
+                     --drop-restrictions carries on with Codex's own settings"
+                ))
+            })?;
+        }
+    }
     let content = opening.content(
         |text| json!({"type": "input_text", "text": text}),
         // At any other detail the client resamples a frame that is over 1568 px.
@@ -105,4 +148,37 @@ pub fn sessions() -> Result<PathBuf> {
 pub fn rollouts() -> Result<Vec<PathBuf>> {
     let archive = Client::Codex.home()?.join("archived_sessions");
     Ok([files(&sessions()?, 3), files(&archive, 3)].concat())
+}
+
+/// The file that each thread goes on in. A rewind starts `rollout-TIME-<id>_<other>.jsonl`, and
+/// leaves the earlier ones for the history that they hold.
+pub fn current(rollouts: Vec<PathBuf>) -> Vec<PathBuf> {
+    const ID_START: usize = "rollout-2027-01-02T09-00-00-".len();
+    let mut named: Vec<_> = (rollouts.into_iter())
+        .filter_map(|path| {
+            let name = path.file_name()?.to_string_lossy().into_owned();
+            let stem = name.trim_end_matches(".zst").trim_end_matches(".jsonl");
+            let ids = stem.get(ID_START..).filter(|ids| !ids.is_empty()).unwrap_or(stem);
+            let (id, other) = ids.split_once('_').unwrap_or((ids, ""));
+            let order = (!other.is_empty(), stem.to_owned(), !name.ends_with(".zst"));
+            Some((order, id.to_owned(), path))
+        })
+        .collect();
+    named.sort();
+    let last: BTreeMap<_, _> = named.into_iter().map(|(_, id, path)| (id, path)).collect();
+    last.into_values().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn powershell_calls_a_path_that_needs_quotes_and_expands_nothing_in_it() {
+        assert_eq!(in_powershell(r"C:\bin\snap.exe"), r"C:\bin\snap.exe");
+        assert_eq!(
+            in_powershell(r"C:\Users\O'Neil’s $x\snap.exe"),
+            r"& 'C:\Users\O''Neil’’s $x\snap.exe'"
+        );
+    }
 }

@@ -1,18 +1,18 @@
 //! pi: where its sessions are, how to write one, and the extension that it loads.
 
-use std::fs;
+mod tools;
+
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::install::Kit;
 use super::resume::{Opening, write_records};
-use super::{Client, folder_from, script};
+use super::{Client, json_file, script, user_home};
 use crate::Result;
-
-/// Names one folder for the sessions of all projects.
-const SESSION_FOLDER: &str = "PI_CODING_AGENT_SESSION_DIR";
+pub use tools::Tools;
 
 pub fn kit(command: &str) -> Kit {
     Kit { files: vec![("index.ts", script(include_str!("extension.ts"), command))], config: None }
@@ -37,7 +37,7 @@ pub fn create_session(opening: &Opening) -> Result<(String, PathBuf)> {
     {
         records.push(json!({"type": "model_change", "id": "00000003", "parentId": "00000002", "timestamp": time, "provider": provider, "modelId": model}));
     }
-    let folder = folder_from(SESSION_FOLDER).map_or_else(|| project_folder(opening.cwd), Ok)?;
+    let folder = chosen_folder(opening.cwd).map_or_else(|| project_folder(opening.cwd), Ok)?;
     let path = folder.join(format!("{}_{id}.jsonl", time.replace([':', '.'], "-")));
     write_records(&path, &records)?;
     Ok((id, path))
@@ -68,11 +68,32 @@ pub fn provider_of(model: &str) -> Option<String> {
     })
 }
 
+/// Holds a folder for each project.
 pub fn sessions() -> Result<PathBuf> {
-    folder_from(SESSION_FOLDER).map_or_else(|| Ok(Client::Pi.home()?.join("sessions")), Ok)
+    Ok(Client::Pi.home()?.join("sessions"))
 }
 
-/// Where the project at `cwd` has its sessions, unless all projects share a folder.
+/// The folder that the user has chosen for sessions started in `cwd`. Projects may share it.
+pub fn chosen_folder(cwd: &Path) -> Option<PathBuf> {
+    let named = env::var("PI_CODING_AGENT_SESSION_DIR").ok().filter(|name| !name.is_empty());
+    let named = named.or_else(|| {
+        let layers = [json_file(&cwd.join(".pi/settings.json")), Client::Pi.json_settings()];
+        layers.iter().flatten().find_map(|layer| Some(layer["sessionDir"].as_str()?.to_owned()))
+    });
+    Some(cwd.join(expanded(named.filter(|name| !name.is_empty())?.into())?))
+}
+
+/// The folder in one of pi's variables.
+pub fn folder_from(variable: &str) -> Option<PathBuf> {
+    std::path::absolute(expanded(env::var_os(variable)?.into())?).ok()
+}
+
+/// pi itself takes a leading `~` for the home folder.
+fn expanded(path: PathBuf) -> Option<PathBuf> {
+    path.strip_prefix("~").map_or(Some(path.clone()), |rest| Some(user_home().ok()?.join(rest)))
+}
+
+/// Where the project at `cwd` has its sessions, unless the user has chosen a folder.
 pub fn project_folder(cwd: &Path) -> Result<PathBuf> {
     let cwd = cwd.to_string_lossy();
     let name = cwd.strip_prefix(['/', '\\']).unwrap_or(&cwd).replace(['/', '\\', ':'], "-");

@@ -102,3 +102,31 @@ fn a_model_that_the_client_calls_text_only_gets_no_frames() {
     };
     assert_eq!([true, false].map(has_frames), [true, false]);
 }
+
+#[test]
+fn codex_gets_the_handoff_back_after_its_compaction_and_always_learns_of_the_frames() {
+    let sandbox = with_session();
+    let request = json!({"session_id": "a", "transcript_path": sandbox.path("a.jsonl")});
+    let context = || {
+        let answer = hook(&sandbox, "codex-compacted", request.clone());
+        let context = text(&answer["hookSpecificOutput"]["additionalContext"]);
+        assert!(context.contains("frames of earlier turns are gone"), "{context}");
+        (context.contains("RULED OUT: connection pool"), answer["systemMessage"].is_string())
+    };
+    assert_eq!(context(), (true, false), "with no hook before it");
+    assert_eq!(hook(&sandbox, "codex-pre-compact", request.clone()), json!({}));
+    sandbox.write("a.jsonl", "");
+    assert_eq!([context(), context()], [(true, false), (false, true)]);
+}
+
+#[test]
+fn a_switch_keeps_the_permission_mode() {
+    let sandbox = Sandbox::new();
+    let mode = json!({"type": "permission-mode", "permissionMode": "plan"});
+    sandbox.write("a.jsonl", format!("{}{mode}\n", debugging("a").jsonl()));
+    let id = from_claude(&sandbox, "switch", json!({}))["id"].take();
+    assert_eq!(
+        sandbox.json(&["resume", text(&id), "--no-launch"])["restrictions"],
+        "--permission-mode plan"
+    );
+}

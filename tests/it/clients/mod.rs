@@ -3,6 +3,7 @@
 mod hooks;
 mod install;
 mod mcp;
+mod restrictions;
 mod resume;
 mod sessions;
 
@@ -33,6 +34,11 @@ fn save_in_claude(sandbox: &Sandbox, id: &str, chat: &Chat) -> PathBuf {
     let folder =
         project(sandbox).to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     sandbox.write(&format!(".claude/projects/{folder}/{id}.jsonl"), chat.jsonl())
+}
+
+/// A rollout as Codex leaves it after a rest.
+fn compressed(text: &str) -> Vec<u8> {
+    ruzstd::encoding::compress_to_vec(text.as_bytes(), ruzstd::encoding::CompressionLevel::Fastest)
 }
 
 fn last_written(path: &Path, hours_ago: u64) {

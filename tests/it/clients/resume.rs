@@ -127,3 +127,43 @@ fn pruning_spares_every_bundle_that_a_session_needs() {
     assert!(String::from_utf8_lossy(&run.get_output().stderr).contains("fork.jsonl can no longer"));
     assert_eq!([&live, &forked].map(exists), [true, false]);
 }
+
+#[test]
+fn claude_code_on_bedrock_gets_bedrocks_limits() {
+    let session = debugging("a").jsonl();
+    let on_bedrock = session.replace("msg-", "msg_bdrk_");
+    let in_settings = r#"{"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}"#;
+    for (session, variable, settings, is_limited) in [
+        (&session, "0", "{}", false),
+        (&session, "1", "{}", true),
+        (&session, "", in_settings, true),
+        (&on_bedrock, "", "{}", true),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(".config/snapctx/settings.toml", "routes.bedrock.images = 2");
+        sandbox.write(".claude/settings.json", settings);
+        sandbox.write(".claude/projects/shop/a.jsonl", session);
+        sandbox.stdout(&["render", "a", "-o", "a.snap"]);
+        for input in ["a", "a.snap"] {
+            let mut resume = sandbox.snap(&["resume", input, "--no-launch", "--json"]);
+            let run = resume.env("CLAUDE_CODE_USE_BEDROCK", variable).assert().success();
+            let fresh = serde_json::from_slice(&run.get_output().stdout).unwrap();
+            assert_eq!(manifest(&fresh)["frames"].as_array().unwrap().len() <= 2, is_limited);
+        }
+    }
+}
+
+#[test]
+fn claude_code_gives_opus_4_6_the_long_window_only_when_asked() {
+    let session = debugging("a").work(120).jsonl().replace("claude-fable-5-2", "claude-opus-4-6");
+    let identity = json!({"type": "model", "identity": {"modelId": "claude-opus-4-6[1m]"}});
+    let long = format!("{session}{}\n", json!({"type": "attachment", "attachment": identity}));
+    for (session, model) in [(session, "claude-opus-4-6"), (long, "claude-opus-4-6[1m]")] {
+        let sandbox = Sandbox::new();
+        sandbox.write("a.jsonl", session);
+        let fresh = sandbox.json(&["resume", "a.jsonl", "--no-launch"]);
+        let tokens = &manifest(&fresh)["tokens"];
+        let taken = tokens["frames"].as_u64().unwrap() + tokens["text"].as_u64().unwrap();
+        assert_eq!((text(&fresh["model"]), taken > 50_000), (model, model.ends_with("[1m]")));
+    }
+}

@@ -132,4 +132,66 @@ fn a_gemini_session_is_found_through_its_index_and_by_its_id() {
     let listed = &sandbox.json(&["sessions"])[0];
     assert_eq!(listed["client"], "gemini");
     assert_eq!(sandbox.json(&["render", text(&listed["id"])])["session"]["id"], listed["id"]);
+
+    std::fs::rename(
+        sandbox.path(".gemini"),
+        sandbox.write("moved/x", "").with_file_name(".gemini"),
+    )
+    .unwrap();
+    let moved = sandbox.snap(&["sessions"]).env("GEMINI_CLI_HOME", sandbox.path("moved")).output();
+    assert!(String::from_utf8_lossy(&moved.unwrap().stdout).contains(text(&listed["id"])));
+}
+
+#[test]
+fn a_rewound_codex_thread_is_its_newest_file_and_a_compressed_one_is_listed() {
+    let sandbox = Sandbox::new();
+    let plain = save_in_codex(&sandbox, "t", &project(&sandbox), json!("cli"));
+    let rollout = std::fs::read_to_string(&plain).unwrap();
+    std::fs::remove_file(plain).unwrap();
+    let save = |name: &str, bytes: Vec<u8>| {
+        sandbox.write(&format!(".codex/sessions/2027/01/02/rollout-2027-01-02T{name}"), bytes)
+    };
+    let newest = save("11-00-00-t_a.jsonl", rollout.clone().into());
+    last_written(&newest, 2);
+    save("10-00-00-t_b.jsonl", rollout.clone().into());
+    save("09-00-00-t.jsonl.zst", compressed(&rollout));
+    let rested = save("08-00-00-old.jsonl.zst", compressed(&rollout.replace(r#""t""#, r#""old""#)));
+
+    let listed = sandbox.json(&["sessions"]);
+    let paths: Vec<_> = listed.as_array().unwrap().iter().map(|row| text(&row["path"])).collect();
+    assert_eq!(paths, [&rested, &newest].map(|path| path.to_str().unwrap()));
+    std::fs::write(&newest, rollout.replace("Port it", "Port it later")).unwrap();
+    for (id, prompt) in [("t", "Port it later\n"), ("old", "Port it\n")] {
+        sandbox.stdout(&["render", id, "-o", id]);
+        assert!(sandbox.stdout(&["show", id, "1"]).contains(prompt));
+    }
+}
+
+#[test]
+fn each_clients_way_to_move_its_sessions_is_honoured() {
+    let setting = |file| Some((file, r#"{"sessionDir": "~/chats"}"#));
+    let relative = Some((".pi/settings.json", r#"{"sessionDir": "chats"}"#));
+    let named = |name| vec![("CLAUDE_CONFIG_DIR", "work"), ("CLAUDE_CODE_PROJECT_DIR_NAME", name)];
+    for (client, variables, settings, folder) in [
+        ("pi", vec![], setting(".pi/agent/settings.json"), "chats/"),
+        ("pi", vec![], relative, "chats/"),
+        ("pi", vec![("PI_CODING_AGENT_SESSION_DIR", "~/own")], relative, "own/"),
+        ("pi", vec![("PI_CODING_AGENT_DIR", "~/agent")], None, "agent/sessions/--"),
+        ("claude", named("shop"), None, "work/projects/shop/"),
+        ("claude", named("../shop"), None, "work/projects/-"),
+        ("claude", named("shop").split_off(1), None, ".claude/projects/-"),
+    ] {
+        let sandbox = Sandbox::new();
+        settings.map(|(file, content)| sandbox.write(file, content));
+        sandbox.write("a.jsonl", short("a").jsonl());
+        let run = |args: &[&str]| -> serde_json::Value {
+            let run = sandbox.snap(args).arg("--json").envs(variables.clone()).assert().success();
+            serde_json::from_slice(&run.get_output().stdout).unwrap()
+        };
+        let fresh = run(&["resume", "a.jsonl", "--no-launch", "--to", client]);
+        let expected = format!("{}/{folder}", project(&sandbox).display());
+        assert!(text(&fresh["path"]).starts_with(&expected), "{fresh}");
+        let listed = run(&["sessions"]);
+        assert_eq!((listed.as_array().unwrap().len(), &listed[0]["path"]), (1, &fresh["path"]));
+    }
 }
