@@ -149,6 +149,12 @@ impl Packed {
             Client::Codex => codex::create_session(&opening),
             Client::Pi => pi::create_session(&opening),
         }?;
+        if let Some(Restrictions::Codex(policy)) = &mut self.restrictions
+            && let Some(given) = codex::Policy::of(&Saved::at(self.client, &path))
+        {
+            // It may be narrower than was asked for.
+            *policy = given;
+        }
         kept::Record::new(&self.title, self.client, &path, self.manifest.session.id)
             .save(&self.path)?;
         let Self { client, title, model, path: bundle, restrictions, is_guess, .. } = self;

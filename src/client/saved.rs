@@ -41,6 +41,11 @@ impl<'a> Saved<'a> {
         Ok(Self { client, bytes })
     }
 
+    /// A session that `client` has just written.
+    pub fn at(client: Client, path: &Path) -> Self {
+        Self { client: Some(client), bytes: read(path, MAX_BYTES).ok().map(Cow::Owned) }
+    }
+
     pub fn is_gone(&self) -> bool {
         self.bytes.is_none()
     }

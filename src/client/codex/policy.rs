@@ -124,15 +124,24 @@ impl Policy {
         let mut changes = Map::new();
         let mut change = |key: &str, value| changes.insert(key.into(), value);
         let given = Sandbox::of_policy(&started["sandbox"]);
-        let sandbox = self.sandbox.and(&given);
-        match &self.profile {
-            Some(name) if started["activePermissionProfile"]["id"] == **name => None,
-            Some(name) => change("permissions", json!(name)),
-            None if sandbox == given => None,
-            None => change("sandboxPolicy", sandbox.to_policy()),
+        let roots = started["runtimeWorkspaceRoots"].as_array().into_iter().flatten();
+        let built_in = Sandbox {
+            roots: roots.filter(|root| **root != started["cwd"]).cloned().collect(),
+            ..Self::within(Reach::Guarded).sandbox
         };
+        // When Codex opens a thread it restores a profile by its name, or a read-only sandbox.
+        // Any other gives way to the configuration.
+        match &self.profile {
+            Some(name) => change("permissions", json!(name)),
+            None if self.sandbox.covers(&given) => None,
+            None if self.sandbox.covers(&built_in) && given.writes > Writes::Nowhere => {
+                change("permissions", json!(":workspace"))
+            }
+            None => change("sandboxPolicy", json!({"type": "readOnly"})),
+        };
+        let writes = given.writes.min(self.sandbox.writes);
         let given = &started["approvalPolicy"];
-        let asks_more = given == UNTRUSTED && sandbox.writes != Writes::Nowhere;
+        let asks_more = given == UNTRUSTED && writes > Writes::Nowhere;
         if !self.approval.is_null() && self.approval != *given && !asks_more {
             change("approvalPolicy", self.approval.clone());
         }
@@ -212,38 +221,13 @@ impl Sandbox {
         }
     }
 
-    /// What both allow.
-    fn and(&self, other: &Self) -> Self {
-        let network = self.network && other.network;
-        match self.writes.min(other.writes) {
-            Writes::Nowhere => Self { network, ..Self::default() },
-            Writes::Anywhere if network => Self::NONE,
-            // No policy cuts the network off and leaves every file open.
-            _ => {
-                let (ours, theirs) =
-                    if other.writes < Writes::Anywhere { (other, self) } else { (self, other) };
-                let is_shared = |root: &&Value| {
-                    theirs.writes == Writes::Anywhere || theirs.roots.contains(root)
-                };
-                Self {
-                    writes: Writes::Workspace,
-                    network,
-                    roots: ours.roots.iter().filter(is_shared).cloned().collect(),
-                    tmpdir: self.tmpdir && other.tmpdir,
-                    slash_tmp: self.slash_tmp && other.slash_tmp,
-                }
-            }
-        }
-    }
-
-    fn to_policy(&self) -> Value {
-        match self.writes {
-            Writes::Nowhere => json!({"type": "readOnly", "networkAccess": self.network}),
-            _ => json!({
-                "type": "workspaceWrite", "networkAccess": self.network, "writableRoots": self.roots,
-                "excludeTmpdirEnvVar": !self.tmpdir, "excludeSlashTmp": !self.slash_tmp,
-            }),
-        }
+    /// Whether it allows all that `other` does.
+    fn covers(&self, other: &Self) -> bool {
+        let has_places = self.tmpdir >= other.tmpdir
+            && self.slash_tmp >= other.slash_tmp
+            && other.roots.iter().all(|root| self.roots.contains(root));
+        self.network >= other.network
+            && (self.writes == Writes::Anywhere || (self.writes >= other.writes && has_places))
     }
 }
 
@@ -257,23 +241,21 @@ mod tests {
 
     #[test]
     fn a_thread_is_narrowed_and_never_widened() {
-        let session = json!({"approval_policy": "never", "sandbox_policy": {
-            "type": "workspace-write", "network_access": true, "writable_roots": ["/a", "/b"], "exclude_slash_tmp": true,
-        }});
-        let started = |sandbox, approval| json!({"sandbox": sandbox, "approvalPolicy": approval});
-        let read_only = json!({"type": "readOnly", "networkAccess": false});
-        assert_eq!(changes(session.clone(), started(read_only, "never")), json!({}));
-        let workspace = json!({"type": "workspaceWrite", "writableRoots": ["/b", "/c"]});
-        assert_eq!(
-            changes(session.clone(), started(workspace, UNTRUSTED)),
-            json!({"sandboxPolicy": {
-                "type": "workspaceWrite", "networkAccess": false, "writableRoots": ["/b"],
-                "excludeTmpdirEnvVar": false, "excludeSlashTmp": true,
-            }})
-        );
-        let open = changes(session, started(json!({"type": "dangerFullAccess"}), "on-request"));
-        assert_eq!(open["sandboxPolicy"]["writableRoots"], json!(["/a", "/b"]));
-        assert_eq!(open["approvalPolicy"], "never");
+        let policy = json!({"type": "workspace-write", "writable_roots": ["/a"]});
+        let session = json!({"approval_policy": "never", "sandbox_policy": policy});
+        let workspace = |root, network| json!({"type": "workspaceWrite", "writableRoots": [root], "networkAccess": network});
+        let (built_in, read_only) = (json!({"permissions": ":workspace"}), json!({"sandboxPolicy": {"type": "readOnly"}}));
+        for (sandbox, root, approval, expected) in [
+            (json!({"type": "readOnly"}), "/", "never", &json!({})),
+            (workspace("/a", false), "/a", UNTRUSTED, &json!({})),
+            (workspace("/a", false), "/a", "on-request", &json!({"approvalPolicy": "never"})),
+            (workspace("/a", true), "/a", "never", &built_in),
+            (workspace("/b", false), "/b", "never", &read_only),
+            (json!({"type": "dangerFullAccess"}), "/", "never", &built_in),
+        ] {
+            let started = json!({"sandbox": sandbox, "approvalPolicy": approval, "cwd": "/", "runtimeWorkspaceRoots": ["/", root]});
+            assert_eq!(changes(session.clone(), started), *expected, "{sandbox}");
+        }
     }
 
     #[test]
