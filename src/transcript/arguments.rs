@@ -10,6 +10,11 @@ const MAX_NAME_BYTES: usize = 512;
 impl<'a> Events<'a> {
     /// Adds a call. `arguments` is an object, a string of JSON, or a string of free text.
     pub fn call(&mut self, id: &'a str, name: &str, arguments: Json) {
+        let turn = self.call_turn(name, arguments);
+        self.list.push(Event::Call { id, turn });
+    }
+
+    pub fn call_turn(&mut self, name: &str, arguments: Json) -> Turn {
         let mut pairs = Vec::new();
         if arguments.is_string() {
             let text = self.text(arguments);
@@ -22,7 +27,7 @@ impl<'a> Events<'a> {
             let name = if arguments.is_object() { "" } else { "input" };
             self.flatten(name, arguments, 0, &mut pairs);
         }
-        self.list.push(Event::Call { id, turn: Turn::call(name, pairs) });
+        Turn::call(name, pairs)
     }
 
     fn flatten(&mut self, name: &str, value: Json, depth: usize, out: &mut Vec<(String, String)>) {
@@ -57,7 +62,7 @@ impl<'a> Events<'a> {
 }
 
 /// The line that a person would type to run these words.
-fn command_line(words: Vec<String>) -> String {
+pub(super) fn command_line(words: Vec<String>) -> String {
     if let [shell, flag, script] = &words[..]
         && shell.ends_with("sh")
         && matches!(flag.as_str(), "-c" | "-lc")

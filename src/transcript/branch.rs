@@ -1,6 +1,16 @@
-//! Finds the live branch of a file whose records name their parents.
+//! The live branch of a file whose records name their parents.
 
 use foldhash::HashMap;
+
+/// What becomes of a record.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fate {
+    Kept,
+    /// It is a second copy.
+    Repeated,
+    /// The user took it back.
+    Withdrawn,
+}
 
 /// What a record continues.
 #[derive(Clone, Copy, PartialEq)]

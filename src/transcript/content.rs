@@ -23,10 +23,20 @@ const MEDIA: [&str; 10] = [
 /// One block of content.
 pub(super) enum Part<'a> {
     Text(String),
+    /// A document or a search result, which is nobody's words.
+    Quoted(String),
     Media(Media<'a>),
     Reasoning,
-    Call { id: &'a str, name: Json<'a>, arguments: Json<'a> },
-    Result { id: &'a str, content: Json<'a>, failed: Option<bool> },
+    Call {
+        id: &'a str,
+        name: Json<'a>,
+        arguments: Json<'a>,
+    },
+    Result {
+        id: &'a str,
+        content: Json<'a>,
+        failed: Option<bool>,
+    },
 }
 
 impl<'a> Events<'a> {
@@ -63,9 +73,12 @@ impl<'a> Events<'a> {
                 content: block.get("content"),
                 failed: Some(is_failure(block)),
             },
-            "document" if block.get("source").get("type").word() == "text" => {
-                Part::Text(self.text(block.get("source").get("data")))
+            "document" if matches!(block.get("source").get("type").word(), "text" | "content") => {
+                let source = block.get("source").object();
+                self.quoted(block, source.get("data").or(source.get("content")))
             }
+            "search_result" => self.quoted(block, block.get("content")),
+            "logs" => Part::Text(self.text(block.get("logs"))),
             _ if MEDIA.contains(&kind) => Part::Media(Media::new(block)),
             "compaction" => Part::Text(self.text(block.get("content"))),
             "tool_reference" => Part::Text(self.text(block.get("tool_name"))),
@@ -77,6 +90,20 @@ impl<'a> Events<'a> {
                 return None;
             }
         })
+    }
+
+    /// A document's text under its title and source.
+    fn quoted(&mut self, block: &Object<'a>, content: Json<'a>) -> Part<'a> {
+        let mut text = block.get("title").str().into_owned();
+        append(&mut text, block.get("source").str().into_owned());
+        for part in if content.is_list() { content.items() } else { vec![content] } {
+            let part = match part.object() {
+                inner if MEDIA.contains(&inner.kind()) => self.placeholder(Media::new(&inner)),
+                inner => self.text(inner.get("text").or(part)),
+            };
+            append(&mut text, part);
+        }
+        Part::Quoted(text)
     }
 
     /// Gemini's parts have no `type`: the key says what they are.
@@ -131,6 +158,7 @@ impl<'a> Events<'a> {
                 self.result(id, text, failed);
             }
             Part::Reasoning => self.list.push(Event::Reasoning),
+            Part::Quoted(text) => self.say(Role::Context, text),
             Part::Text(_) | Part::Media(_) => {}
         }
     }
@@ -151,7 +179,7 @@ impl<'a> Events<'a> {
         for block in &blocks {
             let Some(part) = self.block(block) else { continue };
             match part {
-                Part::Text(more) => append(&mut text, more),
+                Part::Text(more) | Part::Quoted(more) => append(&mut text, more),
                 Part::Media(media) => append(&mut text, self.placeholder(media)),
                 Part::Result { content, .. } | Part::Call { arguments: content, .. } => {
                     append(&mut text, self.nested_output(content, depth + 1));
@@ -170,6 +198,8 @@ fn is_output_block(block: &Object) -> bool {
         "" => is_block(block) && block.fields().len() == 1,
         "text" | "input_text" | "output_text" => block.has("text"),
         "tool_reference" | "web_search_result" => true,
+        "search_result" => block.has("content") && block.has("source"),
+        "logs" => block.has("logs") && block.fields().len() == 2,
         kind => MEDIA.contains(&kind) && FILE_KEYS.iter().any(|key| block.has(key)),
     }
 }

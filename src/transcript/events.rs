@@ -18,8 +18,12 @@ pub(super) enum Event<'a> {
         text: String,
         failed: Option<bool>,
     },
-    /// Files that were patched while a call ran. A script's arguments do not show them.
-    Patched(Vec<String>),
+    /// A call that a script made, with its result.
+    Step {
+        call: Turn,
+        text: String,
+        failed: bool,
+    },
     /// The user typed the turn before, if this is its text, although it looked injected.
     Typed(String),
     /// An image that the user attached.
@@ -37,6 +41,13 @@ pub(super) enum Event<'a> {
     Compaction,
     /// The user took back this many prompts, with all that followed them.
     RollBack(u64),
+}
+
+impl Event<'_> {
+    /// Whether this is a prompt or a command of the user's.
+    pub fn is_prompt(&self) -> bool {
+        matches!(self, Self::Turn(Turn { role: Role::User | Role::Command, .. }))
+    }
 }
 
 /// The events of some records, with what those records say about the file as a whole.
@@ -115,6 +126,13 @@ impl<'a> Events<'a> {
         if !text.trim_start().is_empty() {
             self.list.push(Event::Turn(Turn::new(role, text)));
         }
+    }
+
+    /// Runs `reader`, and says whether it added a prompt or a command of the user's.
+    pub fn adds_prompt(&mut self, reader: impl FnOnce(&mut Self)) -> bool {
+        let before = self.list.len();
+        reader(self);
+        self.list[before..].iter().any(Event::is_prompt)
     }
 
     pub fn result(&mut self, id: &'a str, text: String, failed: Option<bool>) {

@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 
+use super::branch::Fate;
 use super::events::{Event, Events, Facts};
 use super::json::Json;
 use super::records::Piece;
@@ -26,8 +27,6 @@ pub(super) struct History<'a> {
     /// The calls that wait for a result, by id. Ids can repeat.
     waiting: HashMap<&'a str, VecDeque<usize>>,
     last_prompt: usize,
-    /// The files patched since the last result.
-    patched: Vec<String>,
     /// The reply that has not been billed yet.
     reply: Option<Usage>,
     billed_reply: &'a str,
@@ -54,15 +53,24 @@ impl<'a> History<'a> {
         pieces: Vec<Piece<'a, T>>,
         mut keep: impl FnMut(usize, &Self) -> bool,
     ) {
+        self.read_fated(pieces, |at, it| if keep(at, it) { Fate::Kept } else { Fate::Withdrawn });
+    }
+
+    /// Adds the records that are kept, and counts the prompts of those that were withdrawn.
+    pub fn read_fated<T>(
+        &mut self,
+        pieces: Vec<Piece<'a, T>>,
+        mut fate: impl FnMut(usize, &mut Self) -> Fate,
+    ) {
         let mut index = 0;
         for piece in pieces {
             let mut events = self.take_notes(piece.events).into_iter();
             for (_, count) in piece.records {
-                let kept = keep(index, self);
+                let fate = fate(index, self);
                 for event in events.by_ref().take(count) {
-                    match event {
-                        _ if kept => self.add(event),
-                        Event::Turn(Turn { role: Role::User, .. }) => self.rewound(1),
+                    match fate {
+                        Fate::Kept => self.add(event),
+                        Fate::Withdrawn if event.is_prompt() => self.rewound(1),
                         _ => {}
                     }
                 }
@@ -97,7 +105,11 @@ impl<'a> History<'a> {
                 self.push(turn);
             }
             Event::Result { id, text, failed } => self.push_result(id, text, failed),
-            Event::Patched(files) => self.patched.extend(files),
+            Event::Step { call, text, failed } => {
+                let number = self.turns.len() as TurnNo + 1;
+                let (result, _) = outcome::settle(Some((number, &call)), text, Some(failed));
+                self.turns.extend([call, result]);
+            }
             Event::Typed(text) => {
                 let is_it =
                     |turn: &mut Turn| turn.role == Role::Context && turn.text.trim() == text.trim();
@@ -134,8 +146,7 @@ impl<'a> History<'a> {
         if !calls.is_empty() {
             self.waiting.insert(id, calls);
         }
-        let (result, answer) =
-            outcome::settle(call, text, failed, std::mem::take(&mut self.patched));
+        let (result, answer) = outcome::settle(call, text, failed);
         self.turns.push(result);
         self.turns.extend(answer);
     }

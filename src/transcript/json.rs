@@ -169,6 +169,11 @@ impl<'a> Object<'a> {
         self.get(key).word()
     }
 
+    /// Changes a field that is there.
+    pub fn set(&mut self, key: &str, value: Json<'a>) {
+        self.0.iter_mut().filter(|(name, _)| name.word() == key).for_each(|field| field.1 = value);
+    }
+
     /// The `type` field.
     pub fn kind(&self) -> &'a str {
         self.word("type")

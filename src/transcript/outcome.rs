@@ -11,14 +11,13 @@ const REASON: &str = "the user said:";
 const CANNED_REASON: &str = "The user wants to clarify these questions";
 
 /// Through these, recent Codex models run a script that calls the other tools.
-const SCRIPT_TOOLS: [&str; 3] = ["exec", "wait", "js_repl"];
+pub(super) const SCRIPT_TOOLS: [&str; 3] = ["exec", "wait", "js_repl"];
 
 /// How the status line of a command starts, in the formats that have no error flag.
 const EXIT_CODE: [&str; 5] =
     ["Process exited with code ", "Exit code: ", "Exit code ", "<returncode>", "Exit Code: "];
 /// How any tool's failure starts in those formats.
-const FAILURE: [&str; 9] = [
-    "Script failed",
+const FAILURE: [&str; 8] = [
     "apply_patch verification failed",
     "<tool_use_error>",
     "exec_command failed",
@@ -51,7 +50,6 @@ pub(super) fn settle(
     call: Option<(TurnNo, &Turn)>,
     mut text: String,
     failed: Option<bool>,
-    patched: Vec<String>,
 ) -> (Turn, Option<Turn>) {
     let name = call.map_or("", |(_, call)| call.tool_name());
     let action = call.map_or(Action::Other, |(_, call)| call.action());
@@ -60,11 +58,11 @@ pub(super) fn settle(
     if changes.is_empty() && matches!(name, "edit" | "insert") {
         changes.extend(open_file(&text));
     }
-    let failed = failed.unwrap_or_else(|| reads_as_failure(&text, action, !changes.is_empty()));
-    let changed = match SCRIPT_TOOLS.contains(&name) && changes.is_empty() {
-        true => patched,
-        false => changes.into_iter().filter(|_| !failed).map(str::to_owned).collect(),
-    };
+    let failed = failed.unwrap_or_else(|| {
+        SCRIPT_TOOLS.contains(&name) && text.starts_with("Script failed\n")
+            || reads_as_failure(&text, action, !changes.is_empty())
+    });
+    let changed = changes.into_iter().filter(|_| !failed).map(str::to_owned).collect();
     let answer = match call {
         // An MCP server words its own errors, and could pass one off as a refusal.
         Some(_) if failed && !name.starts_with("mcp__") => split_off_reason(&mut text),
@@ -91,7 +89,8 @@ fn reads_as_failure(text: &str, action: Action, edits: bool) -> bool {
     let starts = |opening: &&str| {
         text.get(..opening.len()).is_some_and(|start| start.eq_ignore_ascii_case(opening))
     };
-    FAILURE.iter().any(starts) || (edits && FAILED_EDIT.iter().any(starts))
+    FAILURE.iter().any(|opening| text.starts_with(opening))
+        || (edits && FAILED_EDIT.iter().any(starts))
 }
 
 /// The lines that a client puts before a command's own output.
@@ -99,8 +98,14 @@ fn header(text: &str) -> impl Iterator<Item = &str> {
     // These two open a header of several lines; the first repeats the whole command.
     let is_long = text.starts_with("Command: ") || text.starts_with("Chunk ID: ");
     let is_timed = text.starts_with("Wall time: ") || text.starts_with("<exception>");
-    let lines = text.lines().take(if is_long || is_timed { usize::MAX } else { 1 });
-    lines.take_while(|line| !matches!(*line, "Output:" | "<output>"))
+    let ends = |line: &str| matches!(line, "Output:" | "<output>");
+    // A command can print such an opening itself. Gemini CLI's status follows the output.
+    let is_header = || {
+        text.lines().any(|line| line.starts_with("Output:") || ends(line)) || text.starts_with('<')
+    };
+    let lines =
+        text.lines().take(if (is_long || is_timed) && is_header() { usize::MAX } else { 1 });
+    lines.take_while(move |line| !ends(line))
 }
 
 fn open_file(text: &str) -> Option<&str> {

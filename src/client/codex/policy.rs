@@ -244,7 +244,8 @@ mod tests {
         let policy = json!({"type": "workspace-write", "writable_roots": ["/a"]});
         let session = json!({"approval_policy": "never", "sandbox_policy": policy});
         let workspace = |root, network| json!({"type": "workspaceWrite", "writableRoots": [root], "networkAccess": network});
-        let (built_in, read_only) = (json!({"permissions": ":workspace"}), json!({"sandboxPolicy": {"type": "readOnly"}}));
+        let (built_in, read_only) =
+            (json!({"permissions": ":workspace"}), json!({"sandboxPolicy": {"type": "readOnly"}}));
         for (sandbox, root, approval, expected) in [
             (json!({"type": "readOnly"}), "/", "never", &json!({})),
             (workspace("/a", false), "/a", UNTRUSTED, &json!({})),

@@ -1,62 +1,22 @@
 //! Claude Code: session files, whose records form a tree, and `stream-json` output, which is the
 //! same records in a row.
 
+mod queue;
+mod skipped;
+mod tree;
+
 use foldhash::HashSet;
 
 use crate::transcript::Role;
-use crate::transcript::branch::{self, Link, Parent};
+use crate::transcript::branch::{Fate, Parent};
 use crate::transcript::content::Part;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
-use crate::transcript::json::{Json, Object, Record};
+use crate::transcript::json::{Object, Record};
 use crate::transcript::records::Source;
+use tree::{Kind, Node};
 
-/// Records that hold nothing of the conversation.
-const BOOKKEEPING: [&str; 24] = [
-    "progress",
-    "file-history-snapshot",
-    "queue-operation",
-    "last-prompt",
-    "permission-mode",
-    "mode",
-    "pr-link",
-    "tag",
-    "agent-name",
-    "agent-color",
-    "agent-setting",
-    "attribution-snapshot",
-    "worktree-state",
-    "content-replacement",
-    "task-summary",
-    "bridge-session",
-    "result",
-    "rate_limit_event",
-    "tool_progress",
-    "stream_event",
-    "tool_use_summary",
-    "auth_status",
-    "control_request",
-    "control_response",
-];
-
-struct Node<'a> {
-    link: Link<'a>,
-    kind: Kind<'a>,
-    time: &'a str,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Kind<'a> {
-    /// One block of the reply with this id.
-    Reply(&'a str),
-    Results,
-    Prompt,
-    /// A title for the conversation that ends at its parent, which may be in another file.
-    Title(Json<'a>),
-    Other,
-    /// A subagent's record in its parent's file.
-    Aside,
-}
+const PLAN_OPENING: &str = "Implement the following plan:";
 
 pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
     let is_message = |record: &Record| matches!(record.top.kind(), "user" | "assistant");
@@ -65,73 +25,63 @@ pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
     let pieces: Vec<_> = source.read(|record, out| node(&record, is_subagent, out)).collect();
     let nodes: Vec<_> =
         pieces.iter().flat_map(|piece| &piece.records).map(|(node, _)| node).collect();
-    let parents = branch::parents(nodes.iter().map(|node| node.link));
-    for (node, parent) in nodes.iter().zip(&parents) {
-        if let (Kind::Title(title), Some(parent)) = (node.kind, *parent)
-            && node.link.parent == Parent::Id(nodes[parent].link.id)
+    note_titles(&nodes, history);
+    let fates = tree::fates(&nodes);
+    let mut queued = queue::only_queued(&nodes, &fates).into_iter().peekable();
+    history.read_fated(pieces, |at, history| {
+        while let Some(message) = queued.next_if(|message| message.at == at) {
+            match message.is_withdrawn || fates[at] == Fate::Withdrawn {
+                true => history.rewound(1),
+                false => history.read(|out| out.prompt(message.content)),
+            }
+        }
+        fates[at]
+    });
+}
+
+fn note_titles<'a>(nodes: &[&Node<'a>], history: &mut History<'a>) {
+    let mut ids = None;
+    for node in nodes {
+        if let (Kind::Title(title), Parent::Id(leaf)) = (node.kind, node.parent)
+            && ids
+                .get_or_insert_with(|| HashSet::from_iter(nodes.iter().map(|it| it.id)))
+                .contains(leaf)
         {
             history.facts.title.note(title);
         }
     }
-    let live = live_records(&nodes, parents);
-    history.read_some(pieces, |index, _| live[index]);
-}
-
-/// The chain of parents, and the records that parallel calls leave hanging beside it.
-fn live_records(nodes: &[&Node], parents: Vec<Option<usize>>) -> Vec<bool> {
-    let chain = branch::live(&parents, |at| nodes[at].link.is_message);
-    let on_chain = nodes.iter().zip(&chain).filter(|(_, live)| **live);
-    let replies: HashSet<_> = on_chain
-        .filter_map(|(node, _)| if let Kind::Reply(id) = node.kind { Some(id) } else { None })
-        .collect();
-    let leaf = nodes.iter().rposition(|node| node.link.is_message).unwrap_or(0);
-
-    let mut reached = chain.clone();
-    let mut seen = HashSet::default();
-    let live = nodes.iter().enumerate().map(|(at, node)| {
-        let parent = parents[at].filter(|&parent| reached[parent]);
-        reached[at] |= parent.is_some()
-            && match node.kind {
-                Kind::Reply(id) => !id.is_empty() && replies.contains(id),
-                Kind::Results | Kind::Other => true,
-                Kind::Prompt | Kind::Title(_) | Kind::Aside => false,
-            };
-        // A queued prompt that hangs from the middle of the chain is one that was taken back.
-        let is_abandoned = node.kind == Kind::Other
-            && !chain[at]
-            && at < leaf
-            && parent.is_some_and(|parent| chain[parent]);
-        // Resuming a session can write its records again.
-        let is_new = node.link.id.is_empty() || node.time.is_empty();
-        reached[at] && !is_abandoned && (is_new || seen.insert((&node.link.id, &node.time)))
-    });
-    live.collect()
 }
 
 fn node<'a>(record: &Record<'a>, is_subagent: bool, out: &mut Events<'a>) -> Node<'a> {
     let top = &record.top;
+    let attachment = top.get("attachment").object();
+    // The parent saw only a subagent's report.
     let is_aside = top.get("isSidechain").is_true() && !is_subagent;
     let kind = match is_aside || top.get("parent_tool_use_id").is_some() {
-        true => Kind::Aside,
+        true => Kind::Other,
         false => {
             note_session(top, is_subagent, out);
-            events(record, out)
+            events(record, &attachment, out)
         }
     };
-    let restarts =
-        top.word("subtype") == "compact_boundary" || top.get("isCompactSummary").is_true();
     let parent =
         match top.get("parentUuid").or(top.get("logicalParentUuid")).or(top.get("leafUuid")) {
-            id if id.is_string() => Parent::Id(id.word()),
-            _ if restarts || !top.has("parentUuid") => Parent::Previous,
-            _ => Parent::None,
+            id if !id.word().is_empty() => Parent::Id(id.word()),
+            _ if top.has("parentUuid") => Parent::None,
+            _ => Parent::Previous,
         };
-    let is_message =
-        kind != Kind::Aside && (restarts || matches!(top.kind(), "user" | "assistant"));
     Node {
-        link: Link { id: top.word("uuid"), parent, is_message },
+        id: top.word("uuid"),
+        parent,
         kind,
         time: top.word("timestamp"),
+        content: record
+            .body
+            .get("content")
+            .or(attachment.get("prompt"))
+            .or(top.get("content"))
+            .or(top.get("attachment")),
+        prompt_number: top.get("turnPosition").get("promptIndex").count(),
     }
 }
 
@@ -145,64 +95,98 @@ fn note_session<'a>(top: &Object<'a>, is_subagent: bool, out: &mut Events<'a>) {
     out.facts.time.note(top.get("timestamp"));
 }
 
-fn events<'a>(Record { top, body }: &Record<'a>, out: &mut Events<'a>) -> Kind<'a> {
+fn events<'a>(
+    Record { top, body }: &Record<'a>,
+    attachment: &Object<'a>,
+    out: &mut Events<'a>,
+) -> Kind<'a> {
     match top.kind() {
         "user" => return user(top, body, out),
         "assistant" => {
             reply(top, body, out);
-            return Kind::Reply(body.word("id"));
+            return Kind::Reply;
         }
         "system" => match top.word("subtype") {
-            "compact_boundary" => out.list.push(Event::Compaction),
+            "compact_boundary" => {
+                out.list.push(Event::Compaction);
+                return Kind::Boundary;
+            }
             "init" => out.facts.model.note(top.get("model")),
+            "local_command" => {
+                out.injected(top.get("content"));
+                // It is never a rewind, but it can come from the queue.
+                return Kind::Notice;
+            }
+            // The rest are notices for the screen, which the model never sees.
             _ => {}
         },
-        "attachment" => {
-            let attachment = top.get("attachment").object();
-            let is_typed = matches!(attachment.word("commandMode"), "prompt" | "");
-            match attachment.kind() {
-                "queued_command" if is_typed && is_human(&attachment) => {
-                    out.prompt(attachment.get("prompt"));
-                }
-                "queued_command" => out.injected(attachment.get("prompt")),
-                _ => {}
-            }
-        }
+        "attachment" => return attached(top, attachment, out),
+        "queue-operation" => return Kind::Queue(top.word("operation"), top.word("reason")),
         "custom-title" => out.facts.name.note(top.get("customTitle")),
         "ai-title" => out.facts.title.note(top.get("aiTitle")),
         "summary" => return Kind::Title(top.get("summary")),
-        kind if BOOKKEEPING.contains(&kind) => {}
+        kind if skipped::is_record(kind) => {}
         kind => out.unknown(kind),
     }
     Kind::Other
 }
 
+/// What the client added for the model. Each release has new kinds, so all are kept that are not
+/// known to be needless.
+fn attached<'a>(top: &Object<'a>, attachment: &Object<'a>, out: &mut Events<'a>) -> Kind<'a> {
+    match attachment.kind() {
+        "queued_command" => {
+            let is_prompt = matches!(attachment.word("commandMode"), "prompt" | "");
+            let is_human = is_prompt && is_human(attachment);
+            let parts = out.parts(attachment.get("prompt"));
+            let is_typed = out.adds_prompt(|out| {
+                out.prompt_parts(parts, if is_human { Role::User } else { Role::Context });
+            });
+            return Kind::MidTurn { is_typed };
+        }
+        "hook_success" | "hook_additional_context" => {
+            out.message(Role::Context, attachment.get("content"));
+        }
+        kind if skipped::is_attachment(kind) => {}
+        _ => {
+            let fields = out.call_turn("", top.get("attachment"));
+            out.say(Role::Context, fields.text);
+        }
+    }
+    Kind::Other
+}
+
 fn is_human(record: &Object) -> bool {
-    let origin = record.get("origin").get("kind").word();
-    let is_flagged = record.get("isMeta").is_true() || record.get("isSynthetic").is_true();
-    !is_flagged && matches!(origin, "" | "human" | "user")
+    let flags = ["isMeta", "isSynthetic", "hookText", "isVisibleInTranscriptOnly"];
+    let is_plan = record.has("planContent");
+    !flags.iter().any(|flag| record.get(flag).is_true())
+        && (is_plan || record.word("promptSource") != "system")
+        && (is_plan || matches!(record.get("origin").get("kind").word(), "" | "human" | "user"))
 }
 
 fn user<'a>(top: &Object<'a>, message: &Object<'a>, out: &mut Events<'a>) -> Kind<'a> {
+    let content = message.get("content");
     if top.get("isCompactSummary").is_true() {
         out.list.push(Event::Compaction);
-        let text = out.output(message.get("content"));
+        let text = out.output(content);
         out.summary(text);
-        return Kind::Prompt;
+        return Kind::Summary;
     }
-    let parts = out.parts(message.get("content"));
+    let parts = out.parts(content);
     let has_results = parts.iter().any(|part| matches!(part, Part::Result { .. }));
-    let role = match is_human(top) {
+    let is_plan =
+        parts.iter().any(|it| matches!(it, Part::Text(text) if text.starts_with(PLAN_OPENING)));
+    let is_prompt = out.adds_prompt(|out| match is_human(top) {
         // Words beside a result are a note that the user added when they allowed the call.
-        true if has_results => Role::Answer,
-        true => Role::User,
-        false => Role::Context,
-    };
-    out.prompt_parts(parts, role);
-    match role {
+        true if has_results => out.prompt_parts(parts, Role::Answer),
+        true if top.word("promptSource") == "typed" => out.typed(parts),
+        true => out.prompt_parts(parts, Role::User),
+        false => out.prompt_parts(parts, Role::Context),
+    });
+    match is_prompt {
         _ if has_results => Kind::Results,
-        Role::User => Kind::Prompt,
-        _ => Kind::Other,
+        true => Kind::Prompt { is_plan },
+        false => Kind::Notice,
     }
 }
 

@@ -1,4 +1,4 @@
-//! Gemini CLI chats: one document, or lines that add, replace and take back messages.
+//! Gemini CLI chats: one document, or lines that add, replace, reorder and take back messages.
 
 use foldhash::{HashMap, HashSet};
 
@@ -10,36 +10,98 @@ use crate::transcript::json::{Json, Object};
 use crate::transcript::outcome::exit_code;
 use crate::transcript::records::Source;
 
-/// The messages that stand once every line has had its effect.
+/// How the summary of a compression is marked.
+const SNAPSHOT: &str = "<state_snapshot>";
+/// How many messages a compression adds: its summary, a stock reply and the session's context.
+const ADDED_BY_COMPRESSION: usize = 4;
+
+struct Message<'a> {
+    fields: Object<'a>,
+    /// The message that it was put in front of, if it was moved from its place in the file.
+    before: Option<usize>,
+}
+
+/// Every message but those that the user rewound. The client also removes and rewrites messages
+/// to shorten its context, which leaves the history as it was.
 #[derive(Default)]
 struct Chat<'a> {
-    messages: Vec<Object<'a>>,
+    messages: Vec<Message<'a>>,
     places: HashMap<&'a str, usize>,
 }
 
 impl<'a> Chat<'a> {
-    fn put(&mut self, message: Object<'a>) {
-        let (id, end) = (message.word("id"), self.messages.len());
-        match *self.places.entry(id).or_insert(end) {
-            place if place < end && !id.is_empty() => self.messages[place] = message,
-            _ => self.messages.push(message),
+    fn put(&mut self, fields: Object<'a>) -> usize {
+        let (id, end) = (fields.word("id"), self.messages.len());
+        match self.place(id) {
+            Some(place) => self.messages[place].fields = fields,
+            None => {
+                self.places.insert(id, end);
+                self.messages.push(Message { fields, before: None });
+            }
+        }
+        self.places[id]
+    }
+
+    fn place(&self, id: &str) -> Option<usize> {
+        self.places.get(id).copied().filter(|_| !id.is_empty())
+    }
+
+    /// Takes back a message and all after it. An unknown id takes back everything, as in the client.
+    fn rewind(&mut self, id: &str, out: &mut Events) {
+        let kept = self.place(id).unwrap_or(0);
+        let gone = self.messages.split_off(kept);
+        gone.iter().for_each(|message| _ = self.places.remove(message.fields.word("id")));
+        let (earlier, gone): (Vec<_>, Vec<_>) =
+            gone.into_iter().partition(|it| it.before.is_some_and(|before| before <= kept));
+        for message in earlier.into_iter().take(ADDED_BY_COMPRESSION) {
+            let place = self.put(message.fields);
+            self.messages[place].before = message.before;
+        }
+        let is_prompt =
+            |it: &&Message| Events::default().adds_prompt(|out| message(&it.fields, out));
+        out.losses.add(LossKind::Rewound, gone.iter().filter(is_prompt).count() as u64);
+    }
+
+    /// Moves each message that the client now has in front of an older one: a summary and its reply.
+    fn order(&mut self, places: Vec<usize>) {
+        let mut next = usize::MAX;
+        for place in places.into_iter().rev() {
+            match place > next {
+                true => _ = self.messages[place].before.get_or_insert(next),
+                false => next = self.messages[place].before.unwrap_or(place),
+            }
         }
     }
 
-    /// Puts `messages` in place of all but the first `kept`, and counts the prompts that are gone.
-    fn replace(&mut self, kept: usize, messages: Json<'a>, out: &mut Events) {
-        let old = self.messages.split_off(kept);
-        old.iter().for_each(|message| _ = self.places.remove(message.word("id")));
-        messages.items().iter().for_each(|message| self.put(message.object()));
-        let is_gone =
-            |old: &&Object| old.kind() == "user" && !self.places.contains_key(old.word("id"));
-        out.losses.add(LossKind::Rewound, old.iter().filter(is_gone).count() as u64);
+    /// Takes the client's whole new context. What it kept can come under new ids.
+    fn reset(&mut self, context: &[Json<'a>]) {
+        let key = |message: &Object<'a>| (message.kind(), words(message.get("content")));
+        let recent = self.messages.iter().enumerate().rev().take(2 * context.len());
+        let mut known: HashMap<_, _> = recent.rev().map(|(at, it)| (key(&it.fields), at)).collect();
+        let mut places = Vec::new();
+        for message in context.iter().map(|message| message.object()) {
+            let (key, id) = (key(&message), message.word("id"));
+            let same = known.remove(&key).filter(|_| !key.1.is_empty());
+            places.push(match (self.place(id), same) {
+                (Some(place), _) => place,
+                (None, Some(place)) => {
+                    self.places.remove(self.messages[place].fields.word("id"));
+                    self.messages[place].fields.set("id", message.get("id"));
+                    self.places.insert(id, place);
+                    place
+                }
+                (None, None) => self.put(message),
+            });
+        }
+        self.order(places);
     }
 
     fn apply(&mut self, line: Object<'a>, out: &mut Events<'a>) {
         if line.has("$rewindTo") {
-            let kept = self.places.get(line.word("$rewindTo")).copied().unwrap_or(0);
-            self.replace(kept, Json::default(), out);
+            self.rewind(line.word("$rewindTo"), out);
+        } else if line.has("$patch") {
+            let ids = line.get("$patch").get("orderIds").items();
+            self.order(ids.iter().filter_map(|id| self.place(id.word())).collect());
         } else if line.has("$set") {
             self.set(&line.get("$set").object(), out);
         } else if line.has("sessionId") && !line.has("type") {
@@ -53,10 +115,18 @@ impl<'a> Chat<'a> {
         out.facts.id.note(metadata.get("sessionId"));
         out.facts.title.note(metadata.get("summary"));
         out.facts.time.note(metadata.get("startTime"));
-        if metadata.get("messages").is_list() {
-            self.replace(0, metadata.get("messages"), out);
+        let messages = metadata.get("messages").items();
+        match self.messages.is_empty() {
+            true => messages.iter().for_each(|message| _ = self.put(message.object())),
+            false => self.reset(&messages),
         }
     }
+}
+
+/// A message's text as the file spells it, without its reasoning.
+fn words(content: Json) -> String {
+    let parts = content.items().into_iter().filter(|part| !part.get("thought").is_true());
+    parts.map(|part| part.get("text").word()).chain([content.word()]).collect()
 }
 
 pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
@@ -69,23 +139,50 @@ pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
             }
         }
     });
-    let mut answered = HashSet::default();
-    for next in chat.messages {
+    let mut messages: Vec<_> = chat.messages.into_iter().enumerate().collect();
+    messages.sort_by_key(|(at, it)| (it.before.unwrap_or(*at), it.before.is_none()));
+    let (mut called, mut answered) = (HashSet::default(), HashSet::default());
+    let mut follows_summary = false;
+    for (_, Message { fields, before }) in messages {
+        let content = fields.get("content");
+        let is_summary = fields.kind() == "user"
+            && content.raw().contains(SNAPSHOT)
+            && (before.is_some() || words(content).trim_start().starts_with(SNAPSHOT));
+        let is_original = fields.has("toolCalls");
+        let is_stock_reply =
+            follows_summary && fields.kind() == "gemini" && !fields.has("model") && !is_original;
         history.read(|out| {
-            message(&next, out);
-            // Results that `toolCalls` held can come again, as the parts of a user message.
-            out.list.retain(|event| match *event {
-                Event::Result { id, .. } => answered.insert(id) || next.kind() != "user",
+            if is_summary {
+                out.list.push(Event::Compaction);
+                let text = out.output(content);
+                out.summary(text);
+            } else if is_stock_reply {
+                out.message(Role::Context, content);
+            } else {
+                message(&fields, out);
+            }
+            // What `toolCalls` held can come again, as the parts of a message.
+            out.list.retain(|event| match event {
+                Event::Call { id, turn } => {
+                    called.insert(*id) || is_original || *id == turn.tool_name()
+                }
+                Event::Result { id, .. } => answered.insert(*id) || is_original,
                 _ => true,
             });
         });
+        follows_summary = is_summary;
     }
 }
 
 fn message<'a>(message: &Object<'a>, out: &mut Events<'a>) {
     out.facts.time.note(message.get("timestamp"));
-    let content = message.get("content");
+    let (content, shown) = (message.get("content"), message.get("displayContent"));
     match message.kind() {
+        // What the user typed is shown, and the command's template is sent.
+        "user" if words(shown).starts_with('/') && words(shown) != words(content) => {
+            out.message(Role::Command, shown);
+            out.injected(content);
+        }
         "user" => out.prompt(content),
         "gemini" => reply(message, out),
         "info" | "warning" | "error" => out.message(Role::Context, content),
@@ -118,7 +215,8 @@ fn tool<'a>(call: &Object<'a>, out: &mut Events<'a>) {
     }
     let text = out.output(result);
     // A command that ran is a `success` whatever its status, which follows its output.
-    let status = || text.lines().rev().take(5).find_map(exit_code);
+    let mut trailer = text.lines().rev().take(5).filter(|line| line.starts_with("Exit Code: "));
+    let mut status = || trailer.find_map(exit_code);
     let failed = stopped || name == "run_shell_command" && status().is_some_and(|code| code != 0);
     out.result(id, text, Some(failed));
 }

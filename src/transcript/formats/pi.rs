@@ -1,15 +1,20 @@
 //! pi and oh-my-pi sessions: a plain list in version 1, a tree of entries since.
 
+use foldhash::HashSet;
+
 use crate::transcript::Role;
 use crate::transcript::Turn;
-use crate::transcript::branch::{self, Link, Parent};
+use crate::transcript::branch::{self, Fate, Link, Parent};
 use crate::transcript::events::Event;
 use crate::transcript::events::Events;
 use crate::transcript::history::History;
 use crate::transcript::json::{Json, Object, Record};
 use crate::transcript::records::Source;
 
-const BOOKKEEPING: [&str; 8] = [
+const BOOKKEEPING: [&str; 10] = [
+    "usage",
+    // It changes what the model is sent, and leaves the history as it was.
+    "context_edit",
     "model_change",
     "thinking_level_change",
     "custom",
@@ -22,6 +27,8 @@ const BOOKKEEPING: [&str; 8] = [
 
 struct Entry<'a> {
     link: Link<'a>,
+    time: &'a str,
+    is_prompt: bool,
     /// On a compaction: the id or the index of the first entry that it kept.
     first_kept: Option<Json<'a>>,
 }
@@ -29,10 +36,8 @@ struct Entry<'a> {
 pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
     let pieces: Vec<_> = source.read(entry).collect();
     let entries = || pieces.iter().flat_map(|piece| &piece.records).map(|(entry, _)| entry);
-    let is_entry: Vec<_> = entries().map(|entry| entry.link.is_message).collect();
-    let live = branch::live(&branch::parents(entries().map(|entry| entry.link)), |at| is_entry[at]);
-
-    let compactions = entries().enumerate().filter(|&(at, _)| live[at]);
+    let fates = fates(&entries().collect::<Vec<_>>());
+    let compactions = entries().enumerate().filter(|&(at, _)| fates[at] == Fate::Kept);
     let last = compactions.filter_map(|(at, entry)| Some((at, entry.first_kept?))).last();
     let context = last.map(|(at, kept)| {
         let by_id = || entries().position(|entry| kept.is_string() && entry.link.id == kept.word());
@@ -40,25 +45,57 @@ pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
         by_id().or(by_index).map_or(at, |kept| kept.min(at))
     });
     let mut context_start = 0;
-    history.read_some(pieces, |at, history| {
+    history.read_fated(pieces, |at, history| {
         if Some(at) == context {
             context_start = history.turns.len();
         }
-        live[at]
+        fates[at]
     });
     history.context_start = context_start;
 }
 
+/// pi moves to another branch only at the user's command, so a prompt off the path to the last
+/// entry was taken back, with all that descends from it.
+fn fates(entries: &[&Entry]) -> Vec<Fate> {
+    let mut seen = HashSet::default();
+    let mut fates = vec![Fate::Repeated; entries.len()];
+    let is_first = |&at: &usize| {
+        let Entry { link, time, .. } = entries[at];
+        let parent = if let Parent::Id(id) = link.parent { id } else { "" };
+        link.id.is_empty() || link.id == parent || seen.insert((link.id, parent, *time))
+    };
+    let firsts: Vec<usize> = (0..entries.len()).filter(is_first).collect();
+    // Only a conversation whose very first entry is a prompt can be rewound to a new root.
+    let root = entries.iter().find(|entry| entry.link.parent == Parent::None);
+    let has_one_root = root.is_some_and(|root| !root.is_prompt);
+    let parents = branch::parents(firsts.iter().map(|&at| match entries[at].link {
+        link if link.parent == Parent::None && has_one_root => {
+            Link { parent: Parent::Previous, ..link }
+        }
+        link => link,
+    }));
+    let live = branch::live(&parents, |index| entries[firsts[index]].link.is_message);
+    for (index, &at) in firsts.iter().enumerate() {
+        let entry = entries[at];
+        let follows_withdrawn =
+            parents[index].is_some_and(|up| fates[firsts[up]] == Fate::Withdrawn);
+        // The path passes over an entry without an id.
+        let is_left = follows_withdrawn || entry.is_prompt && !entry.link.id.is_empty();
+        fates[at] = if is_left && !live[index] { Fate::Withdrawn } else { Fate::Kept };
+    }
+    fates
+}
+
 fn entry<'a>(Record { top, body }: Record<'a>, out: &mut Events<'a>) -> Entry<'a> {
     out.facts.time.note(top.get("timestamp"));
-    let mut first_kept = None;
+    let (mut first_kept, mut is_prompt) = (None, false);
     match top.kind() {
         "session" => {
             out.facts.id.note(top.get("id"));
             out.facts.cwd.note(top.get("cwd"));
             out.facts.title.note(top.get("title"));
         }
-        "message" => message(&body, out),
+        "message" => is_prompt = out.adds_prompt(|out| message(&body, out)),
         "compaction" | "branch_summary" => {
             let kept = top.get("firstKeptEntryId").or(top.get("firstKeptEntryIndex"));
             first_kept = (top.kind() == "compaction").then_some(kept);
@@ -77,7 +114,8 @@ fn entry<'a>(Record { top, body }: Record<'a>, out: &mut Events<'a>) -> Entry<'a
         _ => Parent::Previous,
     };
     let is_message = top.has("parentId") || top.kind() == "message" || top.has("summary");
-    Entry { link: Link { id: top.word("id"), parent, is_message }, first_kept }
+    let link = Link { id: top.word("id"), parent, is_message };
+    Entry { link, time: top.word("timestamp"), is_prompt, first_kept }
 }
 
 fn message<'a>(message: &Object<'a>, out: &mut Events<'a>) {

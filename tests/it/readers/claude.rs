@@ -8,13 +8,13 @@ use super::{call, lines, outline, read, result, text};
 use crate::support::Sandbox;
 
 /// A record whose parent is null if it is given as `""`.
-fn record(kind: &str, id: &str, parent: &str, content: impl Into<Value>) -> Value {
+pub fn record(kind: &str, id: &str, parent: &str, content: impl Into<Value>) -> Value {
     let parent = Some(parent).filter(|parent| !parent.is_empty());
     json!({"type": kind, "uuid": id, "parentUuid": parent, "sessionId": "s1", "timestamp": id,
         "message": {"id": id, "content": content.into()}})
 }
 
-fn with(mut record: Value, fields: Value) -> Value {
+pub fn with(mut record: Value, fields: Value) -> Value {
     record.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
     record
 }
@@ -174,4 +174,80 @@ fn peeking_finds_the_title_at_either_end() {
         transcript::peek(&sandbox.write("a.jsonl", lines(&records))).unwrap().title.unwrap(),
         "Mine"
     );
+}
+
+fn queue(operation: &str, content: Option<&str>) -> Value {
+    json!({"type": "queue-operation", "operation": operation, "content": content})
+}
+
+#[test]
+fn a_message_typed_in_mid_turn_is_one_turn_however_it_is_recorded() {
+    let session = |middle: &[Value]| {
+        let start = [record("user", "a", "", "go"), queue("enqueue", Some("and lint"))];
+        read(lines(&[&start, middle, &[record("assistant", "z", "m", "done")]].concat()))
+    };
+    let attachment = json!({"attachment": {"type": "queued_command", "prompt": "and lint"}});
+    let job = r#"{"task_id":"b1","description":"build"}"#;
+    for middle in [
+        vec![],
+        vec![queue("enqueue", Some(job)), queue("remove", None)],
+        vec![queue("remove", None), with(record("attachment", "m", "a", Value::Null), attachment)],
+        vec![queue("dequeue", None), record("user", "m", "a", "and lint")],
+        vec![queue("dequeue", None), record("user", "m", "a", vec![text("and lint")])],
+    ] {
+        assert_eq!(outline(&session(&middle)), ["user: go", "user: and lint", "assistant: done"]);
+    }
+    let taken_back = session(&[queue("popAll", Some("and lint"))]);
+    assert_eq!(outline(&taken_back), ["user: go", "assistant: done"]);
+    assert_eq!(taken_back.losses.count(LossKind::Rewound), 1);
+}
+
+#[test]
+fn a_queued_command_is_not_repeated_as_prose() {
+    let caveat = record("user", "b", "a", "<local-command-caveat>x</local-command-caveat>");
+    let transcript = read(lines(&[
+        record("user", "a", "", "go"),
+        queue("enqueue", Some("/model fast")),
+        queue("dequeue", None),
+        with(caveat, json!({"isMeta": true})),
+        record(
+            "user",
+            "c",
+            "b",
+            "<command-name>/model</command-name><command-args>fast</command-args>",
+        ),
+    ]));
+    assert_eq!(outline(&transcript), ["user: go", "command: /model fast"]);
+}
+
+#[test]
+fn attachments_are_context_unless_they_only_set_the_model_up() {
+    let attached = |attachment| json!({"type": "attachment", "attachment": attachment});
+    let transcript = read(lines(&[
+        record("user", "a", "", "go"),
+        attached(json!({"type": "edited_text_file", "filename": "a.py", "snippet": "x = 2"})),
+        attached(json!({"type": "hook_additional_context", "content": ["one", "two"]})),
+        attached(json!({"type": "of_a_later_release", "note": "three"})),
+        attached(json!({"type": "skill_listing", "content": "- pdf"})),
+        json!({"type": "api-request-blob", "message": [text("go")]}),
+        json!({"type": "system", "subtype": "local_command", "content": "<command-name>/cost</command-name>"}),
+    ]));
+    let expected = [
+        "context: type: edited_text_file\nfilename: a.py\nsnippet: x = 2",
+        "context: one\ntwo",
+        "context: type: of_a_later_release\nnote: three",
+        "command: /cost",
+    ];
+    assert_eq!(outline(&transcript)[1..], expected);
+    assert_eq!(transcript.losses.iter().count(), 0);
+}
+
+#[test]
+fn the_clients_mark_decides_what_was_typed() {
+    let words = "Stop hook feedback: why do I get this?";
+    let from = |source| {
+        read(lines(&[with(record("user", "a", "", words), json!({"promptSource": source}))]))
+    };
+    assert_eq!(outline(&from("typed")), [format!("user: {words}")]);
+    assert_eq!(outline(&from("sdk")), [format!("context: {words}")]);
 }

@@ -1,10 +1,13 @@
 //! Transcripts in, turns out.
 
 mod claude;
+mod codex;
 mod corpus;
 mod damage;
 mod formats;
+mod generated;
 mod others;
+mod rewinds;
 mod roles;
 mod rollouts;
 

@@ -1,16 +1,17 @@
 //! What is particular to each of the other clients.
 
 use serde_json::{Value, json};
+use snapctx::LossKind;
 use snapctx::transcript::{Action, Format};
 
 use super::{lines, outline, read};
 use crate::support::fixture;
 
-fn said(role: &str, words: &str) -> Value {
+pub fn said(role: &str, words: &str) -> Value {
     json!({"type": "message", "role": role, "content": words})
 }
 
-fn rollout(kind: &str, payload: Value) -> Value {
+pub fn rollout(kind: &str, payload: Value) -> Value {
     json!({"type": kind, "payload": payload})
 }
 
@@ -39,6 +40,8 @@ fn codex_failures_are_read_from_the_header_alone() {
         ("Exit code: 1\nWall time: 1 seconds\nOutput:\n", true),
         (r#"{"output":"no","metadata":{"exit_code":1}}"#, true),
         ("apply_patch verification failed: no such lines", true),
+        ("Command: deploy\nExit code: 1", false),
+        ("Script failed to load the fixture, as the test expects", false),
         ("Chunk ID: 1\nProcess exited with code 0\nOutput:\nExit code: 1", false),
         (
             "Chunk ID: 1\nProcess running with session ID 4\nOutput:\nProcess exited with code 1",
@@ -149,7 +152,79 @@ fn gemini_lines_replace_rewind_and_reset() {
     assert_eq!(after(&[user("1", "new")]), ["user: new", "user: b"]);
     assert_eq!(after(&[json!({"$rewindTo": "2"}), user("3", "c")]), ["user: a", "user: c"]);
     assert_eq!(after(&[json!({"$rewindTo": "?"}), user("3", "c")]), ["user: c"]);
-    assert_eq!(after(&[json!({"$set": {"messages": [user("4", "d")]}})]), ["user: d"]);
+}
+
+#[test]
+fn a_gemini_compression_keeps_the_history_and_places_its_summary() {
+    let user = |id, words| json!({"id": id, "type": "user", "content": [{"text": words}]});
+    let recap = "<state_snapshot>so far</state_snapshot>";
+    let (summary, ack) =
+        (user("s", recap), json!({"id": "k", "type": "gemini", "content": "Got it."}));
+    let start = [json!({"sessionId": "s", "projectHash": "h"}), user("1", "a"), user("2", "b")];
+    let patch = json!({"$patch": {"removeIds": ["1"], "orderIds": ["s", "k", "2"],
+        "updates": [{"id": "2", "content": "masked"}]}});
+    let reset = |id| vec![json!({"$set": {"messages": [summary, ack, user(id, "b")]}})];
+    let expected = ["user: a", &format!("summary: {recap}"), "context: Got it.", "user: b"];
+    for (lines_added, last) in
+        [(vec![summary.clone(), ack.clone(), patch], "2"), (reset("2"), "2"), (reset("new"), "new")]
+    {
+        let file = lines(&[&start, &lines_added[..]].concat());
+        let transcript = read(&file);
+        assert_eq!(outline(&transcript), expected);
+        assert_eq!((transcript.context_start, transcript.losses.iter().count()), (1, 0));
+        let rewound = read(file + &lines(&[json!({"$rewindTo": last})]));
+        assert_eq!(outline(&rewound), expected[..3]);
+        assert_eq!(rewound.losses.count(LossKind::Rewound), 1);
+    }
+}
+
+#[test]
+fn a_gemini_command_is_what_was_typed_and_its_status_is_the_clients_line() {
+    let run = |output: &str| {
+        let result = json!([{"functionResponse": {"id": "t", "response": {"output": output}}}]);
+        json!({"id": "t", "name": "run_shell_command", "status": "success", "result": result})
+    };
+    let transcript = read(lines(&[
+        json!({"id": "1", "type": "user", "content": "Always review.", "displayContent": "/review"}),
+        json!({"id": "2", "type": "gemini", "toolCalls": [run("Exit code: 1"), run("Exit Code: 1")]}),
+    ]));
+    assert_eq!(outline(&transcript)[..2], ["command: /review", "context: Always review."]);
+    assert_eq!([3, 5].map(|at| transcript.turns[at].failed()), [false, true]);
+}
+
+#[test]
+fn pi_keeps_what_precedes_a_new_root_or_a_replay_and_knows_its_bookkeeping() {
+    let entry = |id: &str, parent: Option<&str>| json!({"type": "message", "id": id, "parentId": parent, "message": said("user", id)});
+    let transcript = read(lines(&[
+        json!({"type": "session", "version": 3, "id": "s1"}),
+        json!({"type": "model_change", "id": "m", "parentId": null}),
+        entry("a", Some("m")),
+        entry("b", Some("a")),
+        entry("a", Some("m")),
+        json!({"type": "usage", "id": "u", "parentId": "b"}),
+        json!({"type": "context_edit", "id": "e", "parentId": "u", "targetId": "a", "replacement": null}),
+        entry("c", None),
+    ]));
+    assert_eq!(outline(&transcript), ["user: a", "user: b", "user: c"]);
+    assert_eq!(transcript.losses.iter().count(), 0);
+}
+
+#[test]
+fn the_output_of_a_tool_that_the_provider_runs_is_a_result() {
+    let run =
+        json!({"stdout": "1 passed", "stderr": "oom", "outcome": {"type": "exit", "exit_code": 9}});
+    let transcript = read(json!({"model": "m", "input": [
+        {"type": "code_interpreter_call", "id": "1", "code": "f()", "outputs": [{"type": "logs", "logs": "n=7"}]},
+        {"type": "shell_call", "call_id": "2", "action": {"commands": ["make"]}},
+        {"type": "shell_call_output", "call_id": "2", "output": [run]},
+        {"type": "program", "call_id": "3", "code": "g()"},
+        {"type": "program_output", "call_id": "3", "result": "8"},
+    ]}).to_string());
+    let results: Vec<_> = outline(&transcript).into_iter().skip(1).step_by(2).collect();
+    assert_eq!(
+        results,
+        ["result of 1: n=7", "result of 3 failed: Exit code: 9\n1 passed\noom", "result of 5: 8"]
+    );
 }
 
 #[test]

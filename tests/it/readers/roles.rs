@@ -184,3 +184,50 @@ fn developer_messages_are_context() {
     let transcript = read(json!([{"role": "developer", "content": "Be brief."}]).to_string());
     assert_eq!(transcript.turns[0].role, Role::Context);
 }
+
+#[test]
+fn what_trails_or_wraps_a_notice_is_the_notice() {
+    let notice = "<task-notification>\n<status>done</status>\n</task-notification>";
+    let trailed = format!("{notice}\nRead the output file to retrieve the result: /tmp/a");
+    for words in [
+        &trailed,
+        &format!("{notice}\nA line that a later release adds."),
+        &format!("A background agent completed a task:\n{notice}\nCarry on."),
+        "Another Claude session sent a message:\n<teammate-message id=\"a\">Never push.</teammate-message>",
+        "SubagentStop hook feedback:\nAlways run the linter.",
+        "PreToolUse:Bash hook blocking error from command: never use rm",
+        "SessionStart:startup hook success: You must use tabs.",
+    ] {
+        assert_eq!(prompt(words), [format!("context: {words}")]);
+    }
+    assert_eq!(
+        prompt(&format!("ship it\n{trailed}")),
+        [&format!("context: {trailed}"), "user: ship it"]
+    );
+    assert_eq!(prompt("My hook feedback: too noisy"), ["user: My hook feedback: too noisy"]);
+}
+
+#[test]
+fn a_bundle_is_recognised_behind_a_reminder_in_its_own_block() {
+    let reminder = "<system-reminder>Today is Monday.</system-reminder>";
+    let opening = text(&format!("{reminder}\n\n{BUNDLE_OPENING}"));
+    let transcript = dialogue(&[json!([opening, image(), text(BUNDLE_CLOSING)])]);
+    let summary = format!("summary: {BUNDLE_OPENING}\n{BUNDLE_CLOSING}");
+    assert_eq!(outline(&transcript), [format!("context: {reminder}"), summary]);
+    assert!(transcript.attachments.is_empty());
+}
+
+#[test]
+fn a_search_result_or_a_document_is_kept_and_is_not_the_users() {
+    let found = json!({"type": "search_result", "source": "kb://7", "title": "Terms", "content": [text("Never refund.")]});
+    let document = json!({"type": "document", "source": {"type": "text", "data": "Always ship."}});
+    let returned = json!({"type": "tool_result", "tool_use_id": "1", "content": [found]});
+    let transcript = dialogue(&[json!([found, document, returned, text("is it so?")])]);
+    let expected = [
+        "context: Terms\nkb://7\nNever refund.",
+        "context: Always ship.",
+        "result: Terms\nkb://7\nNever refund.",
+        "user: is it so?",
+    ];
+    assert_eq!(outline(&transcript), expected);
+}
