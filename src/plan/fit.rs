@@ -19,6 +19,12 @@ use crate::transcript::{Transcript, Turn, TurnNo};
 const OLDER: f64 = 0.6;
 const RECENT: f64 = 0.4;
 const STEP: f64 = 0.3;
+/// The share for the turns after the boundary while they are few.
+const SLIM: f64 = 0.04;
+
+/// How much of their share the older turns may leave unused, and how much if they have nearly all.
+const SLACK: f64 = 0.14;
+const SLIM_SLACK: f64 = 0.04;
 
 /// How many drafts of the older turns are tried in order to fill their share.
 const REFINEMENTS: usize = 5;
@@ -69,11 +75,13 @@ impl Fitter<'_> {
 
     /// The plan with cuts; there is none only if not even one frame fits.
     pub fn cut(&self) -> Option<Plan> {
-        let mut frames = self.room.steady_frames() as f64;
-        let set_aside = frames as u64 * self.room.frame_tokens;
+        let (mut frames, set_aside) = self.room.steady_frames();
         while frames > 0.1 {
             let boundary = self.boundary(frames);
-            let mut keep = self.older(boundary, frames * OLDER);
+            let mut keep = match self.is_pushed(boundary, frames) {
+                true => self.older(boundary, frames * (1.0 - SLIM), SLIM_SLACK),
+                false => self.older(boundary, frames * OLDER, SLACK),
+            };
             keep.resize(self.turns().len(), Keep::Whole);
             if let Some(plan) = self.fitting(keep) {
                 return Some(Plan { tokens: plan.tokens.max(set_aside), ..plan });
@@ -87,15 +95,11 @@ impl Fitter<'_> {
     /// The earliest point of the grid after which the turns fit their share whole.
     fn boundary(&self, frames: f64) -> usize {
         let count = self.turns().len();
-        let fits = |&boundary: &usize| {
-            let mut keep = vec![Keep::Dropped; boundary];
-            keep.resize(count, Keep::Whole);
-            self.load(keep, frames * RECENT).is_some_and(|load| load <= frames * RECENT)
-        };
         let mut step = self.weight_of(frames * STEP);
         while step > 0 {
             let grid = self.grid(step);
-            let tested = grid.partition_point(|boundary| !fits(boundary));
+            let tested =
+                grid.partition_point(|&boundary| !self.fits_after(boundary, frames * RECENT));
             match grid.get(tested) {
                 Some(&boundary) => return boundary,
                 // Text that is drawn as escapes takes far more room than its weight says.
@@ -103,6 +107,20 @@ impl Fitter<'_> {
             }
         }
         count
+    }
+
+    /// Whether the turns after the boundary fit whole in `share` frames.
+    fn fits_after(&self, boundary: usize, share: f64) -> bool {
+        let mut keep = vec![Keep::Dropped; boundary];
+        keep.resize(self.turns().len(), Keep::Whole);
+        self.load(keep, share).is_some_and(|load| load <= share)
+    }
+
+    /// A turn that is too large for the recent side pushes the boundary past itself, and leaves that
+    /// side all but empty. Until it fills, the older side has its room, at the price of one more cut.
+    fn is_pushed(&self, boundary: usize, frames: f64) -> bool {
+        let last = self.turns()[..boundary].last().map_or(0, weight);
+        last > self.weight_of(frames * RECENT) && self.fits_after(boundary, frames * SLIM)
     }
 
     /// The last few turn counts at which the weight so far passes a multiple of `step`.
@@ -121,7 +139,7 @@ impl Fitter<'_> {
     }
 
     /// What to keep of the first `count` turns so that they nearly fill `share` frames.
-    fn older(&self, count: usize, share: f64) -> Vec<Keep> {
+    fn older(&self, count: usize, share: f64, slack: f64) -> Vec<Keep> {
         let order = Order::new(&self.turns()[..count]);
         let (mut best, mut fits, mut overflows) = (None, 0, u64::MAX);
         let mut target = self.weight_of(share);
@@ -129,7 +147,7 @@ impl Fitter<'_> {
             let keep = order.cut_to(target);
             let uncut = keep.iter().all(|&keep| keep == Keep::Whole);
             let fill = self.load(keep.clone(), 2.0 * share).map_or(3.0, |load| load / share);
-            if target == 0 || (fill <= 1.0 && (fill > 0.85 || uncut)) {
+            if target == 0 || (fill <= 1.0 && (fill > 1.0 - slack || uncut)) {
                 return keep;
             }
             match fill <= 1.0 {
@@ -139,7 +157,7 @@ impl Fitter<'_> {
             if tried >= REFINEMENTS && best.is_some() {
                 break;
             }
-            let aim = if tried < REFINEMENTS { 0.93 } else { 0.5 };
+            let aim = if tried < REFINEMENTS { 1.0 - slack / 2.0 } else { 0.5 };
             target = match (target as f64 * (aim / fill).min(8.0)) as u64 {
                 next if best.is_none() || (fits < next && next < overflows) => next,
                 _ => fits.midpoint(overflows),

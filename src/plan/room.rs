@@ -8,6 +8,9 @@ use crate::{Error, Result};
 /// Tokens that a frame costs beyond its pixels: its image block and its label.
 pub const FRAME_OVERHEAD_TOKENS: u64 = 28;
 
+/// Room is counted in these parts of a frame, so that a small budget is not rounded down to whole ones.
+const PARTS: usize = 8;
+
 /// What is left for frames.
 pub struct Room {
     /// The tokens of the budget that the message's text does not take.
@@ -16,6 +19,8 @@ pub struct Room {
     pub frame_tokens: u64,
     /// The most frames that the route takes.
     pub images: usize,
+    /// The tokens of a last frame that is so many parts tall, with its overhead.
+    part_tokens: [u64; PARTS],
 }
 
 impl Room {
@@ -36,6 +41,16 @@ impl Room {
             tokens: budget.total.saturating_sub(budget.text),
             frame_tokens: model.frame_tokens(size) + FRAME_OVERHEAD_TOKENS,
             images: usize::try_from(images).unwrap_or(usize::MAX),
+            part_tokens: std::array::from_fn(|parts| {
+                let height = (size.height * parts as u32).div_ceil(PARTS as u32);
+                match height {
+                    0 => 0,
+                    _ => {
+                        model.frame_tokens(model.pad(Size { height, ..size }, size))
+                            + FRAME_OVERHEAD_TOKENS
+                    }
+                }
+            }),
         })
     }
 
@@ -49,12 +64,17 @@ impl Room {
         self.full_frames().saturating_add(1).min(self.images)
     }
 
-    /// The frames to cut a history down to. It keeps four significant bits, so that it seldom
-    /// changes while the message's text grows.
-    pub fn steady_frames(&self) -> usize {
+    /// The frames to cut a history down to, and their tokens. The number keeps four significant
+    /// bits, so that it seldom changes while the message's text grows.
+    pub fn steady_frames(&self) -> (f64, u64) {
         let frames = self.full_frames();
-        let spare_bits = frames.checked_ilog2().unwrap_or(0).saturating_sub(3);
-        frames >> spare_bits << spare_bits
+        let left = self.tokens - frames as u64 * self.frame_tokens;
+        let fitting = self.part_tokens.iter().take_while(|&&tokens| tokens <= left).count() - 1;
+        let parts = frames * PARTS + if (1..self.images).contains(&frames) { fitting } else { 0 };
+        let spare_bits = parts.checked_ilog2().unwrap_or(0).saturating_sub(3);
+        let parts = parts >> spare_bits << spare_bits;
+        let tokens = (parts / PARTS) as u64 * self.frame_tokens + self.part_tokens[parts % PARTS];
+        (parts as f64 / PARTS as f64, tokens)
     }
 }
 

@@ -77,6 +77,27 @@ fn one_huge_turn_fills_the_frames_with_its_ends_and_spares_the_rest() {
 }
 
 #[test]
+fn a_result_that_just_overflows_loses_little_and_leaves_little_room_unused() {
+    let reader = model(FABLE);
+    let turns = vec![
+        Turn::new(Role::User, "Read the log."),
+        Turn::call("Bash", [("command", "cat log")]),
+        Turn::result("Bash", Some(2), false, filler("log", 24_000)),
+        Turn::new(Role::Assistant, "Read."),
+    ];
+    let history = transcript(turns);
+    let within = |total| {
+        plan::frames(&history, &reader, Profile::Balanced, SMALL, Budget { total, text: 0 })
+            .unwrap()
+    };
+    let whole = within(100_000).tokens;
+    for percent in [60, 75, 97] {
+        let Keep::Ends(bytes) = within(whole * percent / 100).keep[2] else { panic!("{percent}") };
+        assert!(bytes as u64 > 240 * percent * 7 / 10, "{bytes} bytes in {percent}%");
+    }
+}
+
+#[test]
 fn a_growing_session_changes_its_full_frames_seldom() {
     let options = Options {
         model: Some(FABLE.into()),
