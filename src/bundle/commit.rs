@@ -9,7 +9,7 @@ use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use super::{Folder, Frame, names};
+use super::{Folder, Frame, names, subagents};
 use crate::error::{Error, IoContext, Result};
 
 /// Waits for any render, and finishes the commit of one that died.
@@ -83,7 +83,11 @@ fn move_into_place(bundle: &Path) -> Result<()> {
             fs::rename(&from, &to).cannot("write", &to)?;
         }
     }
-    let mut surplus = Folder::locked(bundle, None)?.manifest.frames.len();
+    let folder = Folder::locked(bundle, None)?;
+    for name in subagents::surplus(&folder)? {
+        remove_if_there(&bundle.join(name))?;
+    }
+    let mut surplus = folder.manifest.frames.len();
     while remove_if_there(&bundle.join(Frame::file_name(surplus)))? {
         surplus += 1;
     }

@@ -136,7 +136,7 @@ impl Folder {
         (file.is_file() && file.len() == frame.bytes).then_some(frame)
     }
 
-    fn text(&self, name: &str) -> Result<String> {
+    pub(super) fn text(&self, name: &str) -> Result<String> {
         read_text(&self.path.join(name))?.ok_or_else(|| self.missing(name))
     }
 
@@ -172,10 +172,10 @@ pub(super) fn read_text(path: &Path) -> Result<Option<String>> {
     Ok(Some(if bare.len() < text.len() { bare.to_owned() } else { text }))
 }
 
-fn parse<T: DeserializeOwned>(bundle: &Path, name: &str, text: &str) -> Result<T> {
+pub(super) fn parse<T: DeserializeOwned>(bundle: &Path, name: &str, text: &str) -> Result<T> {
     serde_json::from_str(text).map_err(|error| damaged(bundle, name, error))
 }
 
-fn damaged(bundle: &Path, name: &str, why: impl std::fmt::Display) -> Error {
+pub(super) fn damaged(bundle: &Path, name: &str, why: impl std::fmt::Display) -> Error {
     Error::Bundle(format!("cannot use {}: {why}", bundle.join(name).display()))
 }

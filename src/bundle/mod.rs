@@ -4,6 +4,7 @@ mod commit;
 mod folder;
 pub(crate) mod manifest;
 mod source;
+pub(crate) mod subagents;
 mod writer;
 
 use std::path::Path;
@@ -14,6 +15,7 @@ use crate::message::{Lookup, Message, Wording};
 use crate::transcript::{Attachment, Turn};
 pub use folder::Folder;
 pub use manifest::{Context, Frame, History, Manifest, Source, Tokens};
+pub use subagents::Subagent;
 pub(crate) use writer::Writer;
 
 /// The files of a bundle.
@@ -21,6 +23,7 @@ pub(crate) mod names {
     pub const MANIFEST: &str = "manifest.json";
     pub const HANDOFF: &str = "HANDOFF.md";
     pub const SOURCE: &str = "source.jsonl";
+    pub const SUBAGENTS: &str = "subagents.json";
     pub const ATTACHMENTS: &str = "attachments";
     pub const STATE: &str = "handoff.json";
     pub const WORDING: &str = "message.json";

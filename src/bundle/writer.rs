@@ -15,7 +15,7 @@ use crate::transcript::{Attachment, Turn};
 
 /// The sole right to change a folder. Dropped without a commit, it leaves the folder as it was.
 pub(crate) struct Writer {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     /// The bundle that is there now.
     pub existing: Option<Folder>,
     handoff_seen: Option<String>,
@@ -115,11 +115,11 @@ impl Writer {
         self.path.join(names::STAGING).join(name)
     }
 
-    fn put(&self, name: &str, bytes: &[u8]) -> Result<()> {
+    pub(super) fn put(&self, name: &str, bytes: &[u8]) -> Result<()> {
         self.put_with(name, |mut file| file.write_all(bytes))
     }
 
-    fn put_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
+    pub(super) fn put_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
         self.put_with(name, |mut file| {
             file.write_all((serde_json::to_string_pretty(value)? + "\n").as_bytes())
         })

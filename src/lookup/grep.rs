@@ -5,8 +5,9 @@ use std::fmt::Write;
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
+use super::thread::{Thread, address};
 use crate::error::{Error, Result};
-use crate::transcript::{Role, Turn, TurnNo, numbered};
+use crate::transcript::{Role, Turn, TurnNo};
 
 /// What to look for.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -25,6 +26,9 @@ pub struct Search {
 /// A line that matched, or one beside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Line<'a> {
+    /// The subagent whose turn holds it; `None` for the session's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subagent: Option<u32>,
     /// The turn that holds it.
     pub turn: TurnNo,
     /// Who that turn is from.
@@ -40,15 +44,32 @@ pub struct Line<'a> {
 impl Search {
     /// The matching lines of a whole history, in order, with their context.
     pub fn run<'a>(&self, turns: &'a [Turn]) -> Result<Vec<Line<'a>>> {
+        Ok(self.find(&self.regex()?, None, 1, turns))
+    }
+
+    /// The same for several histories, such as a session's and its subagents'.
+    pub fn run_all<'a>(&self, threads: &'a [Thread]) -> Result<Vec<Line<'a>>> {
         let regex = self.regex()?;
+        let each = threads.iter().map(|it| self.find(&regex, it.subagent, it.first, &it.turns));
+        Ok(each.flatten().collect())
+    }
+
+    fn find<'a>(
+        &self,
+        regex: &Regex,
+        subagent: Option<u32>,
+        first: TurnNo,
+        turns: &'a [Turn],
+    ) -> Vec<Line<'a>> {
         let mut found = Vec::new();
-        for (number, turn) in numbered(turns).filter(|(_, turn)| regex.is_match(&turn.text)) {
+        for (number, turn) in (first..).zip(turns).filter(|(_, turn)| regex.is_match(&turn.text)) {
             let lines: Vec<&str> = turn.text.lines().collect();
             let matched: Vec<bool> = lines.iter().map(|line| regex.is_match(line)).collect();
             let mut given = 0;
             for at in (0..lines.len()).filter(|&at| matched[at]) {
                 let end = at.saturating_add(self.context).min(lines.len() - 1) + 1;
                 found.extend((at.saturating_sub(self.context).max(given)..end).map(|index| Line {
+                    subagent,
                     turn: number,
                     role: turn.role,
                     line: index + 1,
@@ -58,20 +79,23 @@ impl Search {
                 given = end;
             }
         }
-        Ok(found)
+        found
     }
 
     /// The lines as grep prints them: `41:result:text` for a match, dashes for context.
+    /// A subagent's turn is written `a2.41`.
     pub fn listing(&self, lines: &[Line]) -> String {
         let mut listing = String::new();
         let mut next = None;
         for line in lines {
-            if self.context > 0 && next.is_some_and(|next| next != (line.turn, line.line)) {
+            let turn = (line.subagent, line.turn);
+            if self.context > 0 && next.is_some_and(|next| next != (turn, line.line)) {
                 listing.push_str("--\n");
             }
-            next = Some((line.turn, line.line + 1));
+            next = Some((turn, line.line + 1));
             let mark = if line.matched { ':' } else { '-' };
-            let _ = writeln!(listing, "{}{mark}{}{mark}{}", line.turn, line.role.name(), line.text);
+            let (turn, role) = (address(line.subagent, line.turn), line.role.name());
+            let _ = writeln!(listing, "{turn}{mark}{role}{mark}{}", line.text);
         }
         listing
     }

@@ -1,6 +1,7 @@
 //! Exact text out of the source: turns by number, and lines by pattern.
 
 mod grep;
+mod thread;
 
 use std::fmt::{self, Write};
 use std::str::FromStr;
@@ -10,6 +11,7 @@ use serde::Serialize;
 use crate::error::{Error, Result};
 use crate::transcript::{Role, Turn, TurnNo};
 pub use grep::{Line, Search};
+pub use thread::{Place, Thread};
 
 /// One turn or a run of them, written `41` or `41-45`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +62,9 @@ impl fmt::Display for TurnRange {
 /// A turn with its number, as lookups return it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Shown<'a> {
+    /// The subagent whose turn it is; `None` for the session's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subagent: Option<u32>,
     /// Its number.
     pub turn: TurnNo,
     /// Who it is from.
@@ -77,6 +82,7 @@ pub struct Shown<'a> {
 impl<'a> Shown<'a> {
     pub(crate) fn new(number: TurnNo, turn: &'a Turn) -> Self {
         Self {
+            subagent: None,
             turn: number,
             role: turn.role,
             tool: turn.tool_name(),
@@ -87,7 +93,8 @@ impl<'a> Shown<'a> {
 
     /// `turn 41, result Bash, failed`. A tool's name is content too, so it is held to one plain word.
     pub(crate) fn heading(&self) -> String {
-        let mut heading = format!("turn {}, {}", self.turn, self.role.name());
+        let mut heading =
+            format!("turn {}, {}", thread::address(self.subagent, self.turn), self.role.name());
         if !self.tool.is_empty() {
             let plain = |c: char| if c.is_alphanumeric() || "-._".contains(c) { c } else { '_' };
             heading.push(' ');

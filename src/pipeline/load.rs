@@ -3,9 +3,9 @@
 
 use std::path::Path;
 
-use super::join;
+use super::{join, subagents};
+use crate::bundle::subagents::Subagents;
 use crate::bundle::{Folder, names};
-use crate::clean;
 use crate::error::Result;
 use crate::handoff::Handoff;
 use crate::lookup::TurnRange;
@@ -27,6 +27,7 @@ pub struct Loaded {
     pub transcript: Transcript,
     /// The handoff of the bundle that the history came from or opens with.
     pub earlier: Option<Handoff>,
+    pub(super) subagents: Subagents,
 }
 
 /// Reads and cleans a history.
@@ -42,16 +43,18 @@ pub(super) fn load_beside(
 ) -> Result<Loaded> {
     let mut transcript = match input {
         Input::Path(path) if path.join(names::MANIFEST).exists() => {
-            return from_bundle(&Folder::open(path)?, TurnRange::ALL);
+            let folder = Folder::open(path)?;
+            let subagents = Subagents::of(&folder)?;
+            return Ok(Loaded { subagents, ..from_bundle(&folder, TurnRange::ALL)? });
         }
         Input::Path(path) => transcript::read_file(path, format)?,
         Input::Bytes(bytes) => transcript::read(bytes, format)?,
     };
     // Found before cleaning, which may redact a part of a bundle's path.
     let messages = join::messages(&transcript.turns);
-    clean::transcript(&mut transcript);
+    let subagents = subagents::clean_together(&mut transcript, input, own)?;
     let earlier = join::bundles(&mut transcript, messages, own);
-    Ok(Loaded { transcript, earlier })
+    Ok(Loaded { transcript, earlier, subagents })
 }
 
 pub(super) fn from_bundle(folder: &Folder, range: TurnRange) -> Result<Loaded> {
@@ -70,5 +73,5 @@ pub(super) fn from_bundle(folder: &Folder, range: TurnRange) -> Result<Loaded> {
         attachments: folder.attachments()?,
         losses,
     };
-    Ok(Loaded { transcript, earlier: folder.handoff_if_kept()? })
+    Ok(Loaded { transcript, earlier: folder.handoff_if_kept()?, subagents: Subagents::default() })
 }

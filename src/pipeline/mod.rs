@@ -6,6 +6,7 @@ mod draft;
 mod join;
 mod load;
 mod save;
+mod subagents;
 
 use std::path::Path;
 
@@ -18,7 +19,7 @@ pub use save::save;
 
 /// Renders a transcript in memory. Nothing is written and git is not asked.
 pub fn render(input: Input, options: &Options) -> Result<Bundle> {
-    let Loaded { transcript, earlier } = load(input, options.format)?;
+    let Loaded { transcript, earlier, .. } = load(input, options.format)?;
     Ok(prepare(&transcript, options, earlier.as_ref(), None)?.draw(transcript, None))
 }
 

@@ -28,6 +28,7 @@ pub fn save(loaded: &Loaded, bundle: &Path, options: &Options) -> Result<Manifes
     );
     let mut draft = draft?;
     stored?;
+    writer.put_subagents(&loaded.subagents)?;
     let frames = draft.manifest.frames.par_iter_mut().zip(&draft.pages).enumerate();
     frames.with_max_len(1).try_for_each(|(index, (frame, page))| {
         if let Some(kept) = existing.and_then(|old| old.intact_frame(index, &frame.digest)) {

@@ -36,7 +36,11 @@ const PATH: &[&str] = &[
     "target_file",
     "filename",
     "file",
+    "absolutePath",
+    "target_notebook",
+    "files[0].path",
 ];
+const COMMAND: &[&str] = &["command", "cmd", "keystrokes", "commands[0]"];
 const PATCH_OPENING: &str = "*** Begin Patch";
 const PATCH_FILE: [&str; 4] =
     ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
@@ -48,55 +52,78 @@ impl Turn {
             return Action::Other;
         }
         let on_path = |action: fn(_) -> _| self.arg(PATH).map_or(Action::Other, action);
-        match plain_name(self.tool_name(), &mut [0; 32]) {
-            b"bash" | b"shell" | b"execcommand" | b"shellcommand" | b"localshell" | b"exec"
-            | b"runshellcommand" | b"executebash" | b"executecommand" | b"runcommand" | b"run"
-            | b"runterminalcmd" | b"bashcommand" | b"terminal" | b"powershell" => {
-                self.arg(&["command", "cmd", "keystrokes"]).map_or(Action::Other, Action::Shell)
-            }
-            b"read" | b"readfile" | b"view" | b"open" | b"viewimage" | b"notebookread" => {
-                on_path(Action::Read)
-            }
-            b"write" | b"writefile" | b"writetofile" | b"create" | b"createfile" => {
-                on_path(Action::Write)
-            }
-            b"edit"
-            | b"multiedit"
-            | b"notebookedit"
-            | b"replace"
-            | b"editfile"
-            | b"insert"
-            | b"strreplace"
-            | b"searchreplace"
-            | b"replaceinfile"
-            | b"deletefile"
-            | b"strreplaceeditor"
-            | b"strreplacebasededittool"
-            | b"fileeditor"
-            | b"texteditor"
-            | b"applypatch"
-            | b"patch" => match (self.patch(), self.arg(&["command"])) {
+        match job(self.tool_name()) {
+            Some(Job::Shell) => self.arg(COMMAND).map_or(Action::Other, Action::Shell),
+            Some(Job::Read) => on_path(Action::Read),
+            Some(Job::Write) => on_path(Action::Write),
+            Some(Job::Edit) => match (self.patch(), self.arg(&["command"])) {
                 (Some(patch), _) if self.arg(PATH).is_none() => Action::Patch(patch),
                 (_, Some("view")) => on_path(Action::Read),
                 (_, Some("create")) => on_path(Action::Write),
                 _ => on_path(Action::Edit),
             },
-            b"grep" | b"glob" | b"ls" | b"find" | b"list" | b"grepsearch"
-            | b"searchfilecontent" | b"listdirectory" | b"listdir" | b"grepfiles"
-            | b"searchdir" | b"searchfile" | b"findfile" | b"websearch" | b"googlewebsearch"
-            | b"codebasesearch" => Action::Search,
-            b"todowrite" | b"writetodos" | b"updateplan" | b"taskcreate" | b"taskupdate" => {
-                Action::Todo
-            }
-            b"task" | b"agent" | b"spawnagent" | b"subagent" => Action::Delegate,
-            b"askuserquestion" | b"question" | b"askuser" | b"requestuserinput" => Action::Ask,
-            _ => Action::Other,
+            Some(Job::Search) => Action::Search,
+            Some(Job::Todo) => Action::Todo,
+            Some(Job::Delegate) => Action::Delegate,
+            Some(Job::Ask) => Action::Ask,
+            None => Action::Other,
         }
     }
 
     fn patch(&self) -> Option<&str> {
         self.args().map(|(_, value)| value).find(|value| value.trim_start().starts_with("*** "))
     }
+}
+
+/// What a tool is for, by its name alone.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Job {
+    Shell,
+    Read,
+    Write,
+    Edit,
+    Search,
+    Todo,
+    Delegate,
+    Ask,
+}
+
+#[rustfmt::skip]
+pub(super) fn job(tool: &str) -> Option<Job> {
+    Some(match plain_name(tool.trim_end_matches("_v2"), &mut [0; 32]) {
+        b"bash" | b"shell" | b"execcommand" | b"shellcommand" | b"localshell" | b"exec"
+        | b"runshellcommand" | b"executebash" | b"executecommand" | b"runcommand"
+        | b"runcommands" | b"run" | b"runterminalcmd" | b"runterminalcommand"
+        | b"runinterminal" | b"bashcommand" | b"terminal" | b"powershell" => Job::Shell,
+
+        b"read" | b"readfile" | b"readfiles" | b"view" | b"open" | b"viewimage"
+        | b"notebookread" => Job::Read,
+
+        b"write" | b"writefile" | b"writetofile" | b"create" | b"createfile" | b"newrule" => Job::Write,
+
+        b"edit" | b"multiedit" | b"notebookedit" | b"editnotebook" | b"replace" | b"editfile"
+        | b"codeedit" | b"insert" | b"insertcontent" | b"strreplace" | b"searchreplace"
+        | b"searchandreplace" | b"replaceinfile" | b"applydiff" | b"delete" | b"deletefile"
+        | b"editor" | b"strreplaceeditor" | b"strreplacebasededittool" | b"fileeditor"
+        | b"texteditor" | b"applypatch" | b"patch" => Job::Edit,
+
+        b"grep" | b"rg" | b"glob" | b"ls" | b"find" | b"list" | b"grepsearch"
+        | b"searchfilecontent" | b"listdirectory" | b"listdir" | b"listfiles"
+        | b"listcodedefinitionnames" | b"readmanyfiles" | b"grepfiles" | b"searchdir"
+        | b"searchfile" | b"searchfiles" | b"findfile" | b"filesearch" | b"globfilesearch"
+        | b"ripgreprawsearch" | b"websearch" | b"googlewebsearch" | b"codebasesearch"
+        | b"searchcodebase" | b"semanticsearch" => Job::Search,
+
+        b"todowrite" | b"writetodos" | b"updateplan" | b"updatetodo" | b"updatetodolist"
+        | b"taskcreate" | b"taskupdate" => Job::Todo,
+
+        b"task" | b"agent" | b"spawnagent" | b"subagent" | b"usesubagents" | b"newtask" => Job::Delegate,
+
+        b"askuserquestion" | b"question" | b"askuser" | b"askquestion"
+        | b"askfollowupquestion" | b"requestuserinput" => Job::Ask,
+
+        _ => return None,
+    })
 }
 
 /// A tool's name in lower case without its separators, since clients differ in nothing else.

@@ -17,6 +17,7 @@ pub(crate) mod json;
 mod outcome;
 mod prompt;
 mod records;
+pub(crate) mod subagents;
 mod turn;
 
 use serde::{Deserialize, Serialize};
@@ -55,6 +56,16 @@ pub enum Format {
     Pi,
     /// A Gemini CLI chat.
     Gemini,
+    /// A Qwen Code session.
+    Qwen,
+    /// A GitHub Copilot CLI event log.
+    CopilotCli,
+    /// A Cursor agent transcript.
+    Cursor,
+    /// A Cline or Roo Code task.
+    Cline,
+    /// SpecStory's Markdown.
+    Specstory,
     /// An OpenCode export.
     Opencode,
     /// Aider's chat history.
@@ -88,6 +99,11 @@ impl Format {
             Self::Codex => "codex",
             Self::Pi => "pi",
             Self::Gemini => "gemini",
+            Self::Qwen => "qwen",
+            Self::CopilotCli => "copilot-cli",
+            Self::Cursor => "cursor",
+            Self::Cline => "cline",
+            Self::Specstory => "specstory",
             Self::Opencode => "opencode",
             Self::Aider => "aider",
             Self::Atif => "atif",

@@ -31,6 +31,22 @@ fn a_version_1_bundle_opens_whole_and_renders_again() {
 }
 
 #[test]
+fn version_1_of_the_subagents_files_opens_and_is_carried() {
+    let sandbox = copy_of("1");
+    for (name, content) in sandbox.files(&fixture("stored/subagents-1")) {
+        sandbox.write(&format!("bundle/{name}"), content);
+    }
+    sandbox.stdout(&["render", "bundle", "-o", "again"]);
+    for bundle in ["bundle", "again"] {
+        assert_eq!(
+            sandbox.stdout(&["grep", bundle, "^FAILED test_cart"]).split(':').next(),
+            Some("a1.4")
+        );
+        assert_eq!(sandbox.json(&["show", bundle, "--subagents"])[0]["id"], "agent-cart");
+    }
+}
+
+#[test]
 fn a_version_1_campaign_resumes() {
     let sandbox = copy_of("1");
     assert!(sandbox.stdout(&["campaign", "status"]).contains("two casts left"));

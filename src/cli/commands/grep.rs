@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use crate::bundle::Folder;
 use crate::cli::Output;
-use crate::lookup::Search;
+use crate::lookup::{Place, Search};
 
 /// Print the lines of a bundle's source that match, with turn and role; exit 1 if none does
 #[derive(clap::Args)]
@@ -23,16 +23,23 @@ pub struct Args {
     /// Also print this many lines before and after each match
     #[arg(short = 'C', long, value_name = "LINES", default_value_t = 0)]
     context: usize,
+    /// Leave out the subagents' turns, which are written a2.41
+    #[arg(long)]
+    no_subagents: bool,
     /// Taken from those who type them by habit; they ask for what is always done.
     #[arg(short = 'n', short_aliases = ['E', 'r'], hide = true, action = clap::ArgAction::Count)]
     _habitual: u8,
 }
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
-    let Args { bundle, pattern, fixed_strings: fixed, ignore_case, context, .. } = args;
+    let Args { bundle, pattern, fixed_strings: fixed, ignore_case, context, no_subagents, .. } =
+        args;
     let search = Search { pattern, fixed, ignore_case, context };
-    let turns = Folder::open(bundle)?.turns()?;
-    let lines = search.run(&turns)?;
+    let threads = match no_subagents {
+        true => vec![Folder::open(bundle)?.thread(Place::ALL)?],
+        false => Folder::open(bundle)?.threads()?,
+    };
+    let lines = search.run_all(&threads)?;
     out.result(&lines, || search.listing(&lines))?;
     Ok(if lines.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

@@ -3,21 +3,24 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use crate::bundle::Folder;
+use crate::bundle::{Folder, Subagent};
 use crate::cli::Output;
-use crate::lookup::{self, TurnRange};
+use crate::lookup::{self, Place, TurnRange};
 use crate::{document, plan};
 
 /// Print turns of a bundle, exactly
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  snap show session.snap 41-45\n  snap show session.snap --drawn"
+    after_help = "Examples:\n  snap show session.snap 41-45\n  snap show session.snap a2.7\n  snap show session.snap --drawn"
 )]
 pub struct Args {
     /// The bundle's folder
     bundle: PathBuf,
-    /// A turn such as 41, or a range such as 41-45 [default: all]
-    turns: Option<TurnRange>,
+    /// A turn such as 41, a range such as 41-45, or a subagent's, such as a2 or a2.7-9 [default: all]
+    turns: Option<Place>,
+    /// List instead the subagents whose turns the bundle holds
+    #[arg(long, conflicts_with_all = ["turns", "drawn"])]
+    subagents: bool,
     /// Print instead what the frames hold for these turns
     #[arg(long)]
     drawn: bool,
@@ -25,14 +28,32 @@ pub struct Args {
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     let folder = Folder::open(&args.bundle)?;
-    let range = args.turns.unwrap_or(TurnRange::ALL);
-    if args.drawn {
-        return drawn(folder, range, out);
+    let place = args.turns.unwrap_or(Place::ALL);
+    if args.subagents {
+        return subagents(folder, out);
     }
-    let turns = folder.turns_in(range)?;
+    if args.drawn {
+        anyhow::ensure!(place.subagent.is_none(), "subagents are not drawn; leave out --drawn");
+        return drawn(folder, place.turns, out);
+    }
+    let thread = folder.thread(place)?;
     drop(folder);
-    let shown = lookup::shown_from(range.first, &turns);
+    let shown = thread.shown();
     out.result(&shown, || lookup::listing(&shown))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn subagents(folder: Folder, out: Output) -> anyhow::Result<ExitCode> {
+    let subagents = folder.subagents()?;
+    drop(folder);
+    let numbered = || (1..).zip(&subagents);
+    let rows = numbered().map(|(number, Subagent { id, turns, task, losses, .. })| {
+        json!({"subagent": number, "id": id, "turns": turns, "task": task, "losses": losses})
+    });
+    let line = |(number, it): (u32, &Subagent)| {
+        format!("a{number}  {}  {} turns  {}\n", it.id, it.turns, it.task)
+    };
+    out.result(&rows.collect::<Vec<_>>(), || numbered().map(line).collect::<String>())?;
     Ok(ExitCode::SUCCESS)
 }
 

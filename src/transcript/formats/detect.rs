@@ -1,7 +1,7 @@
-//! Tells a file's format from its content. JSON that is damaged or is no transcript is refused,
-//! never read as plain text.
+//! Tells a file's format from its content. JSON that is damaged or in no known format is refused,
+//! never read as plain text or as the format that is most like it.
 
-use super::{aider, messages};
+use super::{aider, cline, foreign, messages, specstory};
 use crate::error::{Error, Result};
 use crate::slice::offset_in;
 use crate::transcript::json::{Json, Object, Record};
@@ -12,6 +12,8 @@ use crate::transcript::{Format, MAX_NESTING, too_deep};
 const LINES_SAMPLED: usize = 40;
 /// How many lines may come before a document.
 const STRAY_LINES: usize = 3;
+/// The keys under which an API's message says something.
+const SAYS: [&str; 4] = ["content", "parts", "tool_calls", "function_call"];
 
 /// The items of a file that is one JSON list. A damaged list or indented document is refused
 /// whole, since its inner lines could pass for records.
@@ -31,7 +33,7 @@ pub(super) fn open_document(input: &str) -> Result<Option<Vec<Json<'_>>>> {
 pub(super) fn find_document(input: &str) -> Option<(Vec<&str>, &str)> {
     let opening = || input.lines().filter(|line| !line.trim().is_empty()).take(STRAY_LINES + 1);
     let (count, first) = opening().enumerate().find(|(_, line)| line.starts_with(['{', '[']))?;
-    if count == 0 || input.trim_start().starts_with(aider::HEADING) {
+    if count == 0 || of_markdown(input).is_some() {
         return None;
     }
     let rest = &input[offset_in(input, first)..];
@@ -54,17 +56,35 @@ fn first_error(input: &str, values: usize) -> Option<serde_json::Error> {
 }
 
 pub(super) fn format(input: &str, source: Source) -> Result<Format> {
-    if input.trim_start().starts_with(aider::HEADING) {
-        return Ok(Format::Aider);
+    if let Some(format) = of_markdown(input) {
+        return Ok(format);
     }
     if !starts_as_json(input) {
-        return Ok(after_stray_lines(input).unwrap_or(Format::Text));
+        return after_stray_lines(input).unwrap_or(Ok(Format::Text));
     }
-    source
-        .records()
-        .flatten()
-        .find_map(|record| of_record(&record, input))
-        .ok_or_else(|| refusal(input))
+    let known = source.records().flatten().find_map(|record| judge(&record, input));
+    let format = known.unwrap_or_else(|| Err(refusal(input)))?;
+    if let Some(name) = foreign::among_records(format, source, input) {
+        return Err(not_read(name));
+    }
+    let is_chat = matches!(format, Format::Anthropic | Format::OpenaiChat);
+    Ok(if is_chat && cline::is_task(source, input) { Format::Cline } else { format })
+}
+
+fn of_markdown(input: &str) -> Option<Format> {
+    match input.trim_start() {
+        start if start.starts_with(aider::HEADING) => Some(Format::Aider),
+        start if specstory::is_export(start) => Some(Format::Specstory),
+        _ => None,
+    }
+}
+
+/// What one record says of its file, if it says anything.
+fn judge(record: &Record, input: &str) -> Option<Result<Format>> {
+    match foreign::of_record(&record.top) {
+        Some(name) => Some(Err(not_read(name))),
+        None => of_record(record, input).map(Ok),
+    }
 }
 
 pub(super) fn starts_as_json(input: &str) -> bool {
@@ -81,11 +101,11 @@ pub(super) fn starts_as_json(input: &str) -> bool {
 
 /// A cut-off first record, or a client's warnings, can come before the records. Prose that only
 /// quotes a record or two stays prose.
-fn after_stray_lines(input: &str) -> Option<Format> {
+fn after_stray_lines(input: &str) -> Option<Result<Format>> {
     let lines = input.lines().map(str::trim).filter(|line| !line.is_empty()).take(LINES_SAMPLED);
     let records: Vec<_> = lines.map(|line| Source::Text(line).records().next()?.ok()).collect();
     let is_mostly_json = records.iter().flatten().count() * 2 >= records.len();
-    let known = || records.iter().flatten().find_map(|record| of_record(record, input));
+    let known = || records.iter().flatten().find_map(|record| judge(record, input));
     is_mostly_json.then(known)?
 }
 
@@ -99,6 +119,7 @@ pub(super) fn is_request(record: &Object) -> bool {
 fn of_record(Record { top, body }: &Record, input: &str) -> Option<Format> {
     let has = |keys: &[&str]| keys.iter().all(|key| top.has(key));
     let kind = top.kind();
+    let has_any = |keys: &[&str]| keys.iter().any(|key| top.has(key));
     Some(match kind {
         _ if top.word("schema_version").starts_with("ATIF-v") => Format::Atif,
         _ if has(&["sessionId", "projectHash"]) || has(&["$set"]) => Format::Gemini,
@@ -108,20 +129,41 @@ fn of_record(Record { top, body }: &Record, input: &str) -> Option<Format> {
             Format::MiniSweAgent
         }
         _ if has(&["info", "messages"]) && is_export(top) => Format::Opencode,
-        _ if is_request(top) => api_of(top, input),
+        _ if cline::is_session(top) => Format::Cline,
+        _ if is_request(top) => is_api_request(top).then(|| api_of(top, input))?,
+        "session.start" | "user.message" | "assistant.message" if has(&["data"]) => {
+            Format::CopilotCli
+        }
         "session_meta" | "response_item" | "event_msg" | "turn_context" => Format::Codex,
         "" if has(&["record_type"]) || has(&["id", "timestamp", "instructions"]) => Format::Codex,
-        "session" => Format::Pi,
+        "session" if has_any(&["id", "cwd"]) => Format::Pi,
         "message" if body.has("role") => Format::Pi,
-        _ if has(&["parentUuid"]) => Format::ClaudeCode,
-        "system" | "user" | "assistant" if has(&["session_id"]) => Format::ClaudeStream,
+        "user" | "assistant" | "tool_result" if body.has("parts") => Format::Qwen,
+        "system" if has(&["parentUuid", "systemPayload"]) => Format::Qwen,
+        "user" | "assistant" if has(&["parentUuid"]) && body.has("content") => Format::ClaudeCode,
+        "system" | "attachment" | "progress" if has(&["parentUuid"]) => Format::ClaudeCode,
+        "system" if has(&["session_id", "subtype"]) => Format::ClaudeStream,
+        "user" | "assistant" if has(&["session_id"]) && body.has("content") => Format::ClaudeStream,
         "user" | "assistant" if body.has("content") => Format::ClaudeCode,
         "user" | "gemini" if has(&["id", "content"]) && !has(&["role"]) => Format::Gemini,
         _ if has(&["source", "action"]) || has(&["source", "observation"]) => Format::Openhands,
-        _ if has(&["role"]) => api_of(top, input),
+        "" if has(&["role"]) && body.has("content") => Format::Cursor,
+        _ if has(&["role"]) && has_any(&SAYS) => api_of(top, input),
         "function_call" | "function_call_output" => Format::OpenaiResponses,
         _ => return None,
     })
+}
+
+/// Whether a document's list holds an API's messages, and not another program's under the same key.
+fn is_api_request(request: &Object) -> bool {
+    let items = messages::list(request).items();
+    let is_message = |item: &Json| {
+        let item = item.object();
+        item.has("parts")
+            || item.has("call_id")
+            || item.has("role") && SAYS.iter().any(|key| item.has(key))
+    };
+    !request.has("messages") || items.is_empty() || items.iter().any(is_message)
 }
 
 fn is_export(document: &Object) -> bool {
@@ -170,4 +212,10 @@ fn refusal(input: &str) -> Error {
         None => "this is JSON, but not a transcript in a known format".to_owned(),
     };
     Error::Input(format!("{cause}; `--format text` reads it as plain text"))
+}
+
+fn not_read(name: &str) -> Error {
+    Error::Input(format!(
+        "this looks like {name}, which is not a known format; `--format text` reads it as plain text"
+    ))
 }

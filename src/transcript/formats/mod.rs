@@ -4,14 +4,20 @@
 mod aider;
 mod atif;
 mod claude;
+mod cline;
 mod codex;
+mod copilot;
+mod cursor;
 mod detect;
+mod foreign;
 mod gemini;
 mod messages;
 mod opencode;
 mod openhands;
 mod pi;
+mod qwen;
 mod responses;
+mod specstory;
 mod swe_agent;
 mod text;
 mod torn;
@@ -19,10 +25,11 @@ mod torn;
 use super::history::History;
 use super::json::{Json, Object};
 use super::records::Source;
-use super::{Format, Transcript};
+use super::{Format, Transcript, Turn};
 use crate::error::Result;
 use crate::loss::LossKind;
 pub(crate) use detect::api_of;
+pub(super) use specstory::subagents as specstory_subagents;
 
 pub(super) fn read(input: &str, format: Option<Format>) -> Result<Transcript> {
     read_whole(input, format).or_else(|error| {
@@ -35,7 +42,7 @@ pub(super) fn read(input: &str, format: Option<Format>) -> Result<Transcript> {
 
 fn read_whole(input: &str, format: Option<Format>) -> Result<Transcript> {
     let mut history = History::default();
-    let is_prose = matches!(format, Some(Format::Text | Format::Aider));
+    let is_prose = matches!(format, Some(Format::Text | Format::Aider | Format::Specstory));
     let (stray, json) =
         detect::find_document(input).filter(|_| !is_prose).unwrap_or((Vec::new(), input));
     history.read(|out| out.damaged = stray);
@@ -44,7 +51,7 @@ fn read_whole(input: &str, format: Option<Format>) -> Result<Transcript> {
     let source = items.as_deref().map_or(Source::Text(json), Source::List);
     let format = format.map_or_else(|| detect::format(json, source), Ok)?;
 
-    let mut session = None;
+    let (mut session, mut cwd) = (None, None);
     match format {
         Format::Text => text::read(input, &mut history),
         Format::Aider => session = Some(aider::read(input, &mut history)),
@@ -52,6 +59,11 @@ fn read_whole(input: &str, format: Option<Format>) -> Result<Transcript> {
         Format::Codex => codex::read(source, &mut history),
         Format::Pi => pi::read(source, &mut history),
         Format::Gemini => gemini::read(source, &mut history),
+        Format::Qwen => qwen::read(source, &mut history),
+        Format::CopilotCli => copilot::read(source, &mut history),
+        Format::Cursor => cursor::read(source, &mut history),
+        Format::Cline => cwd = cline::read(source, &mut history),
+        Format::Specstory => session = Some(specstory::read(input, &mut history)),
         Format::Openhands => openhands::read(source, &mut history),
         Format::Opencode => documents(source, &mut history, opencode::read),
         Format::Atif => documents(source, &mut history, atif::read),
@@ -66,6 +78,7 @@ fn read_whole(input: &str, format: Option<Format>) -> Result<Transcript> {
     }
     let mut transcript = history.finish(format, input)?;
     transcript.session = session.unwrap_or(transcript.session);
+    transcript.session.cwd = transcript.session.cwd.or(cwd);
     Ok(transcript)
 }
 
@@ -93,5 +106,17 @@ fn documents<'a>(
             Ok(document) => read(&document.top, history),
             Err(place) => history.read(|out| out.damaged.push(place)),
         }
+    }
+}
+
+/// Makes an edit that succeeded count for each `path` of its call, where a call can have several.
+fn credit_every_path(turns: &mut [Turn]) {
+    for at in 0..turns.len() {
+        let Some(call) = turns[at].call_turn().filter(|_| !turns[at].changed().is_empty()) else {
+            continue;
+        };
+        let paths = turns[call as usize - 1].args().filter(|&(name, _)| name == "path");
+        let others: Vec<_> = paths.skip(1).map(|(_, path)| path.to_owned()).collect();
+        turns[at].tool.get_or_insert_default().changed.extend(others);
     }
 }

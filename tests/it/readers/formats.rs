@@ -48,7 +48,7 @@ fn every_format_tells_the_same_story() {
         );
         let changed: &[&str] = if name.starts_with("mini") { &[] } else { &["/shop/cart.py"] };
         assert_eq!(transcript.files_changed(), changed, "{name}");
-        if name == "aider.md" {
+        if name == "aider.md" || name == "cursor.jsonl" {
             continue;
         }
         assert_eq!(of(Role::Call).count(), 2, "{name}");

@@ -1,0 +1,228 @@
+//! A session that has just been read in; the same cleaned, and its subagents ready to store, out.
+//!
+//! A secret that one of them names is redacted in all. Secrets are never stored, so a subagent that
+//! holds one is read at every render. The others are taken from the bundle as they are, until their
+//! file changes or another secret turns up.
+
+use std::path::Path;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::Input;
+use crate::bundle::subagents::{Held, Subagents};
+use crate::bundle::{Folder, Subagent};
+use crate::clean;
+use crate::error::Result;
+use crate::lookup::TurnRange;
+use crate::loss::{LossKind, Losses};
+use crate::message::Origin;
+use crate::transcript::subagents::{self, Found};
+use crate::transcript::{Action, Role, Transcript, Turn, TurnNo};
+
+/// How much of a task's first line names the subagent.
+const TASK_BYTES: usize = 160;
+
+/// A subagent that a bundle holds, that the client has, or both.
+#[derive(Default)]
+struct Entry {
+    held: Option<Held>,
+    found: Option<Found>,
+    /// Its turns before and after it was cleaned alone, if it has been read.
+    read: Option<[Transcript; 2]>,
+}
+
+/// `own` is the session's own bundle, if it has one.
+pub(super) fn clean_together(
+    session: &mut Transcript,
+    input: Input,
+    own: Option<&Path>,
+) -> Result<Subagents> {
+    let stored = stored(session, own)?;
+    let found = match input {
+        Input::Path(path) => subagents::near(path, session),
+        Input::Bytes(bytes) => subagents::among(bytes, session),
+    };
+    if stored.list.is_empty() && found.is_empty() {
+        clean::transcript(session);
+        return Ok(Subagents::default());
+    }
+    let mut entries = entries(stored.list, found);
+    let raw = session.clone();
+    clean::transcript(session);
+    entries.par_iter_mut().filter(|entry| entry.is_stale()).for_each(|entry| entry.read(&raw));
+    let read = entries.iter().filter_map(|entry| entry.read.as_ref().map(|[_, clean]| clean));
+    let redactions: u64 = read.chain([&*session]).map(|it| it.losses.count(LossKind::Secret)).sum();
+    if redactions > 0 {
+        if redactions != stored.redactions {
+            let unread = entries.par_iter_mut().filter(|entry| entry.read.is_none());
+            unread.for_each(|entry| entry.read(&raw));
+        }
+        share_secrets(raw, session, &mut entries);
+    }
+
+    entries.par_iter_mut().for_each(|entry| entry.hold(&session.turns));
+    for Entry { held, found, .. } in &entries {
+        match (held, found) {
+            (Some(held), Some(found)) if found.is_file() => credit(&held.about, &mut session.turns),
+            (None, Some(found)) if found.is_file() => {
+                session.losses.add_named(LossKind::DamagedRecord, &found.id);
+            }
+            _ => {}
+        }
+    }
+    Ok(Subagents { redactions, list: entries.into_iter().filter_map(|entry| entry.held).collect() })
+}
+
+/// What the session's own bundle holds, and then each bundle that the session was given.
+fn stored(session: &Transcript, own: Option<&Path>) -> Result<Subagents> {
+    let own = own.and_then(|path| Folder::open(path).ok());
+    let mut stored = own.map(|own| Subagents::of(&own)).transpose()?.unwrap_or_default();
+    let recaps = session.turns.iter().filter(|turn| turn.role == Role::Summary);
+    for origin in recaps.filter_map(|turn| Origin::of_message(&turn.text)) {
+        let Some(Ok(folder)) = origin.bundle.as_ref().map(Folder::open) else { continue };
+        let mut more = Subagents::of(&folder)?.list;
+        more.retain(|new| stored.list.iter().all(|old| old.about.id != new.about.id));
+        let range = TurnRange { first: 1, last: origin.turns.try_into().unwrap_or(TurnNo::MAX) };
+        if !more.is_empty() && folder.turns_in(range).is_ok_and(|old| origin.is_start_of(&old)) {
+            // They have not met this session's secrets.
+            stored.redactions = 0;
+            stored.list.append(&mut more);
+        }
+    }
+    Ok(stored)
+}
+
+/// Those that are stored keep their places, and so their numbers, also if the client's files are gone.
+fn entries(stored: Vec<Held>, found: Vec<Found>) -> Vec<Entry> {
+    let places: HashMap<_, _> = stored.iter().map(|held| held.about.id.clone()).zip(0..).collect();
+    let mut entries: Vec<_> =
+        stored.into_iter().map(|held| Entry { held: Some(held), ..Entry::default() }).collect();
+    for found in found {
+        match places.get(&found.id) {
+            Some(&at) => entries[at as usize].found = Some(found),
+            None => entries.push(Entry { found: Some(found), ..Entry::default() }),
+        }
+    }
+    entries
+}
+
+impl Entry {
+    fn is_stale(&self) -> bool {
+        self.found.as_ref().is_some_and(|found| {
+            self.held.as_ref().is_none_or(|Held { about, .. }| {
+                about.stamp != found.stamp || about.losses.count(LossKind::Secret) > 0
+            })
+        })
+    }
+
+    fn read(&mut self, session: &Transcript) {
+        let from_client = self.found.as_ref().and_then(|found| found.read().ok());
+        if from_client.is_none() && self.held.is_some() {
+            self.found = None;
+        }
+        let raw =
+            from_client.or_else(|| Some(with_turns(session, self.held.as_ref()?.stored_turns()?)));
+        self.read = raw.map(|raw| {
+            let mut cleaned = raw.clone();
+            clean::transcript(&mut cleaned);
+            [raw, cleaned]
+        });
+    }
+
+    /// Puts what was read in place of what was stored.
+    fn hold(&mut self, parent: &[Turn]) {
+        let Some([_, mut read]) = self.read.take() else { return };
+        let about = match &self.found {
+            Some(Found { id, stamp, .. }) => {
+                drop_inherited(&mut read.turns, parent);
+                Subagent {
+                    id: id.clone(),
+                    stamp: stamp.clone(),
+                    losses: read.losses.clone(),
+                    ..Subagent::default()
+                }
+            }
+            None => self.held.take().map(|held| held.about).unwrap_or_default(),
+        };
+        let asked = read.turns.iter().find(|turn| turn.role == Role::User).or(read.turns.first());
+        let task = task(asked.map_or("", |turn| &turn.text)).to_owned();
+        let files_changed = read.files_changed().into_iter().map(str::to_owned).collect();
+        // Its prompts are another agent's words.
+        let prompts =
+            read.turns.iter_mut().filter(|turn| matches!(turn.role, Role::User | Role::Command));
+        prompts.for_each(|turn| turn.role = Role::Context);
+        self.held = Some(Held::new(Subagent { task, files_changed, ..about }, &read.turns));
+    }
+}
+
+/// A transcript of the session's format that has nothing but these turns.
+fn with_turns(session: &Transcript, turns: Vec<Turn>) -> Transcript {
+    Transcript {
+        format: session.format,
+        session: Default::default(),
+        turns,
+        context_start: 0,
+        usage: Vec::new(),
+        attachments: Vec::new(),
+        losses: Losses::default(),
+    }
+}
+
+/// Cleans all as one history. Each keeps the count of losses that it had alone, and the session adds
+/// the secrets that only a subagent gave away.
+fn share_secrets(mut all: Transcript, session: &mut Transcript, entries: &mut [Entry]) {
+    let mut read: Vec<_> = entries.iter_mut().filter_map(|entry| entry.read.as_mut()).collect();
+    if read.is_empty() {
+        return;
+    }
+    read.iter_mut().for_each(|[raw, _]| all.turns.append(&mut raw.turns));
+    clean::transcript(&mut all);
+    for [_, cleaned] in read.into_iter().rev() {
+        cleaned.turns = all.turns.split_off(all.turns.len() - cleaned.turns.len());
+    }
+    let markers = |turns: &[Turn]| -> usize {
+        turns.iter().map(|turn| turn.text.matches("[redacted: ").count()).sum()
+    };
+    let more = markers(&all.turns).saturating_sub(markers(&session.turns));
+    session.losses.add(LossKind::Secret, more as u64);
+    (session.turns, session.session) = (all.turns, all.session);
+}
+
+/// A fork starts with a copy of its parent's history, which is there to be looked up already.
+fn drop_inherited(turns: &mut Vec<Turn>, parent: &[Turn]) {
+    let same = |(own, other): &(&Turn, &Turn)| own.role == other.role && own.text == other.text;
+    let count = turns.iter().zip(parent).take_while(same).count();
+    if count < turns.len() && turns[..count].iter().any(|turn| turn.role == Role::Call) {
+        turns.drain(..count);
+        for tool in turns.iter_mut().filter_map(|turn| turn.tool.as_mut()) {
+            tool.call = tool
+                .call
+                .and_then(|call| call.checked_sub(count as TurnNo))
+                .filter(|&call| call > 0);
+        }
+    }
+}
+
+fn task(prompt: &str) -> &str {
+    let line = prompt.trim_start().lines().next().unwrap_or_default();
+    &line[..line.floor_char_boundary(TASK_BYTES)]
+}
+
+/// Credits a subagent's edits to the result of the call that started it, or else of the last such call.
+fn credit(subagent: &Subagent, turns: &mut [Turn]) {
+    if subagent.files_changed.is_empty() {
+        return;
+    }
+    let call = |at: usize| turns.get(turns[at].call_turn()? as usize - 1);
+    let reports = (0..turns.len()).filter_map(|at| Some((at, call(at)?)));
+    let mut reports =
+        reports.filter(|(_, call)| call.action() == Action::Delegate).rev().peekable();
+    let last = reports.peek().copied();
+    let asks = |call: &Turn| call.arg(&["prompt", "message"]).map(task) == Some(&subagent.task);
+    let Some((at, _)) = reports.find(|(_, call)| asks(call)).or(last) else { return };
+    let changed = &mut turns[at].tool.get_or_insert_default().changed;
+    for path in &subagent.files_changed {
+        changed.extend((!changed.contains(path)).then(|| path.clone()));
+    }
+}
