@@ -52,9 +52,10 @@ pub fn compose(
     for section in [Section::Done, Section::Open, Section::Next] {
         sheet.add(section, ledger.lines(section));
     }
-    let published = ranking.best(work::published(turns), PUBLISHED_SHOWN);
+    let described = ledger.written_at(Section::Done);
+    let published = ranking.best(work::published(turns, described), PUBLISHED_SHOWN);
     sheet.facts(Section::Done, published.into_iter().map(|(_, line)| line));
-    if let Some((section, line)) = work::last_check(turns) {
+    if let Some((section, line)) = work::last_check(turns, described) {
         sheet.facts(section, [line]);
     }
     sheet.facts(Section::Open, work::unanswered(turns));

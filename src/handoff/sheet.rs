@@ -64,7 +64,10 @@ impl Section {
                  \"Stated\" rests on the agent's word alone."
             }
             Self::Leads => "The agent's own sentences, unchecked: a later turn may refute any.",
-            Self::Files => "Read a file again before editing it.",
+            Self::Files => {
+                "From edit calls; a command may since have changed, moved or removed any file. Read \
+                 one again before editing it."
+            }
             _ => return None,
         })
     }

@@ -10,12 +10,12 @@ use crate::transcript::{Role, Turn, TurnNo, numbered};
 
 const CALLS_SHOWN: usize = 3;
 
-/// The commits made and the pull requests opened, oldest first.
-pub fn published(turns: &[Turn]) -> Vec<(TurnNo, String)> {
+/// The commits made and the pull requests opened after turn `since`, oldest first.
+pub fn published(turns: &[Turn], since: TurnNo) -> Vec<(TurnNo, String)> {
     let mut lines = Vec::new();
     // An amended commit has a new hash and the old subject.
     let mut subjects = HashSet::default();
-    for run in shell::runs(turns).rev() {
+    for run in shell::runs(turns).rev().take_while(|run| run.turn > since) {
         let turn = run.turn;
         lines.extend(
             run.opened().map(|link| (turn, format!("Opened {} [turn {turn}]", code(link)))),
@@ -29,14 +29,16 @@ pub fn published(turns: &[Turn]) -> Vec<(TurnNo, String)> {
 }
 
 /// The last run of tests, a build or a linter, and the section that its status puts it in.
-pub fn last_check(turns: &[Turn]) -> Option<(Section, String)> {
+/// Up to turn `since` only a failure is told, as a writer has described the rest.
+pub fn last_check(turns: &[Turn], since: TurnNo) -> Option<(Section, String)> {
     let (run, check) = shell::runs(turns).rev().find_map(|run| run.check().map(|it| (run, it)))?;
+    (run.turn > since || run.result.failed()).then_some(())?;
     let (section, status) = match (run.result.failed(), run.reports(check)) {
         (true, _) if run.is_single() => (Section::Open, "failed"),
         (true, _) => (Section::Open, "was part of a command line that failed"),
         (false, true) => (Section::Done, "ended with no failing exit status"),
         (false, false) => {
-            (Section::Open, "had its exit status hidden by a later command in its line")
+            (Section::Notes, "had its exit status hidden by a later command in its line")
         }
     };
     let mut later = numbered(turns).rev().take_while(|(turn, _)| *turn > run.turn);

@@ -60,11 +60,13 @@ fn only_an_exit_status_says_that_a_run_failed() {
             talk.clone().fail("npm test && git push", "40 passed"),
             "was part of a command line that failed",
         ),
-        (talk.run("npm test | tail", "1 failed"), "exit status hidden"),
     ] {
         assert_lines(&talk.items("Done"), &[]);
         assert_lines(&talk.items("Open"), &[status]);
     }
+    let piped = talk.run("npm test | tail", "1 failed");
+    assert_lines(&[piped.items("Done"), piped.items("Open")].concat(), &[]);
+    assert_lines(&piped.items("Notes"), &["exit status hidden", "No writer"]);
 }
 
 #[test]
