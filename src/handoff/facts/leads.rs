@@ -12,10 +12,14 @@ use crate::transcript::{Role, Turn, TurnNo, numbered};
 /// A shorter sentence only announces a finding, and a longer one is no lead.
 const BYTES: std::ops::Range<usize> = 45..400;
 
-static CUES: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let cues = include_str!("cues.txt").lines().filter(|line| !line.starts_with('#'));
+static CUES: LazyLock<AhoCorasick> =
+    LazyLock::new(|| cues(|line| line.starts_with(char::is_alphabetic).then_some(line)));
+static HEDGES: LazyLock<AhoCorasick> = LazyLock::new(|| cues(|line| line.strip_prefix('!')));
+
+fn cues(pick: fn(&str) -> Option<&str>) -> AhoCorasick {
+    let cues = include_str!("cues.txt").lines().filter_map(pick);
     AhoCorasick::builder().ascii_case_insensitive(true).build(cues).expect("a short list")
-});
+}
 
 /// The leads after turn `since`, oldest first.
 pub fn after(turns: &[Turn], since: TurnNo) -> Vec<(TurnNo, String)> {
@@ -33,6 +37,7 @@ pub fn after(turns: &[Turn], since: TurnNo) -> Vec<(TurnNo, String)> {
         is_whole
             && BYTES.contains(&sentence.len())
             && CUES.is_match(sentence)
+            && !HEDGES.is_match(sentence)
             && seen.insert(*sentence)
     });
     leads.map(|(number, sentence)| (number, squeezed(sentence))).collect()

@@ -94,7 +94,7 @@ fn a_choice_in_a_tools_question_is_a_decision_in_any_language() {
 fn ordinary_words_are_leads_and_never_verdicts() {
     let guess = "The root cause is that the loader runs twice at start-up.";
     let talk = measured()
-        .reply(&format!("Formatting is clean. {guess} Is the problem is the cache, do you think?"))
+        .reply(&format!("Maybe the issue is in how the loader finds its files. Formatting is clean. {guess} Is the problem is the cache, do you think?"))
         .user("No, revert that. The root cause is elsewhere, as I have told you before.");
     assert_lines(&talk.items("Verdicts"), &[]);
     assert_eq!(talk.items("Leads"), [format!("\"{guess}\" [turn 4]")]);
