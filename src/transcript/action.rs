@@ -105,7 +105,8 @@ pub(super) fn job(tool: &str) -> Option<Job> {
         | b"codeedit" | b"insert" | b"insertcontent" | b"strreplace" | b"searchreplace"
         | b"searchandreplace" | b"replaceinfile" | b"applydiff" | b"delete" | b"deletefile"
         | b"editor" | b"strreplaceeditor" | b"strreplacebasededittool" | b"fileeditor"
-        | b"texteditor" | b"applypatch" | b"patch" => Job::Edit,
+        | b"texteditor" | b"applypatch" | b"patch"
+        | b"replacestringinfile" | b"inserteditintofile" => Job::Edit,
 
         b"grep" | b"rg" | b"glob" | b"ls" | b"find" | b"list" | b"grepsearch"
         | b"searchfilecontent" | b"listdirectory" | b"listdir" | b"listfiles"

@@ -363,7 +363,8 @@ fn specstory_shows_each_clients_edits_in_its_own_way() {
     let session = specstory(&[
         "_**User**_\n\nEdit them.\n\n---\n\n_**Assistant**_",
         "Tool use: **Edit**\n\nResult:\n\n```\nThe file /a.py has been updated.\n```",
-        "Tool use: **Write** `/no.py`\n\nResult:\n\n```\n<tool_use_error>Read it first.</tool_use_error>\n```",
+        "Tool use: **Write** `/no.py`\n\nError:\n\n```\nRead it first.\n```",
+        "_**User**_\n\nGo on.\n\n---\n\n_**Assistant**_",
         "Next.\n<details><summary>Edit file: b.py</summary>\n\n```diff\n+ x &lt; 1\n```\n\n</details>",
         "<tool-use data-tool-type=\"write\" data-tool-name=\"search_replace\">\n\n\
          <details><summary>Tool use: **code_edit** • Edit file: c.py</summary>\n\n</details>\n\n</tool-use>",
@@ -375,8 +376,21 @@ fn specstory_shows_each_clients_edits_in_its_own_way() {
          ```bash\na && b\n```\n\n```\nok\n```\n\n</details>\n</tool-use>",
     ]);
     assert_eq!(session.files_changed(), ["/a.py", "b.py", "c.py", "d.py", "e.py"]);
+    assert_eq!(users(&session), ["Edit them.", "Go on."]);
     assert!(outline(&session).ends_with(&["call: command: a && b".into(), "result: ok".into()]));
     assert!(session.turns.iter().any(|turn| turn.text.contains("+ x < 1")));
+}
+
+#[test]
+fn a_command_that_specstory_shows_may_hold_a_code_block() {
+    let command = "cat > a.md <<EOF\n```sh\nmake\n```\nText.\n```\nplain\n```\nEOF";
+    let call = format!(
+        "<tool-use data-tool-type=\"shell\" data-tool-name=\"exec_command\"><details>\n\
+         <summary>Tool use: **exec_command**</summary>\n```bash\n{command}\n```\n\n```\nok\n```\n\
+         </details></tool-use>"
+    );
+    let session = specstory(&["_**Agent**_", &call]);
+    assert_eq!(outline(&session), [format!("call: command:\n{command}"), "result: ok".into()]);
 }
 
 #[test]

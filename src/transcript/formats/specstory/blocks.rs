@@ -57,7 +57,7 @@ pub(super) fn of(text: &str) -> Vec<Block<'_>> {
     while let Some(rest @ [line, ..]) = lines.get(at..) {
         let is_ruled = matches!(lines[..at], [.., "---", ""] | [.., "---"]);
         let in_reply = speaker.is_some_and(|heading| !heading.is_users);
-        let is_set_off = || is_ruled || lines[prose..at].iter().all(|line| line.is_empty());
+        let is_set_off = || is_ruled || lines[prose..at].iter().rev().all(|line| line.is_empty());
         let heading = Heading::parse(line, is_ruled)
             .filter(|new| speaker.is_none_or(|old| old.is_users == new.is_users || is_set_off()));
         let span = |count: usize| &text[offset(at)..offset(at + count)];
@@ -116,7 +116,7 @@ fn call(lines: &[&str]) -> Option<usize> {
             let mut count = result_label(lines).unwrap_or(1);
             while let Some(rest @ [line, ..]) = lines.get(count..) {
                 count += match *line {
-                    "" | "Result:" => 1,
+                    "" | "Result:" | "Error:" => 1,
                     _ if line.starts_with("<details") => return Some(count + details(rest)),
                     _ if line.starts_with("```") => fenced(rest).unwrap_or(1),
                     _ if line.starts_with('`') && line.ends_with('`') => 1,
@@ -135,7 +135,7 @@ fn result_label(lines: &[&str]) -> Option<usize> {
     let mut at = 1;
     while let Some(rest @ [line, ..]) = lines.get(at..) {
         match rest {
-            ["Result:", "", next, ..] if fence(next).is_some() => return Some(at),
+            ["Result:" | "Error:", "", next, ..] if fence(next).is_some() => return Some(at),
             _ if is_heading(line) || line.starts_with("Tool use: **") => break,
             _ => at += fenced(rest).unwrap_or(1),
         }

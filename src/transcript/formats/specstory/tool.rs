@@ -47,8 +47,8 @@ pub(super) fn read(block: &str, out: &mut Events) {
     let edits = matches!(job, Some(Job::Edit | Job::Write));
     let mut input = content(block);
     let output = take_output(&mut input).map(|lines| unescaped(&lines));
-    let failed = input.last() == Some(&"**Error:**");
-    input.pop_if(|line| matches!(*line, "Result:" | "**Result:**" | "**Error:**"));
+    let failed = matches!(input.last(), Some(&("Error:" | "**Error:**")));
+    input.pop_if(|line| is_label(line));
 
     let mut args = Vec::new();
     if job == Some(Job::Shell) {
@@ -98,14 +98,21 @@ fn content(block: &str) -> Vec<&str> {
 fn take_output<'t>(lines: &mut Vec<&'t str>) -> Option<Vec<&'t str>> {
     let (&closing, before) = lines.split_last()?;
     fence(closing)?;
-    let mut fences = (0..before.len()).filter(|&at| fence(before[at]).is_some());
-    let mut opening = fences.next()?;
-    // Where the output has fences of its own, it is all that follows the call's.
-    while !matches!(before[opening].trim_start_matches('`'), "" | "text") {
-        let length = fence(before[opening]);
-        fences.find(|&at| fence(before[at]) >= length)?;
-        opening = fences.next()?;
-    }
+    let opens_output =
+        |line: &str| fence(line).is_some_and(|length| matches!(&line[length..], "" | "text"));
+    let first = before.iter().position(|line| fence(line).is_some())?;
+    // Either block can hold fences of its own, so the output starts where one follows on another.
+    let follows = |&at: &usize| {
+        let closes =
+            |line: &str| fence(line) == Some(line.len()) && fence(line) >= fence(before[first]);
+        let mut earlier =
+            before[first + 1..at].iter().rev().filter(|line| !is_label(line) && !line.is_empty());
+        opens_output(before[at]) && earlier.next().is_some_and(|line| closes(line))
+    };
+    let opening = match opens_output(before[first]) {
+        true => first,
+        false => (first + 1..before.len()).find(follows)?,
+    };
     let output = before[opening + 1..].to_vec();
     lines.truncate(opening);
     while lines.pop_if(|line| line.is_empty()).is_some() {}
@@ -149,4 +156,8 @@ fn path_in_result(result: &str) -> Option<&str> {
         let rest = line.strip_prefix(before)?;
         rest.split_once(after).map(|(path, _)| path).or(before.ends_with(": ").then_some(rest))
     })
+}
+
+fn is_label(line: &str) -> bool {
+    matches!(line, "Result:" | "Error:" | "**Result:**" | "**Error:**")
 }
