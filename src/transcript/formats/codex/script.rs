@@ -10,7 +10,7 @@ use crate::transcript::events::{Event, Events};
 use crate::transcript::json::{Json, Object};
 use crate::transcript::outcome::SCRIPT_TOOLS;
 
-/// How many of a script's calls its output is compared with, which keeps time linear.
+/// How many of a script's calls its first parts of output are compared with, which keeps time linear.
 const COMPARED: usize = 32;
 /// Shorter output is left where it stands among a script's other text.
 const WORTH_REPLACING: usize = 80;
@@ -181,7 +181,10 @@ impl<'a> Scripts<'a> {
         let lines = command_lines(&source).filter(|it| it.len() == runs.iter().flatten().count());
         let mut lines = lines.into_iter().flatten();
         let mut text = String::new();
-        for (part, run) in parts.iter().zip(runs) {
+        for (at, (part, run)) in parts.iter().zip(runs).enumerate() {
+            if at > 2 * COMPARED {
+                self.shown.clear();
+            }
             let Some(run) = run else {
                 let is_header = text.is_empty();
                 append(
@@ -225,7 +228,7 @@ impl<'a> Scripts<'a> {
         for output in self.shown.iter().map(|(_, output)| output.trim()) {
             if text.trim() == output {
                 return String::new();
-            } else if output.len() >= WORTH_REPLACING {
+            } else if (WORTH_REPLACING..=text.len()).contains(&output.len()) {
                 let quoted = serde_json::Value::from(output).to_string();
                 text = text.replace(output, SHOWN_ABOVE);
                 text = text.replace(&quoted[1..quoted.len() - 1], SHOWN_ABOVE);
