@@ -11,6 +11,10 @@ export type Client = "claude" | "codex" | "pi";
 /** What `snap resume --json` prints. */
 export interface Fresh {
   id: string;
+  client: Client;
+  path: string;
+  command: string[];
+  restrictions: string | null;
   title: string;
   model: string | null;
   bundle: string;
@@ -71,4 +75,23 @@ export function assertCarries(request: Request, bundle: string, topic: string): 
     assert.ok(request.text.includes(line), `the handoff lost: ${line}`);
   }
   assert.ok(!request.text.includes(lease(topic)), "the old text was sent as well");
+}
+
+/** The records of a session's file. */
+export function records<T>(path: string): T[] {
+  return readFileSync(path, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+}
+
+/** Renders a session, of which nothing may be unknown or missing, and gives its bundle. */
+export async function assertAllKnown(world: World, id: string): Promise<string> {
+  const bundle = join(world.root, `${id}.snap`);
+  const { losses } = await world.snap<{ losses: { kind: string }[] }>("render", id, "-o", bundle);
+  assert.deepEqual(
+    losses.filter(({ kind }) => /unknown|missing/.test(kind)),
+    [],
+  );
+  return bundle;
 }

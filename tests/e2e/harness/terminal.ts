@@ -6,9 +6,12 @@ import type { Client } from "./clients.ts";
 import { PATIENCE_MS, type World } from "./world.ts";
 
 const POLL_MS = 100;
+let opened = 0;
 
 export class Terminal {
   private readonly world: World;
+  private readonly socket = `tmux-${opened++}`;
+  private closed = false;
 
   private constructor(world: World) {
     this.world = world;
@@ -23,7 +26,7 @@ export class Terminal {
   }
 
   private tmux(...args: string[]): Promise<string> {
-    return this.world.run("tmux", "-S", join(this.world.root, "tmux"), ...args);
+    return this.world.run("tmux", "-S", join(this.world.root, this.socket), ...args);
   }
 
   screen(): Promise<string> {
@@ -47,6 +50,11 @@ export class Terminal {
   async ready(client: Client): Promise<void> {
     const footer = { claude: /for shortcuts|shift\+tab/, codex: /for shortcuts/, pi: /\(auto\)/ }[client];
     await this.until(`${client}'s prompt`, async () => footer.test(await this.screen()));
+  }
+
+  /** Waits for the turn to end. */
+  async idle(): Promise<void> {
+    await this.until("the turn to end", async () => !(await this.screen()).includes("to interrupt"));
   }
 
   async press(...keys: string[]): Promise<void> {
@@ -84,10 +92,18 @@ export class Terminal {
     };
     await this.tmux("send-keys", "-l", line);
     await this.until(`"${line}" at the prompt`, isTyped);
-    await this.confirm(`"${line}" to be sent`, async () => !(await isTyped()));
+    // While a client redraws, its cursor leaves the line for a moment.
+    let pollsGone = 0;
+    await this.confirm(`"${line}" to be sent`, async () => {
+      pollsGone = (await isTyped()) ? 0 : pollsGone + 1;
+      return pollsGone > 2;
+    });
   }
 
-  private async close(): Promise<void> {
+  /** Ends the client. The end of the test does that too. */
+  async close(): Promise<void> {
+    if (this.closed) return;
+    this.closed = true;
     // The pane's program leads its own process group, which holds whatever it started.
     const group = -Number(await this.tmux("display-message", "-p", "#{pane_pid}"));
     await this.tmux("kill-server");

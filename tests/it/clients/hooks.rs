@@ -120,6 +120,16 @@ fn codex_gets_the_handoff_back_after_its_compaction_and_always_learns_of_the_fra
 }
 
 #[test]
+fn what_stands_in_for_the_frames_says_that_they_are_gone() {
+    let sandbox = with_session();
+    let replaced = from_claude(&sandbox, "replace", json!({}));
+    let says_so = |answer: &Value| answer.to_string().contains("frames of earlier turns are gone");
+    let answers =
+        [&from_claude(&sandbox, "rescue", json!({})), &replaced["summary"], &replaced["parts"]];
+    assert_eq!(answers.map(says_so), [true, true, false]);
+}
+
+#[test]
 fn a_switch_keeps_the_permission_mode() {
     let sandbox = Sandbox::new();
     let mode = json!({"type": "permission-mode", "permissionMode": "plan"});
