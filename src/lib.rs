@@ -86,3 +86,5 @@ mod mcp;
 mod numbers;
 #[cfg(feature = "cli")]
 mod report;
+#[cfg(feature = "cli")]
+mod writer;

@@ -10,12 +10,12 @@ use indicatif::ProgressBar;
 use serde::Serialize;
 
 use super::output::{Output, note, table};
-use crate::bundle::{Manifest, names};
-use crate::clean;
+use crate::bundle::{Folder, Manifest, names};
 use crate::loss::{LossKind, Losses};
 use crate::numbers::thousands;
 use crate::options::Options;
 use crate::pipeline::{self, Input};
+use crate::{clean, writer};
 
 #[derive(Serialize)]
 struct Outcome {
@@ -45,6 +45,7 @@ pub fn run(
     paths: &[PathBuf],
     parent: &Path,
     options: &Options,
+    writer: &writer::Args,
     out: Output,
 ) -> anyhow::Result<ExitCode> {
     let mut files = BTreeSet::new();
@@ -57,7 +58,14 @@ pub fn run(
         .zip(bundle_names(&files))
         .map(|(file, name)| (file, parent.join(name)))
         .collect();
-    let outcomes = render_all(&jobs, options);
+    let mut outcomes = render_all(&jobs, options);
+    if writer.writer.is_some() {
+        outcomes.iter_mut().for_each(|outcome| add_draft(outcome, writer, options));
+    }
+    if writer.writer.is_some() || options.draft.is_some() {
+        let mut bundles = outcomes.iter().filter_map(|outcome| outcome.bundle.as_ref());
+        bundles.try_for_each(|bundle| note_refusals(bundle.as_ref()))?;
+    }
 
     out.result(&outcomes, || table(HEADINGS, outcomes.iter().map(row)))?;
     let errors: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.error.as_ref()).collect();
@@ -130,6 +138,25 @@ fn render_one(file: &Path, bundle: &Path, options: &Options) -> Outcome {
     });
     let bundle = rendered.is_ok().then(|| bundle.display().to_string());
     Outcome { file, bundle, manifest: rendered.ok(), error }
+}
+
+/// Writers take turns, so that each one's cost and progress can be read.
+fn add_draft(outcome: &mut Outcome, writer: &writer::Args, options: &Options) {
+    let Some(bundle) = &outcome.bundle else { return };
+    note(&format!("{bundle}:"));
+    let Some(drafted) = writer.consult(bundle.as_ref(), options) else { return };
+    match pipeline::save(&drafted.loaded, bundle.as_ref(), &drafted.options) {
+        Ok(manifest) => outcome.manifest = Some(manifest),
+        Err(error) => outcome.error = Some(format!("{bundle}: {error}")),
+    }
+}
+
+/// Shows the refused lines of a bundle's latest draft, where no summary does.
+pub fn note_refusals(bundle: &Path) -> crate::Result<()> {
+    for refusal in Folder::open(bundle)?.handoff()?.refused() {
+        note(&format!("{}: in the draft, {refusal}", bundle.display()));
+    }
+    Ok(())
 }
 
 const HEADINGS: [&str; 9] =

@@ -1,10 +1,12 @@
-//! The MCP server: lookups in bundles, loading one, and the eye test.
+//! The MCP server: lookups in bundles, loading one, drafts of the handoff, and the eye test.
 //!
 //! A path is only ever opened as a bundle, so no other file can be read through it. Results are
 //! plain content blocks, since clients drop text or images that stand beside structured content.
 
 mod eye;
+mod lookups;
 mod pages;
+mod record;
 
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
@@ -25,6 +27,7 @@ use crate::lookup::{self, Search, TurnRange};
 use crate::message::{Lookup, Part};
 use crate::settings::Settings;
 use crate::{Error, Result};
+pub(crate) use lookups::{LOOKUPS, look_up, lookup_definitions};
 
 /// Claude Code and pi turn a tool's image into a smaller JPEG if it has a longer side than this.
 const INTACT_PX: u32 = 1932;
@@ -92,6 +95,14 @@ struct Grep {
 }
 
 #[derive(Deserialize, JsonSchema)]
+struct Record {
+    /// Markdown, such as `## Verdicts` and then `- RULED OUT: claim. ["exact words of a result"]`.
+    /// Leave it empty to be told every form.
+    #[serde(default)]
+    draft: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
 struct Reader {
     /// Your exact model id.
     model: String,
@@ -143,6 +154,14 @@ impl Server {
             let lookup = Lookup::Command { program: own_path()?.into(), bundle: path };
             blocks(folder.load()?.message(&lookup).parts, place.page)
         })
+    }
+
+    /// Keeps what you have ruled out, confirmed or decided, and the user's standing rules, for the
+    /// session that follows this one. Quotes are checked, and the reply names any refused line.
+    // It changes nothing: the call stays in the transcript, where the next render finds it.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    fn record(&self, Parameters(Record { draft }): Parameters<Record>) -> CallToolResult {
+        outcome(record::check(&draft).map(|text| vec![ContentBlock::text(text)]))
     }
 
     /// Starts the eye test, which tells whether you can read denser frames. Only when the user asks for it.

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { asksForDraft, assertChecked, draft, INVENTED, RULE, shown } from "./drafts.ts";
 import { bundleOf, type Fresh, findings, lease, prompt } from "./harness/clients.ts";
 import { Terminal } from "./harness/terminal.ts";
 import { World } from "./harness/world.ts";
@@ -24,22 +25,29 @@ test("once its hook is trusted Codex shows the notice at the threshold, and unin
   await prompt(world, "codex", "Still there?");
 });
 
-test("the skill asks for verdicts, and a fresh session looks up an exact value", async (context) => {
+test("the skill asks for a draft, resume checks it, and a fresh session looks up an exact value", async (context) => {
   const world = await World.create(context);
   world.provider.script = (request) => {
+    if (asksForDraft(request)) return { text: `${draft("billing")}\n\nLeave Codex and run \`snap resume ID\`.` };
     if (!request.latest.includes("Which lease?"))
       return { text: request.latest.includes("Study") ? findings("billing") : "Done." };
     const input = { bundle: bundleOf(request), pattern: "billing worker 450 " };
     return { call: { namespace: "mcp__snap", name: "grep", input } };
   };
   await world.snap("install", "codex");
-  await prompt(world, "codex", "Study billing.");
+  await prompt(world, "codex", `Study billing. ${RULE}`);
   const [session] = await world.snap<{ id: string }[]>("sessions");
-  assert.match((await prompt(world, "codex", "$snap now", session?.id)).latest, /RULED OUT: <approach/);
+  await prompt(world, "codex", "$snap now", session?.id);
 
-  const fresh = await world.snap<Fresh>("resume", "--no-launch", "--model", "gpt-5.5", "--images", "always");
+  const printed = await shown(world, "resume", "--no-launch", "--model", "gpt-5.5", "--images", "always");
+  assert.match(printed, new RegExp(`is refused.*${INVENTED}`));
+  const [fresh] = await world.snap<Fresh[]>("sessions");
+  assert.ok(fresh);
   await world.run("codex", "exec", "--skip-git-repo-check", "-m", "gpt-5.5", "resume", fresh.id, "Which lease?");
   assert.ok(world.provider.asked(lease("billing")), world.provider.requests.at(-1)?.latest);
+  const request = world.provider.asked("Which lease?");
+  assert.ok(request);
+  assertChecked(request, "billing");
 });
 
 test("making a session does not mark the project as trusted", async (context) => {

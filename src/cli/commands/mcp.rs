@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use crate::cli::Output;
 
-/// Serve lookups in bundles, and the eye test, over MCP on standard input and output
+/// Serve lookups in bundles, `record` and the eye test over MCP on standard input and output
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  claude mcp add snap -- snap mcp")]
 pub struct Args {

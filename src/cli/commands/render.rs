@@ -4,13 +4,14 @@ use std::process::ExitCode;
 use crate::bundle::names;
 use crate::cli::options::{Given, RenderOptions, output_path};
 use crate::cli::{Output, batch, output, summary};
-use crate::pipeline;
+use crate::{pipeline, writer};
 
 /// Turn a transcript into a bundle: frames, a handoff and the exact source
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   snap render session.jsonl
   snap render                       the current session
+  snap render --writer claude       with rules and verdicts, written by Claude Code
   snap render logs/ -o bundles/     every transcript in a folder")]
 pub struct Args {
     /// Transcripts, or folders of them; - is standard input [default: the current session]
@@ -21,12 +22,15 @@ pub struct Args {
     output: Option<PathBuf>,
     #[command(flatten)]
     options: RenderOptions,
+    #[command(flatten)]
+    writer: writer::Args,
 }
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     let options = args.options.resolve()?;
     if args.files.len() > 1 || args.files.iter().any(|path| batch::is_collection(path)) {
-        return batch::run(&args.files, &args.output.unwrap_or_default(), &options, out);
+        let parent = args.output.unwrap_or_default();
+        return batch::run(&args.files, &parent, &options, &args.writer, out);
     }
     // This thread works too, instead of waking the pool for each stage and sleeping meanwhile.
     rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?;
@@ -37,10 +41,16 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
         Given::Path(file) if file.is_file() => batch::bundle_name(file),
         _ => batch::bundle_name(Path::new("transcript")),
     });
-    let manifest = pipeline::render_into(given.input(), &bundle, &options)?;
+    let mut manifest = pipeline::render_into(given.input(), &bundle, &options)?;
+    if let Some(drafted) = args.writer.consult(&bundle, &options) {
+        manifest = pipeline::save(&drafted.loaded, &bundle, &drafted.options)?;
+    }
     let model = options.settings.model(manifest.model.as_deref());
     if let Some(warning) = model.warning() {
         output::note(&format!("note: {warning}"));
+    }
+    if out.json && (args.writer.writer.is_some() || options.draft.is_some()) {
+        batch::note_refusals(&bundle)?;
     }
     out.result(&manifest, || {
         summary::of(&manifest, &model, &bundle) + &summary::next_step(&manifest, &bundle)

@@ -10,14 +10,17 @@ use crate::cli::output::note;
 use crate::cli::{Output, summary};
 use crate::client::Client;
 use crate::client::resume::{Fresh, Packed};
+use crate::error::IoContext;
 use crate::message::shell_word;
-use crate::{Error, Options, pipeline};
+use crate::pipeline::{self, Loaded};
+use crate::{Error, Options, writer};
 
 /// Carry a session on in a fresh one that opens with its bundle
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   snap resume                          the current session, in the same client
   snap resume session.snap --to codex
+  snap resume --writer claude          with rules and verdicts, written by Claude Code
   snap resume -- --permission-mode plan")]
 pub struct Args {
     /// A transcript, a bundle or a session's id; - is standard input [default: the current session]
@@ -29,7 +32,7 @@ pub struct Args {
     /// Only make the session and print its id
     #[arg(long)]
     no_launch: bool,
-    /// Do not offer the handoff for review
+    /// Do not offer a writer, or the handoff for review
     #[arg(long)]
     no_review: bool,
     /// Do not keep the session's sandbox, approval policy and plan mode
@@ -40,24 +43,34 @@ pub struct Args {
     client_args: Vec<String>,
     #[command(flatten)]
     options: RenderOptions,
+    #[command(flatten)]
+    writer: writer::Args,
 }
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
-    let options = args.options.resolve()?;
-    let packed = pack(args.file.as_deref(), args.to, !args.drop_restrictions, &options)?;
-    let model = options.settings.model(packed.manifest.model.as_deref());
-    note(&summary::of(&packed.manifest, &model, &packed.path));
-    if let Some(warning) = model.warning() {
-        note(&format!("note: {warning}"));
-    }
+    let (options, mut writer) = (args.options.resolve()?, args.writer);
+    let given = Given::new(args.file.as_deref())?;
+    let loaded = pipeline::load(given.input(), options.format)?;
+    let packer = Packer::new(given, &loaded, args.to, !args.drop_restrictions)?;
+    let mut packed = packer.finish(packer.pack(&loaded, &options)?, &writer, &options)?;
 
     let on_terminal = io::stdin().is_terminal() && io::stderr().is_terminal();
+    let mut wants_review = false;
+    if on_terminal && !args.no_review && !args.no_launch {
+        let mut answer = ask(packed.client, writer.offer(packed.client, &packed.path, &options))?;
+        if answer == Answer::Writer {
+            writer.writer = Some(packed.client);
+            packed = packer.finish(packed, &writer, &options)?;
+            answer = ask(packed.client, None)?;
+        }
+        wants_review = answer == Answer::Review;
+    }
     let dropped = if args.drop_restrictions { " --drop-restrictions" } else { "" };
     let retry =
         format!("snap resume {} --to {}{dropped}", shell_word(&packed.path), packed.client.name());
     let no_session =
         |cause: anyhow::Error| anyhow!("{cause:#}\nNo session was made. To try again: {retry}");
-    if on_terminal && !args.no_review && !args.no_launch {
+    if wants_review {
         review(&packed.path.join(names::HANDOFF)).map_err(no_session)?;
     }
     let fresh =
@@ -80,22 +93,59 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     })
 }
 
-fn pack(
-    file: Option<&Path>,
-    to: Option<Client>,
+/// Makes the kept bundle, and makes it again if a writer adds to it.
+struct Packer {
+    given: Given,
+    client: Client,
     restricted: bool,
-    options: &Options,
-) -> anyhow::Result<Packed> {
-    let given = Given::new(file)?;
-    let loaded = pipeline::load(given.input(), options.format)?;
-    let format = loaded.transcript.format;
-    let client = to.or(Client::of(format)).ok_or_else(|| {
-        Error::Options(format!(
-            "say where to carry on this {} transcript: --to claude, codex or pi",
-            format.name()
-        ))
-    })?;
-    Packed::new(client, given.input(), &loaded, restricted, options).map_err(explained)
+}
+
+impl Packer {
+    fn new(
+        given: Given,
+        loaded: &Loaded,
+        to: Option<Client>,
+        restricted: bool,
+    ) -> Result<Self, Error> {
+        let format = loaded.transcript.format;
+        let client = to.or(Client::of(format)).ok_or_else(|| {
+            Error::Options(format!(
+                "say where to carry on this {} transcript: --to claude, codex or pi",
+                format.name()
+            ))
+        })?;
+        Ok(Self { given, client, restricted })
+    }
+
+    fn pack(&self, loaded: &Loaded, options: &Options) -> anyhow::Result<Packed> {
+        let mut options = options.clone();
+        if options.draft.is_some() {
+            // Any wish, even an empty one, has a bundle rendered afresh instead of copied.
+            options.wishes.focus.get_or_insert_default();
+        }
+        Packed::new(self.client, self.given.input(), loaded, self.restricted, &options)
+            .map_err(explained)
+    }
+
+    /// Adds the writer's draft, if there is one, and shows what will be sent.
+    fn finish(
+        &self,
+        mut packed: Packed,
+        writer: &writer::Args,
+        options: &Options,
+    ) -> anyhow::Result<Packed> {
+        if let Some(drafted) = writer.consult(&packed.path, options) {
+            let plain =
+                std::mem::replace(&mut packed, self.pack(&drafted.loaded, &drafted.options)?);
+            std::fs::remove_dir_all(&plain.path).cannot("remove", &plain.path)?;
+        }
+        let model = options.settings.model(packed.manifest.model.as_deref());
+        note(&summary::of(&packed.manifest, &model, &packed.path));
+        if let Some(warning) = model.warning() {
+            note(&format!("note: {warning}"));
+        }
+        Ok(packed)
+    }
 }
 
 /// Names the likely cause when a write fails in an agent's shell.
@@ -114,17 +164,37 @@ fn explained(error: Error) -> anyhow::Error {
     }
 }
 
-fn review(handoff: &Path) -> anyhow::Result<()> {
-    let set = |name| std::env::var(name).ok().filter(|editor| !editor.trim().is_empty());
-    let editor = set("VISUAL")
-        .or(set("EDITOR"))
-        .unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.into());
-    note(&format!("Review the handoff in {editor} first? [y/N]"));
+#[derive(PartialEq)]
+enum Answer {
+    Go,
+    Review,
+    Writer,
+}
+
+/// `offer` is what a writer would take, if one is to be offered.
+fn ask(client: Client, offer: Option<String>) -> io::Result<Answer> {
+    if let Some(cost) = &offer {
+        note(&format!("Answer w to have {} write the rules and verdicts: {cost}.", client.name()));
+    }
+    let choices = if offer.is_some() { "y/N/w" } else { "y/N" };
+    note(&format!("Review the handoff in {} first? [{choices}]", editor()));
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
-    if !answer.trim_start().starts_with(['y', 'Y']) {
-        return Ok(());
-    }
+    Ok(match answer.trim_start().chars().next() {
+        Some('y' | 'Y') => Answer::Review,
+        Some('w' | 'W') if offer.is_some() => Answer::Writer,
+        _ => Answer::Go,
+    })
+}
+
+fn editor() -> String {
+    let set = |name| std::env::var(name).ok().filter(|editor| !editor.trim().is_empty());
+    let default = if cfg!(windows) { "notepad" } else { "vi" };
+    set("VISUAL").or(set("EDITOR")).unwrap_or_else(|| default.into())
+}
+
+fn review(handoff: &Path) -> anyhow::Result<()> {
+    let editor = editor();
     // As in git, the variable is a command line, and the file is one more argument.
     let mut command = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
     match cfg!(windows) {

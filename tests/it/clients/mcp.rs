@@ -144,3 +144,37 @@ fn a_failed_eye_test_saves_nothing_and_takes_no_second_answer() {
     assert!(server.call("eye_test_answer", guess).unwrap_err().contains("no test is open"));
     assert!(!server.sandbox.path(".config").exists());
 }
+
+/// `chat`, having just called `record`.
+fn recording(chat: Chat, draft: &str) -> Chat {
+    let input = json!({"draft": draft});
+    chat.assistant(
+        json!({"type": "tool_use", "id": "r", "name": "mcp__snap__record", "input": input}),
+    )
+}
+
+#[test]
+fn record_checks_against_the_session_that_holds_the_call() {
+    let mut server = Server::start(&[]);
+    let draft = "## Constraints\n- \"Fix the stall in mine.\"\n- \"Fix the stall in other.\"";
+    let mine = save_in_claude(&server.sandbox, "mine", &recording(debugging("mine"), draft));
+    save_in_claude(&server.sandbox, "other", &debugging("other"));
+    last_written(&mine, 1);
+    let reply = server.call("record", json!({"draft": draft})).unwrap();
+    let lines: Vec<_> = text(&reply[0]["text"]).lines().collect();
+    assert!(lines[0].starts_with("Lines recorded: 1.") && lines.len() == 2, "{lines:?}");
+    assert!(lines[1].starts_with("line 3 is refused") && lines[1].contains("stall in other"));
+
+    let unsaved = server.call("record", json!({"draft": "## Next\n- Rest."})).unwrap_err();
+    assert!(unsaved.contains("was not checked"), "{unsaved}");
+}
+
+#[test]
+fn record_gives_the_forms_to_an_agent_that_does_not_know_them() {
+    let mut server = Server::start(&[]);
+    let instructions = snapctx::handoff::INSTRUCTIONS;
+    assert!(text(&server.call("record", json!({})).unwrap()[0]["text"]).ends_with(instructions));
+    save_in_claude(&server.sandbox, "a", &recording(debugging("a"), "It was the pool."));
+    let refusal = server.call("record", json!({"draft": "It was the pool."})).unwrap_err();
+    assert!(refusal.starts_with("Nothing was recorded") && refusal.ends_with(instructions));
+}

@@ -6,6 +6,8 @@ mod mcp;
 mod restrictions;
 mod resume;
 mod sessions;
+#[cfg(unix)]
+mod writer;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};

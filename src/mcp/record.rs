@@ -1,0 +1,71 @@
+//! The `record` tool. It only checks: the call stays in the transcript, where a render finds it.
+
+use std::time::{Duration, Instant};
+
+use crate::error::IoContext;
+use crate::handoff::INSTRUCTIONS;
+use crate::pipeline::{self, Input, Loaded};
+use crate::transcript::{Role, Turn};
+use crate::{Error, Losses, Result, clean, client};
+
+/// How long a client gets to write the call to its session file, which it does on a timer.
+const FLUSH: Duration = Duration::from_secs(3);
+/// The caller has just written to its session, so that is one of the project's newest.
+const NEWEST_SESSIONS: usize = 4;
+/// The call is at the end of its session, but for the calls made beside it and their results.
+const LAST_TURNS: usize = 50;
+
+/// What to tell the agent about `draft`.
+pub fn check(draft: &str) -> Result<String> {
+    if draft.trim().is_empty() {
+        return Ok(forms());
+    }
+    let Loaded { transcript, earlier, .. } = history_before_call(draft)?;
+    let verified = earlier.unwrap_or_default().verify(draft, &transcript.turns);
+    if verified.accepted == 0 && verified.refused.is_empty() {
+        return Err(Error::Input(format!("Nothing was recorded. {}", forms())));
+    }
+    let mut reply = format!("Lines recorded: {}.", verified.accepted);
+    if !verified.refused.is_empty() {
+        reply += " Record these again if you can mend them:";
+        verified.refused.iter().for_each(|refusal| reply += &format!("\n{refusal}"));
+    }
+    Ok(reply)
+}
+
+fn forms() -> String {
+    format!(
+        "These are the instructions for a whole draft. Pass only the sections and lines that you \
+         have as `draft`, and then go on with your work.\n\n{INSTRUCTIONS}"
+    )
+}
+
+/// The history of the calling session. A server outlives `/clear` and a switch, and several sessions
+/// can be live in one project, so the session is known only by holding this call.
+fn history_before_call(draft: &str) -> Result<Loaded> {
+    // A script, as in Codex, spells quotes and line breaks in its own way.
+    let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
+    let draft = clean::text(draft, &mut Losses::default());
+    let lines: Vec<_> = draft.lines().map(letters).collect();
+    let is_this_call = |turn: &Turn| {
+        let text = letters(&turn.text);
+        turn.role == Role::Call && lines.iter().all(|line| text.contains(line))
+    };
+    let (cwd, deadline) = (std::env::current_dir().cannot("find", ".")?, Instant::now() + FLUSH);
+    while Instant::now() < deadline {
+        for session in client::sessions(&cwd)?.iter().take(NEWEST_SESSIONS) {
+            let Ok(mut loaded) = pipeline::load(Input::Path(&session.path), None) else { continue };
+            let turns = &mut loaded.transcript.turns;
+            if let Some(back) = turns.iter().rev().take(LAST_TURNS).position(is_this_call) {
+                turns.truncate(turns.len() - back - 1);
+                return Ok(loaded);
+            }
+        }
+        std::thread::sleep(FLUSH / 30);
+    }
+    Err(Error::Client(format!(
+        "The draft was not checked: no saved session of {} holds this call. If this session is \
+         saved later, its next render checks the lines; a subagent's are not kept.",
+        cwd.display()
+    )))
+}
