@@ -15,7 +15,9 @@ pub fn lookup_definitions() -> Vec<Value> {
     let define = |tool: rmcp::model::Tool| {
         let mut schema = Map::clone(&tool.input_schema);
         schema.remove("$schema");
-        schema["properties"].as_object_mut().map(|properties| properties.remove("bundle"));
+        if let Some(properties) = schema["properties"].as_object_mut() {
+            properties.retain(|name, _| name != "bundle" && name != "no_subagents");
+        }
         json!({"name": tool.name, "description": tool.description, "inputSchema": schema})
     };
     [Server::show_tool_attr(), Server::grep_tool_attr()].map(define).into()
@@ -26,6 +28,8 @@ pub fn look_up(bundle: &Path, name: &str, arguments: &Value) -> String {
     let server = Server { bundle: Some(bundle.to_owned()), examiner: Default::default() };
     let result = serde_json::from_str(&as_text(arguments)).and_then(|mut arguments: Map<_, _>| {
         arguments.remove("bundle");
+        // A draft can quote only the session's own turns.
+        arguments.insert("no_subagents".into(), true.into());
         Ok(match name {
             "show" => server.show(Parameters(serde_json::from_value(arguments.into())?)),
             _ => server.grep(Parameters(serde_json::from_value(arguments.into())?)),

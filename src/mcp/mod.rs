@@ -23,7 +23,7 @@ use crate::bundle::Folder;
 use crate::client::install::own_path;
 use crate::error::IoContext;
 use crate::eval::Answers;
-use crate::lookup::{self, Search, TurnRange};
+use crate::lookup::{self, Search};
 use crate::message::{Lookup, Part};
 use crate::settings::Settings;
 use crate::{Error, Result};
@@ -70,7 +70,7 @@ struct Place {
 
 #[derive(Deserialize, JsonSchema)]
 struct Show {
-    /// One turn, such as "41", or a range, such as "41-45".
+    /// One turn, such as "41", a range, such as "41-45", or a subagent's, such as "a2.7".
     #[schemars(with = "String")]
     turns: Value,
     #[serde(flatten)]
@@ -90,6 +90,9 @@ struct Grep {
     /// How many lines to give before and after each match.
     #[serde(default)]
     context: usize,
+    /// Leave out the subagents' turns, which are written a2.41.
+    #[serde(default)]
+    no_subagents: bool,
     #[serde(flatten)]
     place: Place,
 }
@@ -121,9 +124,7 @@ impl Server {
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     fn show(&self, Parameters(Show { turns, place }): Parameters<Show>) -> CallToolResult {
         self.in_bundle(&place, |folder| {
-            let range: TurnRange = as_text(&turns).parse()?;
-            let listing =
-                lookup::listing(&lookup::shown_from(range.first, &folder.turns_in(range)?));
+            let listing = lookup::listing(&folder.thread(as_text(&turns).parse()?)?.shown());
             blocks(vec![Part::Text(listing)], place.page)
         })
     }
@@ -131,10 +132,14 @@ impl Server {
     /// Searches the exact text of an earlier session. Each matching line comes as turn:role:text.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     fn grep(&self, Parameters(call): Parameters<Grep>) -> CallToolResult {
-        let Grep { pattern, fixed, ignore_case, context, place } = call;
+        let Grep { pattern, fixed, ignore_case, context, no_subagents, place } = call;
         let search = Search { pattern, fixed, ignore_case, context };
         self.in_bundle(&place, |folder| {
-            let listing = search.listing(&search.run(&folder.turns()?)?);
+            let threads = match no_subagents {
+                true => vec![folder.thread(lookup::Place::ALL)?],
+                false => folder.threads()?,
+            };
+            let listing = search.listing(&search.run_all(&threads)?);
             let text = if listing.is_empty() { "No line matches.".into() } else { listing };
             blocks(vec![Part::Text(text)], place.page)
         })

@@ -104,6 +104,21 @@ fn lookups_give_what_the_commands_give() {
 }
 
 #[test]
+fn lookups_reach_a_subagents_turns() {
+    let mut server = Server::start(&[]);
+    let helper = Chat::new("a").user("Count the leases.").shell("leases", "12 leases are stale");
+    server.sandbox.write("a/subagents/agent-1.jsonl", helper.jsonl());
+    server.sandbox.stdout(&["render", "a.jsonl"]);
+    let mut said = |tool, arguments| server.call(tool, arguments).unwrap()[0]["text"].clone();
+    assert_eq!(said("grep", json!({"pattern": "are stale"})), "a1.3:result:12 leases are stale\n");
+    assert_eq!(
+        said("grep", json!({"pattern": "are stale", "no_subagents": true})),
+        "No line matches."
+    );
+    assert!(text(&said("show", json!({"turns": "a1.3"}))).contains("12 leases are stale"));
+}
+
+#[test]
 fn load_gives_every_frame_and_then_the_handoff() {
     let mut server = Server::start(&["--profile", "large", "--frame", "784x784"]);
     let blocks = server.pages("load", json!({}));
