@@ -78,14 +78,6 @@ pub fn only_repeats(line: &str) -> bool {
         || commands(line).any(|command| matches!(program(command), "snap" | "snapctx"))
 }
 
-/// The file that a line prints, as agents without a tool for reading do.
-pub fn printed_file(line: &str) -> Option<&str> {
-    let first = commands(line).next().filter(|_| only_reads(line))?;
-    let path = first.split_whitespace().next_back()?.trim_matches(['"', '\'']);
-    let prints = matches!(program(first), "cat" | "sed" | "nl" | "head");
-    (prints && path.contains('.') && !path.contains(['*', '>', '$'])).then_some(path)
-}
-
 /// Whether a simple command runs tests, a build or a linter.
 fn is_check(command: &str) -> bool {
     let program = program(command);

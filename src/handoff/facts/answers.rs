@@ -26,15 +26,19 @@ pub fn all(turns: &[Turn]) -> impl Iterator<Item = Draft> {
         let items = questions.iter().enumerate().filter_map(|(index, question)| {
             let labelled = || {
                 let (_, rest) = result.text.split_once(&format!("{question}\"=\""))?;
-                answers.iter().filter(|it| rest.starts_with(**it)).max_by_key(|it| it.len())
+                // An answer of several lines runs on for as long as both texts agree.
+                let own =
+                    &answer.text[answer.text.find(rest.lines().next()?.split('"').next()?)?..];
+                let shared = own.bytes().zip(rest.bytes()).take_while(|(a, b)| a == b).count();
+                Some(own[..own.floor_char_boundary(shared)].trim())
             };
-            let choice = in_order(index).or_else(labelled).filter(|it| !it.is_empty())?;
+            let choice = in_order(index).copied().or_else(labelled).filter(|it| !it.is_empty())?;
             let quote = &choice[..choice.floor_char_boundary(QUOTE_BYTES)];
             let verdict = Verdict {
                 kind: Kind::Decided,
                 claim: format!("asked \"{}\", the user answered:", clip(question, QUESTION_WORDS)),
                 turn: Some(number),
-                quote: if quote == *choice { quote.to_owned() } else { format!("{quote}…") },
+                quote: if quote == choice { quote.to_owned() } else { format!("{quote}…") },
                 stated: false,
             };
             let (entry, section) = (Entry::new(""), Some(Section::Verdicts));

@@ -9,12 +9,11 @@ use crate::handoff::focus::Ranking;
 use crate::handoff::project::Project;
 use crate::handoff::shell;
 use crate::handoff::text::{code, list};
-use crate::transcript::{Action, Transcript, Turn, TurnNo, numbered};
+use crate::transcript::{Transcript, Turn, TurnNo, numbered};
 
 /// The manifest lists every file; past this many the handoff keeps the most relevant.
 const EDITED_SHOWN: usize = 40;
 const FROM_GIT_SHOWN: usize = 12;
-const READ_SHOWN: usize = 5;
 
 pub const FROM_GIT: &str = "Also changed since the session began, by anyone (from git): ";
 pub const HEAD: &str = "Now (from git): ";
@@ -80,31 +79,5 @@ pub fn lines(transcript: &Transcript, project: Option<&Project>, ranking: &Ranki
         }
         lines.push(format!("{HEAD}branch {}, HEAD {}", code(&git.branch), code(&git.head)));
     }
-    let read = ranking.best(read(transcript, &known), READ_SHOWN);
-    if !read.is_empty() {
-        let paths: Vec<&str> = read.iter().map(|(_, path)| *path).collect();
-        lines.push(format!("Read last: {}", list(&paths, READ_SHOWN)));
-    }
     lines
-}
-
-/// Each other file that was read, with the turn of its last reading, oldest first.
-fn read<'a>(transcript: &'a Transcript, edited: &HashSet<&str>) -> Vec<(TurnNo, &'a str)> {
-    let mut seen = HashSet::default();
-    let results = numbered(&transcript.turns).rev().filter(|(_, turn)| !turn.failed());
-    let paths = results.filter_map(|(turn, result)| {
-        let path = match shell::call_of(result, &transcript.turns)?.action() {
-            Action::Read(path) => path,
-            Action::Shell(line) => shell::printed_file(line)?,
-            _ => return None,
-        };
-        let path = relative(path, transcript);
-        let is_scratch =
-            ["/tmp/", "/var/folders/", "/private/"].iter().any(|it| path.starts_with(it));
-        (!is_scratch).then_some((turn, path))
-    });
-    let mut read: Vec<_> =
-        paths.filter(|(_, path)| !edited.contains(path) && seen.insert(*path)).collect();
-    read.reverse();
-    read
 }

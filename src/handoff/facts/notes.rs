@@ -5,7 +5,7 @@ use crate::handoff::project::{CAMPAIGN_FILE, Project};
 use crate::handoff::shell;
 use crate::handoff::text::list;
 use crate::loss::LossKind;
-use crate::transcript::{Action, Transcript, Turn, TurnNo};
+use crate::transcript::{Transcript, Turn, TurnNo};
 
 const FOCUS_TURNS: usize = 8;
 const SKILLS_SHOWN: usize = 4;
@@ -16,11 +16,9 @@ pub fn writer(saw: Option<TurnNo>) -> String {
         Some(saw) => {
             format!("A writer saw this session up to turn {saw}, and its quotes were checked.")
         }
-        None => {
-            "No writer has seen this session, so only the user's own turns say which request is \
-                 current and which rules stand. A person can get one with `/snap` or `--writer`."
-                .to_owned()
-        }
+        None => "No writer has seen this session, so this handoff does not say which request is \
+                 current or which rules stand. A person can get one with `/snap` or `--writer`."
+            .to_owned(),
     }
 }
 
@@ -55,11 +53,8 @@ pub fn others(transcript: &Transcript, project: Option<&Project>) -> Vec<String>
 fn skills(turns: &[Turn]) -> Vec<&str> {
     let calls =
         turns.iter().rev().filter(|it| !it.failed()).filter_map(|it| shell::call_of(it, turns));
-    let skills = calls.filter_map(|call| match call.action() {
-        Action::Read(path) => path.strip_suffix("/SKILL.md")?.rsplit('/').next(),
-        _ if call.tool_name().eq_ignore_ascii_case("skill") => call.arg(&["skill", "name"]),
-        _ => None,
-    });
+    let loads = calls.filter(|call| call.tool_name().eq_ignore_ascii_case("skill"));
+    let skills = loads.filter_map(|call| call.arg(&["skill", "name"]));
     let mut seen = foldhash::HashSet::default();
     skills.filter(|skill| seen.insert(*skill)).collect()
 }

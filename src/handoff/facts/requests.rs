@@ -16,7 +16,9 @@ pub fn after(turns: &[Turn], since: TurnNo) -> Vec<String> {
     lines.extend(opening_recap(turns).filter(|_| since == 0).map(|turn| {
         format!("The record opens with a machine-written recap of earlier work [turn {turn}].")
     }));
-    lines.extend(first.map(|it| format!("The user's first message: {}", quoted(it))));
+    lines.extend(first.map(|it| {
+        format!("The user's first message, which later ones may have replaced: {}", quoted(it))
+    }));
     lines.extend(latest.map(|it| {
         let which = if first.is_none() && since == 0 { "only" } else { "latest" };
         format!("The user's {which} message: {} {}", quoted(it), outcome(it.0, turns))

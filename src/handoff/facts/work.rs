@@ -21,7 +21,13 @@ pub fn published(turns: &[Turn], since: TurnNo) -> Vec<(TurnNo, String)> {
             run.opened().map(|link| (turn, format!("Opened {} [turn {turn}]", code(link)))),
         );
         if let Some((hash, subject)) = run.commit().filter(|(_, it)| subjects.insert(*it)) {
-            lines.push((turn, format!("Committed {hash}: {}", cited(&clip(subject, 20), turn))));
+            lines.push((
+                turn,
+                format!(
+                    "Committed {}, with the hash {hash} at the time.",
+                    cited(&clip(subject, 20), turn)
+                ),
+            ));
         }
     }
     lines.reverse();
@@ -33,25 +39,25 @@ pub fn published(turns: &[Turn], since: TurnNo) -> Vec<(TurnNo, String)> {
 pub fn last_check(turns: &[Turn], since: TurnNo) -> Option<(Section, String)> {
     let (run, check) = shell::runs(turns).rev().find_map(|run| run.check().map(|it| (run, it)))?;
     (run.turn > since || run.result.failed()).then_some(())?;
-    let (section, status) = match (run.result.failed(), run.reports(check)) {
-        (true, _) if run.is_single() => (Section::Open, "failed"),
-        (true, _) => (Section::Open, "was part of a command line that failed"),
-        (false, true) => (Section::Done, "ended with no failing exit status"),
-        (false, false) => {
-            (Section::Notes, "had its exit status hidden by a later command in its line")
+    let mut later = numbered(turns).rev().take_while(|(turn, _)| *turn > run.turn);
+    let edit = later.find(|(_, turn)| !turn.changed().is_empty()).map(|(turn, _)| turn);
+    let (section, status) = match run.result.failed() {
+        true if run.is_single() => (Section::Open, "failed"),
+        false if run.reports(check) => (Section::Done, "ended with no failing exit status"),
+        _ => {
+            (Section::Notes, "shared its line with other commands, so its own status is not known")
         }
     };
-    let mut later = numbered(turns).rev().take_while(|(turn, _)| *turn > run.turn);
-    let edit = later.find(|(_, turn)| !turn.changed().is_empty());
-    let since =
-        edit.map(|(turn, _)| format!(" Files were edited after it, last in [turn {turn}]."));
-    let line = format!(
-        "The last recognised test, build or lint run, {}, {status} [turn {}].{}",
+    let mut line = format!(
+        "The last test, build or lint run that snap recognises, {}, {status} [turn {}].",
         code(check),
-        run.turn,
-        since.unwrap_or_default()
+        run.turn
     );
-    Some((section, line))
+    line.extend(edit.map(|turn| {
+        format!(" It predates the edit in [turn {turn}]; later commands may have run checks of their own.")
+    }));
+    // A pass from before an edit shows no work to be finished.
+    Some((if section == Section::Done && edit.is_some() { Section::Notes } else { section }, line))
 }
 
 /// The calls at the end of the record that have no result.

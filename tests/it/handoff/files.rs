@@ -80,12 +80,3 @@ fn a_file_whose_edits_were_undone_is_marked() {
     assert_eq!(undone.items("Files changed"), ["`a.rs` (edited, then undone)"]);
     assert_eq!(undone.edit("a.rs", "5", "9").items("Files changed"), ["`a.rs`"]);
 }
-
-#[test]
-fn changed_files_come_before_the_five_read_last() {
-    let read =
-        |talk: Talk, n| talk.call("Read", &[("file_path", &format!("src/{n}.rs"))], false, "");
-    let talk = (0..25).fold(Talk::new("Fix it").edit("src/z.rs", "", "x"), read);
-    let last = "Read last: `src/20.rs`, `src/21.rs`, `src/22.rs`, `src/23.rs`, `src/24.rs`";
-    assert_eq!(talk.items("Files changed"), ["`src/z.rs`", last]);
-}

@@ -9,7 +9,7 @@ use super::*;
 fn the_goal_quotes_the_first_and_the_latest_message_and_says_what_followed() {
     let talk =
         Talk::new("add a flag").reply("Added.").user("fix the crash").reply("No.").user("go on");
-    let first = "first message: \"add a flag\" [turn 1]";
+    let first = "may have replaced: \"add a flag\" [turn 1]";
     assert_lines(&talk.items("Goal"), &[first, "latest message: \"go on\" [turn 5] No reply"]);
     let talk = talk.run("ls", "src");
     assert_lines(&talk.items("Goal"), &[first, "tool call [turn 6], with no reply"]);
@@ -53,20 +53,18 @@ fn only_an_exit_status_says_that_a_run_failed() {
         &passed.items("Done"),
         &["`npm test`, ended with no failing exit status [turn 5]."],
     );
-    assert_lines(&passed.edit("a.rs", "", "x").items("Done"), &["Files were edited after it"]);
-    for (talk, status) in [
-        (talk.clone().fail("cd a && npm test 2>&1", "40 passed"), "failed [turn 3]"),
-        (
-            talk.clone().fail("npm test && git push", "40 passed"),
-            "was part of a command line that failed",
-        ),
+    assert_lines(
+        &talk.clone().fail("cd a && npm test 2>&1", "40 passed").items("Open"),
+        &["failed [turn 3]"],
+    );
+    for (talk, note) in [
+        (passed.edit("a.rs", "", "x"), "predates the edit in [turn 7]"),
+        (talk.clone().fail("npm test && git push", "40 passed"), "its own status is not known"),
+        (talk.run("npm test | tail", "1 failed"), "its own status is not known"),
     ] {
-        assert_lines(&talk.items("Done"), &[]);
-        assert_lines(&talk.items("Open"), &[status]);
+        assert_lines(&[talk.items("Done"), talk.items("Open")].concat(), &[]);
+        assert_lines(&talk.items("Notes"), &[note, "No writer"]);
     }
-    let piped = talk.run("npm test | tail", "1 failed");
-    assert_lines(&[piped.items("Done"), piped.items("Open")].concat(), &[]);
-    assert_lines(&piped.items("Notes"), &["exit status hidden", "No writer"]);
 }
 
 #[test]
@@ -83,7 +81,10 @@ fn commits_pull_requests_and_calls_with_no_result_are_listed() {
         .run("git commit --amend", "[main 5d6e7f8] Add a flag")
         .run("gh pr create --fill", "https://example.com/o/r/pull/7");
     talk.0.turns.push(Turn::call("Bash", [("command", "make deploy")]));
-    assert_lines(&talk.items("Done"), &["Committed 5d6e7f8: \"Add a flag\" [turn 5]", "/pull/7"]);
+    assert_lines(
+        &talk.items("Done"),
+        &["\"Add a flag\" [turn 5], with the hash 5d6e7f8", "/pull/7"],
+    );
     assert_lines(
         &talk.items("Open"),
         &["No result is recorded for the call of `Bash` in [turn 8]"],

@@ -91,6 +91,15 @@ fn a_choice_in_a_tools_question_is_a_decision_in_any_language() {
 }
 
 #[test]
+fn an_answer_of_several_lines_is_quoted_whole() {
+    let questions = [("questions[0].question", "Like it?"), ("questions[1].question", "Go on?")];
+    let result = "Answers: \"Like it?\"=\"Nice.\nBut use tabs.\", \"Go on?\"=\"Yes\".";
+    let talk = Talk::new("Plan it").call("AskUserQuestion", &questions, false, result);
+    let verdicts = talk.say(Role::Answer, "Nice.\nBut use tabs.\nYes").items("Verdicts");
+    assert_lines(&verdicts, &["\"Nice. But use tabs.\"]", "\"Yes\"]"]);
+}
+
+#[test]
 fn ordinary_words_are_leads_and_never_verdicts() {
     let guess = "The root cause is that the loader runs twice at start-up.";
     let talk = measured()
