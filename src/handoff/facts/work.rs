@@ -62,9 +62,8 @@ pub fn last_check(turns: &[Turn], since: TurnNo) -> Option<(Section, String)> {
 
 /// The calls at the end of the record that have no result.
 pub fn unanswered(turns: &[Turn]) -> Vec<String> {
-    let last = numbered(turns)
-        .rev()
-        .take_while(|(_, it)| matches!(it.role, Role::Call | Role::Result | Role::Context));
+    let last =
+        numbered(turns).rev().take_while(|(_, it)| matches!(it.role, Role::Call | Role::Result));
     let answered: HashSet<TurnNo> = last.clone().filter_map(|(_, it)| it.call_turn()).collect();
     let calls = last.filter(|(number, turn)| {
         turn.role == Role::Call && !answered.contains(number) && draft::within(turn).is_none()

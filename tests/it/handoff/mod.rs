@@ -102,7 +102,7 @@ fn the_samples_verdict_lines_are_listed_with_their_evidence() {
 
 #[test]
 #[ignore = "needs SNAP_CORPUS"]
-fn real_handoffs_pass_their_own_check_and_the_median_is_within_600_words() {
+fn real_handoffs_pass_their_own_check_and_are_short() {
     let corpus = corpus();
     let facts = std::fs::read(corpus.join("facts.json")).unwrap();
     let facts: serde_json::Map<_, _> = serde_json::from_slice(&facts).unwrap();
@@ -116,5 +116,5 @@ fn real_handoffs_pass_their_own_check_and_the_median_is_within_600_words() {
     });
     let mut words: Vec<usize> = checked.collect();
     words.sort_unstable();
-    assert!(words[words.len() / 2] <= 600, "{words:?}");
+    assert!(words[words.len() - 1] <= 350, "{words:?}");
 }
