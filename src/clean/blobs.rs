@@ -23,13 +23,43 @@ const FILE_TYPES: [(&str, &str); 7] = [
     ("H4sI", "base64 gzip"),
 ];
 
-pub const fn is_base64(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_')
+/// The encoded data in a text.
+pub fn find(text: &str) -> Vec<Finding> {
+    let (mut found, mut at) = (Vec::new(), 0);
+    while let Some(run) = next_run(text.as_bytes(), at) {
+        let blob = encoded(text, run);
+        at = blob.as_ref().map_or_else(|end| *end, |blob| blob.range.end);
+        found.extend(blob);
+    }
+    found
+}
+
+/// The next long run of base64 characters. Testing each window from its end skips most bytes.
+fn next_run(bytes: &[u8], mut start: usize) -> Option<Range<usize>> {
+    let (least, is_other) = (WRAPPED_WIDTHS.start, |byte: &u8| !is_base64(byte));
+    while let Some(other) = bytes.get(start..start + least)?.iter().rposition(is_other) {
+        start += other + 1;
+    }
+    let rest = &bytes[start + least..];
+    Some(start..start + least + rest.iter().position(is_other).unwrap_or(rest.len()))
+}
+
+fn is_base64(byte: &u8) -> bool {
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] =
+                byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(*byte)]
 }
 
 /// The encoded data that starts at `run`, a whole run of base64 characters. If it is no blob, the
 /// error is where the search can go on.
-pub fn encoded(text: &str, run: Range<usize>) -> Result<Finding, usize> {
+fn encoded(text: &str, run: Range<usize>) -> Result<Finding, usize> {
     let bytes = text.as_bytes();
     let end = if WRAPPED_WIDTHS.contains(&run.len()) { unwrap(bytes, &run) } else { run.end };
     let data = &bytes[run.start..end];

@@ -1,77 +1,94 @@
 //! Turns in, the same turns without terminal escapes, blobs and secrets out.
 //!
 //! Each text is cleaned alone, so an unfinished escape cannot reach into the next. Escapes go first,
-//! so a colour code cannot hide a secret. No control character is left but `\n` and `\t`; all else
-//! stays exactly as it was. Time is linear, and text with nothing to clean is not copied.
+//! so a colour code cannot hide a secret. Outside a call's arguments no control character is left
+//! but `\n` and `\t`; all else stays exactly as it was. Time is linear, and text with nothing to
+//! clean is not copied.
 
 mod blobs;
-mod commands;
+mod extent;
+mod known;
 mod named;
-mod netrc;
+mod places;
 mod private_keys;
-mod secrets;
-mod sentences;
+mod rules;
+mod scan;
 mod terminal;
 mod tokens;
 mod values;
-mod variables;
+mod words;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use rayon::prelude::*;
 
 use crate::loss::{LossKind, Losses};
 use crate::slice::offset_in;
 use crate::transcript::{Role, Transcript, Turn};
+use known::{Known, Secret};
 use terminal::Origin;
+use values::Look;
 
 /// The kind of a secret that only its context gives away.
 const GENERIC: &str = "secret";
-/// How many different secrets are searched for again without their context.
-const MAX_KNOWN: usize = 4096;
 /// How many turns a thread cleans at a time. It is fixed, so the thread count changes nothing.
 const BATCH_TURNS: usize = 64;
 
 /// Cleans the turns and every other text that came from the file. A second call changes nothing.
-///
-/// A secret that is recognised in one place is also redacted wherever else it stands.
 pub fn transcript(transcript: &mut Transcript) {
-    let Cleaner { mut losses, known } = rewrite(transcript, Cleaner::clean);
-    // The prefilter looks for bytes that it takes to be rare, and stops at every word if they are not.
-    let mut builder = AhoCorasick::builder();
-    builder.match_kind(MatchKind::LeftmostLongest).prefilter(false);
-    if !known.is_empty()
-        && let Ok(search) = builder.build(known.keys())
-    {
-        let kinds: Vec<_> = known.into_values().collect();
-        let again = rewrite(transcript, |cleaner, text, _| {
-            let secret = |found: aho_corasick::Match| {
-                Finding::secret(found.range(), kinds[found.pattern().as_usize()])
-            };
-            replace(text, search.find_iter(text).map(secret).collect(), &mut cleaner.losses)
-        });
-        losses.merge(&again.losses);
-    }
-    transcript.losses.merge(&losses);
+    Cleaner::default().transcript(transcript);
 }
 
 /// Cleans one text, counting what it replaces.
 pub fn text<'a>(text: &'a str, losses: &mut Losses) -> Cow<'a, str> {
-    let mut cleaner = Cleaner::default();
-    let cleaned = cleaner.clean(text, Place::Text(Origin::Written));
-    losses.merge(&cleaner.losses);
-    cleaned.map_or(text.into(), Cow::Owned)
+    clean(text, Origin::Written, losses, &mut Vec::new()).map_or(text.into(), Cow::Owned)
 }
 
-/// Where a text stands.
-#[derive(Clone, Copy)]
-enum Place<'a> {
-    Text(Origin),
-    /// It is the value of the argument with this name.
-    Argument(&'a str),
+/// Cleans a conversation as it grows. It remembers each secret that looks random, and redacts it in
+/// every turn. Adding turns in pieces gives the same text as adding them at once.
+#[derive(Default)]
+pub struct Cleaner {
+    known: Known,
+}
+
+impl Cleaner {
+    /// Cleans `turns[new..]`; those before were added earlier. If one of them holds a secret that
+    /// only now came to light, it is redacted there too, and the first such index is returned.
+    pub fn add(&mut self, turns: &mut [Turn], new: usize, losses: &mut Losses) -> Option<usize> {
+        let (earlier, added) = turns.split_at_mut(new);
+        let fresh = self.known.learn(rewrite(added, losses, clean).1);
+        self.redact_turns(added, losses);
+        Self { known: fresh }.redact_turns(earlier, losses)
+    }
+
+    /// Adds a whole transcript, with the labels of its session.
+    pub fn transcript(&mut self, transcript: &mut Transcript) {
+        let mut losses = Losses::default();
+        self.add(&mut transcript.turns, 0, &mut losses);
+        let session = &mut transcript.session;
+        let labels = [&mut session.id, &mut session.title, &mut session.model, &mut session.cwd];
+        let times = [&mut session.started, &mut session.updated];
+        for label in labels.into_iter().chain(times).flatten().chain(transcript.losses.names_mut())
+        {
+            *label = text(label, &mut losses).into_owned();
+            self.redact(label, &mut losses);
+        }
+        transcript.losses.merge(&losses);
+    }
+
+    /// Redacts the secrets met so far in a text that is otherwise clean.
+    pub fn redact(&self, text: &mut String, losses: &mut Losses) {
+        if let Some(redacted) = self.known.redact(text, losses) {
+            *text = redacted;
+        }
+    }
+
+    /// The same in turns. It returns the index of the first that changed.
+    pub fn redact_turns(&self, turns: &mut [Turn], losses: &mut Losses) -> Option<usize> {
+        (!self.known.is_empty()).then_some(())?;
+        rewrite(turns, losses, |text, _, losses, _| self.known.redact(text, losses)).0
+    }
 }
 
 /// A part of a text that gives way to a marker.
@@ -81,6 +98,8 @@ struct Finding {
     /// What it is, in the marker's words.
     kind: &'static str,
 }
+
+type Found = Vec<Finding>;
 
 impl Finding {
     fn secret(range: Range<usize>, kind: &'static str) -> Self {
@@ -94,37 +113,31 @@ impl Finding {
     }
 }
 
-#[derive(Default)]
-struct Cleaner {
-    losses: Losses,
-    /// The secrets met that could be nothing else, with their kinds.
-    known: BTreeMap<String, &'static str>,
-}
-
-impl Cleaner {
-    /// The cleaned text, or `None` if it is clean.
-    fn clean(&mut self, text: &str, place: Place) -> Option<String> {
-        let origin = if let Place::Text(origin) = place { origin } else { Origin::Written };
-        let plain = terminal::clean(text, origin, &mut self.losses);
-        let text = plain.as_deref().unwrap_or(text);
-        let mut findings = secrets::find(text);
-        if let Place::Argument(name) = place {
-            findings.extend(named::argument(name, text));
-        }
-        for Finding { range, loss, kind } in &findings {
-            let secret = &text[range.clone()];
-            if *loss == LossKind::Secret && values::is_unique(secret) {
-                self.remember(secret, kind);
-            }
-        }
-        replace(text, findings, &mut self.losses).or(plain)
+/// The cleaned text, or `None` if it is clean. Secrets that look random are added to `random`.
+fn clean(
+    text: &str,
+    origin: Origin,
+    losses: &mut Losses,
+    random: &mut Vec<Secret>,
+) -> Option<String> {
+    let mut removed = Losses::default();
+    let plain = terminal::clean(text, origin, &mut removed);
+    let text = plain.as_deref().unwrap_or(text);
+    let mut findings = scan::secrets(text);
+    findings.extend(blobs::find(text));
+    if let Origin::Argument(name) = origin {
+        findings.extend(named::of_argument(name, text));
+        // An argument loses its colour codes only if it holds something that they could have hidden.
+        findings.first()?;
     }
-
-    fn remember(&mut self, secret: &str, kind: &'static str) {
-        if self.known.len() < MAX_KNOWN {
-            self.known.entry(secret.to_owned()).or_insert(kind);
+    losses.merge(&removed);
+    for Finding { range, loss, kind } in &findings {
+        let value = &text[range.clone()];
+        if *loss == LossKind::Secret && value.len() <= 256 && values::look(value) >= Look::Id {
+            random.push((value.to_owned(), kind));
         }
     }
+    replace(text, findings, losses).or(plain)
 }
 
 /// Puts markers in place of the findings. Those that overlap share the marker of the first.
@@ -149,70 +162,55 @@ fn replace(text: &str, mut findings: Vec<Finding>, losses: &mut Losses) -> Optio
     Some(replaced + &text[done..])
 }
 
-/// Applies `change` to every text of the transcript, and adds up in order what it found.
+/// Applies `change` to every text of the turns. It returns the index of the first turn that
+/// changed, and the secrets that were found, in order.
 fn rewrite(
-    transcript: &mut Transcript,
-    change: impl Fn(&mut Cleaner, &str, Place) -> Option<String> + Sync,
-) -> Cleaner {
-    let batch = |turns: &mut [Turn]| {
-        let mut cleaner = Cleaner::default();
-        for turn in turns {
-            rewrite_turn(turn, &mut |text, place| change(&mut cleaner, text, place));
+    turns: &mut [Turn],
+    losses: &mut Losses,
+    change: impl Fn(&str, Origin, &mut Losses, &mut Vec<Secret>) -> Option<String> + Sync,
+) -> (Option<usize>, Vec<Secret>) {
+    let batch = |(batch, turns): (usize, &mut [Turn])| {
+        let (mut losses, mut first, mut found) = (Losses::default(), None, Vec::new());
+        for (turn, index) in turns.iter_mut().zip(batch * BATCH_TURNS..) {
+            rewrite_turn(turn, &mut |text, origin| {
+                change(text, origin, &mut losses, &mut found)
+                    .inspect(|_| _ = first.get_or_insert(index))
+            });
         }
-        cleaner
+        (losses, first, found)
     };
-    let batches: Vec<_> = transcript.turns.par_chunks_mut(BATCH_TURNS).map(batch).collect();
-    let mut all = Cleaner::default();
-    for Cleaner { losses, known } in batches {
-        all.losses.merge(&losses);
-        known.iter().for_each(|(secret, kind)| all.remember(secret, kind));
-    }
-
-    let session = &mut transcript.session;
-    let labels = [&mut session.id, &mut session.title, &mut session.model, &mut session.cwd];
-    let times = [&mut session.started, &mut session.updated];
-    for label in labels.into_iter().chain(times).flatten().chain(transcript.losses.names_mut()) {
-        rewrite_text(label, Origin::Written, &mut |text, place| change(&mut all, text, place));
-    }
-    all
+    let batches: Vec<_> = turns.par_chunks_mut(BATCH_TURNS).enumerate().map(batch).collect();
+    batches.iter().for_each(|(lost, ..)| losses.merge(lost));
+    let first = batches.iter().find_map(|(_, first, _)| *first);
+    (first, batches.into_iter().flat_map(|(.., found)| found).collect())
 }
 
-fn rewrite_turn(turn: &mut Turn, change: &mut impl FnMut(&str, Place) -> Option<String>) {
+fn rewrite_turn(turn: &mut Turn, change: &mut impl FnMut(&str, Origin) -> Option<String>) {
+    let is_output = matches!(turn.role, Role::Result | Role::Context);
+    let origin = if is_output { Origin::Printed } else { Origin::Written };
     if turn.args().next().is_some() {
         rewrite_arguments(turn, change);
-    } else {
-        let is_output = matches!(turn.role, Role::Result | Role::Context);
-        let origin = if is_output { Origin::Printed } else { Origin::Written };
-        rewrite_text(&mut turn.text, origin, change);
+    } else if let Some(changed) = change(&turn.text, origin) {
+        turn.text = changed;
     }
-    if let Some(tool) = &mut turn.tool {
-        for label in tool.changed.iter_mut().chain([&mut tool.name]) {
-            rewrite_text(label, Origin::Written, change);
+    for label in turn.tool.iter_mut().flat_map(|it| it.changed.iter_mut().chain([&mut it.name])) {
+        if let Some(changed) = change(label, Origin::Written) {
+            *label = changed;
         }
     }
 }
 
-fn rewrite_text(
-    text: &mut String,
-    origin: Origin,
-    change: &mut impl FnMut(&str, Place) -> Option<String>,
-) {
-    if let Some(changed) = change(text, Place::Text(origin)) {
-        *text = changed;
-    }
-}
-
-fn rewrite_arguments(call: &mut Turn, change: &mut impl FnMut(&str, Place) -> Option<String>) {
+fn rewrite_arguments(call: &mut Turn, change: &mut impl FnMut(&str, Origin) -> Option<String>) {
     let mut changed =
-        |text, place: Place| change(text, place).map_or(Cow::Borrowed(text), Cow::Owned);
+        |text, origin: Origin| change(text, origin).map_or(Cow::Borrowed(text), Cow::Owned);
     let mut args: Vec<[Cow<str>; 2]> = Vec::new();
     for (name, value) in call.args() {
-        let name = changed(name, Place::Text(Origin::Written));
+        let name = changed(name, Origin::Written);
         // In a list of flags, or of names with values, the argument before says what this one is.
         let before = args.last().map_or("", |[_, value]| value);
         let is_listed =
             name.contains('[') && (before.starts_with("--") || name.ends_with(".value"));
-        let value = changed(value, Place::Argument(if is_listed { before } else { &name }));
+        let value = changed(value, Origin::Argument(if is_listed { before } else { &name }));
         args.push([name, value]);
     }
     if args.as_flattened().iter().any(|text| matches!(text, Cow::Owned(_))) {

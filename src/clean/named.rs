@@ -1,442 +1,297 @@
-//! Secrets that give themselves away by the name that they are assigned to.
+//! Secrets that give themselves away by a name. The name's words give a [`Class`], what joins it to
+//! the value gives a [`Form`], and [`least`] says what the value must then look like.
 
 use std::ops::Range;
 
-use super::values::{self, JUDGED_BYTES, is_among, words};
-use super::{Finding, GENERIC, sentences, variables};
+use super::extent::*;
+use super::rules::*;
+use super::values::{Look, look};
+use super::words::{senses, words};
+use super::{Finding, Found, GENERIC, places};
+use crate::slice::offset_in;
 
-/// A name can say that its value is secret only if it holds one of these.
-pub const WORDS: [&str; 11] = [
-    "pass",
-    "pwd",
-    "secret",
-    "token",
-    "key",
-    "auth",
-    "credential",
-    "bearer",
-    "cookie",
-    "sig=",
-    "signature=",
-];
-const MAX_NAME_BYTES: usize = 80;
+/// How far a name reaches on each side of its word, and how far a sibling or a loose value may be.
+const NAME_BYTES: usize = 64;
+const NEAR_BYTES: usize = 160;
+const QUOTES: &[u8] = b"\"'`\\";
 
-/// What a name says about its value.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Class {
-    /// A person may have chosen it, so it can look like anything.
-    Password,
-    /// The same, but the name is also used for the names of secrets.
-    Secret,
-    /// A machine made it, so it looks random.
-    Token,
-    Cookie,
-    /// Only a long random value that is no hash counts.
-    Doubtful,
-}
+/// A value, and how it is given.
+type Given<'a> = Option<(Form, &'a str)>;
 
-impl Class {
-    /// What the marker calls it.
-    fn kind(self) -> &'static str {
-        match self {
-            Self::Password => "password",
-            Self::Cookie => "cookie",
-            Self::Secret | Self::Token | Self::Doubtful => GENERIC,
-        }
+/// Adds what is given to the name whose word, of these senses, is at `cue`.
+pub fn find(text: &str, cue: Range<usize>, sense: Senses, found: &mut Found) -> Option<()> {
+    let in_name = |at: &usize| match text.as_bytes()[*at..] {
+        [b'.', next, ..] => next.is_ascii_alphabetic(),
+        [byte, ..] => byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-',
+        [] => false,
+    };
+    let end = cue.end + (cue.end..).take(NAME_BYTES).take_while(in_name).count();
+    let mut start = cue.start - (0..cue.start).rev().take(NAME_BYTES).take_while(in_name).count();
+    start += usize::from(start < cue.start && text[..start].ends_with('\\'));
+    let (before, name, after) = (&text[..start], &text[start..end], &text[end..]);
+    (!after.starts_with(']') || !behind(text, start, 40).contains("[redacted: ")).then_some(())?;
+    let class = classify(before, &text[start..cue.start], sense, &text[cue.end..end])?;
+    if sense & COOKIE != 0 {
+        return places::cookies(text, start..end, found);
     }
-}
-
-/// How a value is set off from what is around it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Form {
-    /// In quotes, in an element or as a tool's argument.
-    Quoted,
-    /// `NAME=value`, a flag, a query or a connection string.
-    Setting,
-    /// A line of a file that holds only the name and the value.
-    Line,
-    /// After `:` or `=` anywhere else, where it is most often code.
-    Bare,
-    /// After a space.
-    Prose,
-    /// After "is" or "was".
-    Said,
-}
-
-/// The whole name that `word` is part of.
-pub fn name_around(text: &str, word: Range<usize>) -> Range<usize> {
-    let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
-    let bytes = text.as_bytes();
-    let before = bytes[..word.start].iter().rev().take(MAX_NAME_BYTES).take_while(in_name).count();
-    let start = word.start - before;
-    let is_escape = before > 0 && text[..start].ends_with('\\') && b"nrt".contains(&bytes[start]);
-    start + usize::from(is_escape)
-        ..word.start + bytes[word.start..].iter().take_while(in_name).count()
-}
-
-/// The secret that is given to the name at `name`, if there is one.
-pub fn value_after(text: &str, name: Range<usize>) -> Option<Finding> {
-    value_of(text, name.clone(), &text[name])
-}
-
-/// The same after another language's word for a password. What follows in that language's own
-/// script is taken for a sentence.
-pub fn translated(text: &str, word: Range<usize>) -> Option<Finding> {
-    let found = value_of(text, word, "password")?;
-    text.as_bytes()[found.range.start].is_ascii().then_some(found)
-}
-
-fn value_of(text: &str, place: Range<usize>, name: &str) -> Option<Finding> {
-    let (before, after) = (&text[..place.start], &text[place.end..]);
-    let (form, rest) = separator(before, name, after)?;
-    // Most assignments are of a plain word or of nothing, which this tells sooner than the name would.
-    let is_text = matches!(form, Form::Quoted | Form::Setting | Form::Line | Form::Said);
-    let word = rest.bytes().take(16).take_while(u8::is_ascii_lowercase).count();
-    let ends_word = matches!(rest.as_bytes().get(word), None | Some(b'\n' | b',' | b')' | b'('));
-    if !is_text && word < 16 && ends_word {
+    let given = given(before, name, after);
+    if let Some(finding) = judge(text, class, given) {
+        found.push(finding);
         return None;
     }
-    // Anywhere else, `PASS` is the outcome of a test.
-    let is_pass = name == "PASS" && form == Form::Setting;
-    let class = if is_pass { Class::Password } else { classify(name, before)? };
-    let form = match (form, class) {
-        (Form::Said, Class::Password) => form,
-        (Form::Said, _) => Form::Prose,
-        _ => form,
-    };
-    let reach = if class == Class::Cookie { 4 * JUDGED_BYTES } else { JUDGED_BYTES };
-    let (judged_form, judged) =
-        value(class, form, before, &rest[..rest.floor_char_boundary(reach)]);
-    // As in a compose file, where `DB_PASSWORD: value` sets a variable.
-    let is_variable =
-        (judged_form, class) == (Form::Line, Class::Password) && values::is_constant(name);
-    // Backticks run a command, and `sk-...` only shows how a value begins.
-    let is_written_out = !rest.starts_with('`')
-        && !rest.strip_prefix(judged).is_some_and(|end| end.starts_with("..."));
-    let in_code = form != Form::Setting || before.ends_with('(') || before.ends_with(", ");
-    let is_assigned = matches!(
-        (form, judged_form),
-        (Form::Setting, _) | (Form::Line | Form::Bare, Form::Line | Form::Quoted)
-    );
-    let judged_form = if is_variable { Form::Setting } else { judged_form };
-    let is_secret = (!is_pass && is_secret(class, judged_form, judged))
-        || (is_written_out && is_assigned && is_variable_set(class, name, judged, in_code));
-    is_secret.then(|| Finding::secret_in(text, value(class, form, before, rest).1, class.kind()))
+    // Where no plain value was given, a structure, a call or a sentence may still hold one.
+    given
+        .is_none_or(|(form, it)| form >= Form::Code || it.len() < 3 || it.contains('('))
+        .then_some(())?;
+    found.extend(judge(text, class, sibling(before, name, after)));
+    near(text, end, class, found)
 }
 
-/// Whether a literal is given to a variable whose name leaves no doubt.
-fn is_variable_set(class: Class, name: &str, value: &str, in_code: bool) -> bool {
-    let is_sure = match class {
-        Class::Password | Class::Secret => true,
-        // In code, most constants named `..._KEY` are the keys of a map.
-        Class::Token if in_code && name.ends_with("_KEY") => {
-            words(name).any(|word| is_among(word, KEY_KINDS))
-        }
-        Class::Token => true,
-        Class::Cookie | Class::Doubtful => false,
-    };
-    is_sure && variables::is_name(name) && variables::is_literal(name, value, in_code)
-}
-
-/// The value that `rest` opens with.
-fn value<'a>(class: Class, form: Form, before: &str, rest: &'a str) -> (Form, &'a str) {
-    match quoted(rest) {
-        Some(value) => {
-            (if form == Form::Prose { Form::Bare } else { Form::Quoted }, without_scheme(value))
-        }
-        None if class == Class::Cookie => (form, until(rest, &['\n', '"', '\'', '\\'])),
-        None if form == Form::Quoted => (form, until(rest, &['<', '\n'])),
-        None => unquoted(form, before, without_scheme(rest)),
-    }
+/// The same after a cue that is no word of the dictionary, and counts as one of these senses.
+pub fn like<const S: Senses>(text: &str, cue: Range<usize>, found: &mut Found) -> Option<()> {
+    find(text, cue, S, found)
 }
 
 /// The value of a tool's argument, if its name says that it is secret.
-pub fn argument(name: &str, value: &str) -> Option<Finding> {
-    let name = name.rsplit('.').next()?;
-    let secret = without_scheme(value.trim_end());
-    let class = classify(name, "").filter(|_| !secret.contains('\n'))?;
-    (is_secret(class, Form::Quoted, secret) || is_variable_set(class, name, secret, false))
-        .then(|| Finding::secret_in(value, secret, class.kind()))
+pub fn of_argument(name: &str, value: &str) -> Option<Finding> {
+    let cue = words(name).filter(|word| senses(word) & CUE != 0).last()?;
+    let (front, back) = name.split_at(offset_in(name, cue));
+    let class = classify("", front, senses(cue), &back[cue.len()..])?;
+    let whole = Some(value.trim_end()).filter(|it| line(it) == *it)?;
+    judge(value, class, Some((literal(name.rsplit('.').next()?), whole)))
 }
 
-fn classify(name: &str, before: &str) -> Option<Class> {
-    if name.len() > MAX_NAME_BYTES {
-        return None;
+/// `front` and `back` are the name around its word, and `before` is the text before the name.
+fn classify(before: &str, front: &str, sense: Senses, back: &str) -> Option<Class> {
+    let mut is_doubtful = false;
+    for later in words(back).filter(|word| !word.as_bytes()[0].is_ascii_digit()).map(senses) {
+        // A later word for a secret has its own turn.
+        (later & (ABOUT | FILE | CUE & !LOGIN) == 0).then_some(())?;
+        is_doubtful |= later & STAGE == 0;
     }
-    let mut named = words(name).filter(|word| !word.as_bytes()[0].is_ascii_digit());
-    let (first, last) = named.clone().fold(("", ""), |(_, last), word| (last, word));
-    let ends = |ending: &str| {
-        last.len()
-            .checked_sub(ending.len())
-            .is_some_and(|at| last[at..].eq_ignore_ascii_case(ending))
+    is_doubtful |= words(front).next().is_some_and(|first| senses(first) & VERB != 0);
+    // The word before may stand apart: "API key", or the parent of a line of YAML.
+    let parent = trim_end(before, b" \n\"{").strip_suffix(':').or(before.strip_suffix(' '));
+    let joined = words(front).last().map(senses);
+    let previous = joined.unwrap_or_else(|| senses(last_word(parent.unwrap_or(""))));
+    let (class, lesser) = match sense {
+        _ if sense & PASSWORD != 0 => (Class::Password, Class::Pass),
+        _ if sense & (LOGIN | COOKIE) != 0 => (Class::Login, Class::Login),
+        _ if previous & PUBLIC != 0 && (joined.is_some() || sense & KEY != 0) => return None,
+        _ if sense & PASS != 0 => (joined.map_or(Class::Pass, |_| Class::Password), Class::Key),
+        _ if (sense | previous) & SECRET != 0 => (Class::Secret, Class::Token),
+        _ if sense & CREDENTIAL != 0 || previous & KIND != 0 => (Class::Credential, Class::Token),
+        _ if sense & TOKEN != 0 => (Class::Token, Class::Token),
+        _ => (Class::Key, Class::Key),
     };
-    let is_key = is_among(last, "key");
-    let is_constant = !first.is_empty() && !name.contains(char::is_lowercase);
-    let class =
-        if is_among(first, "public pub publishable page next continuation cache idempotency") {
-            return None;
-        } else if ["password", "passwd", "passphrase", "passwort"].into_iter().any(ends)
-            || is_among(last, "requirepass sshpass")
-            || (is_among(last, "pass pwd")
-                && (is_constant || is_among(first, "db smtp mail admin user")))
-            || (is_among(last, "pwd") && before.ends_with(';'))
-        {
-            Class::Password
-        } else if ends("secret") || (is_key && is_among(first, GENERIC)) {
-            Class::Secret
-        } else if ["token", "apikey", "secretkey", "accesskey", "privatekey"].into_iter().any(ends)
-            || is_among(last, "auth authorization bearer credential credentials pwd")
-            || (is_key && (is_constant || is_among(first, KEY_KINDS)))
-            || (is_among(first, "key") && is_among(last, "base data"))
-            || (is_among(last, "sig signature") && before.ends_with(['?', '&']))
-        {
-            Class::Token
-        } else if is_among(last, "cookie") {
-            Class::Cookie
-        } else if named.any(|word| is_among(word, "key secret token password pass"))
-            && !is_among(last, NOT_SECRET)
-        {
-            Class::Doubtful
-        } else {
-            return None;
-        };
-    Some(class)
+    Some(if is_doubtful { lesser } else { class })
 }
 
-const KEY_KINDS: &str = "access account admin api app auth client encryption license master private \
-    preshared role service session shared signing subscription";
-const NOT_SECRET: &str = "id ids hash sha digest checksum fingerprint name path file dir url uri \
-    endpoint type prefix ref arn test";
+fn judge(text: &str, class: Class, given: Given) -> Option<Finding> {
+    let (form, value) = given?;
+    let (form, value) = after_scheme(value).map_or((form, value), |value| (Form::Quoted, value));
+    let least = least(class, form);
+    // Most of what gets here is a plain word, which this tells sooner than its look would.
+    let is_plain = value.len() < 16 && value.bytes().skip(1).all(|it| it.is_ascii_lowercase());
+    let is_too_few =
+        || least > Look::Word && (is_plain || matches!(value.split(' ').count(), 2 | 3));
+    let is_secret =
+        least == Look::Word && WEAK.contains(&value) || !is_too_few() && look(value) >= least;
+    let is_password = matches!(class, Class::Password | Class::Pass | Class::Login);
+    is_secret
+        .then(|| Finding::secret_in(text, value, if is_password { "password" } else { GENERIC }))
+}
 
-/// What joins a name to its value, and the text from that value on.
-fn separator<'a>(before: &str, name: &str, after: &'a str) -> Option<(Form, &'a str)> {
-    if before.ends_with('<')
-        && let Some(rest) = after.strip_prefix('>')
-    {
-        return Some((Form::Quoted, rest));
-    }
-    let closed = skip(after, &['\\', '"', '\'', '`', '*']);
-    let is_quoted = closed.len() < skip(after, &['\\']).len();
-    let closed = if is_quoted { closed.strip_prefix(']').unwrap_or(closed) } else { after };
-    let spaced = skip(closed, &[' ', '\t']);
-    let sign = match spaced.as_bytes() {
-        [b':', b'=' | b':', ..] | [b'=', b'>' | b'=', ..] => &spaced[..2],
-        [b':' | b'=', ..] => &spaced[..1],
-        _ if spaced.starts_with(['：', '是', '为', 'は']) => &spaced[..'：'.len_utf8()],
-        _ => return without_sign(before, name, closed, is_quoted),
+/// The form of a literal that is given to this name.
+fn literal(name: &str) -> Form {
+    let is_constant = name.starts_with("--") || !name.contains(char::is_lowercase);
+    if is_constant { Form::Constant } else { Form::Quoted }
+}
+
+fn after_scheme(value: &str) -> Option<&str> {
+    let (scheme, rest) = value.split_at(value.bytes().take(8).position(|byte| byte == b' ')?);
+    (senses(scheme) & SCHEME != 0).then_some(&rest[1..])
+}
+
+/// The value that follows a name.
+fn given<'a>(before: &str, name: &str, after: &'a str) -> Given<'a> {
+    let closed = trim(after, b"\"'`\\*])?");
+    let is_quoted = trim(after, QUOTES).len() < after.len();
+    let spaced = trim(closed, b" \t");
+    let opens =
+        |sign: &&str| spaced.bytes().next() == sign.bytes().next() && spaced.starts_with(sign);
+    let Some(sign) = SIGNS.into_iter().find(opens) else {
+        let is_apart = spaced.len() < closed.len() && !after.starts_with(['"', '\'']);
+        return is_apart.then(|| after_space(before, name, spaced))?;
     };
-    let tight = &spaced[sign.len()..];
-    let rest = skip(tight.strip_prefix("** ").unwrap_or(tight), &[' ', '\t']);
-    let is_setting = name.starts_with('-')
-        || !name.contains(char::is_lowercase)
-        || before.ends_with(['?', '&', ';'])
-        || follows_setting(before);
-    match sign {
-        "::" => None,
-        "==" => quoted(rest).map(|_| (Form::Prose, rest)),
-        "=" if is_setting && rest.len() + 1 == after.len() => Some((Form::Setting, rest)),
-        ":" if let Some(rest) = after_type(rest) => Some((Form::Bare, rest)),
-        _ if opens_line(before) => Some((Form::Line, rest)),
-        _ => Some((Form::Bare, rest)),
+    let rest = &spaced[sign.len()..];
+    let rest = trim(rest.strip_prefix("** ").unwrap_or(rest), b" \t");
+    let is_tight = rest.len() + sign.len() == after.len();
+    let rest = after_type(rest).unwrap_or(rest);
+    let form = literal(name);
+    let form =
+        if is_tight && sign == "=" && form == Form::Constant { Form::Variable } else { form };
+    // A label may have two words: "Admin password".
+    let label = last_word(trim_end(before, b" "));
+    let is_label = sign == ":" && label.starts_with(char::is_uppercase);
+    let margin = if is_label { &before[..offset_in(before, label)] } else { before };
+    match (sign, quoted(rest)) {
+        ("::", _) => None,
+        (">", _) => {
+            let (content, end) = line(rest).split_once("</")?;
+            let content = content.strip_prefix("<![CDATA[").map_or(content, |it| until(it, b"]"));
+            (is_quoted || end.contains(name)).then_some((form, content.trim_end()))
+        }
+        // As in `setenv("NAME", "value")`, but not in a list of names.
+        (",", _) if !trim_end(before, b"\"'\\# ").ends_with('(') && !name.starts_with("--") => None,
+        (",", value) => Some((if form == Form::Constant { form } else { Form::Code }, value?)),
+        ("===" | "!==" | "==" | "!=" | "(", value) => Some((Form::Code, value?)),
+        ("||" | "??" | "or ", value) => Some((form, value?)),
+        ("|", _) => Some((Form::Code, argument(rest))),
+        // Backticks run a command, or mark up any word.
+        (_, Some(value)) if rest.starts_with('`') => (!is_tight).then_some((Form::Line, value)),
+        (_, Some(value)) => Some((form, value)),
+        _ if let Some(rest) = after_scheme(rest) => Some((Form::Quoted, word(rest))),
+        // A part of a path, or the outcome of a test.
+        (":", _) if before.ends_with(['/', ':']) || name == "PASS" => None,
+        ("=" | ":-", _) if is_tight => {
+            let in_query = before.ends_with(['?', '&']);
+            let value = if in_query { until(word(rest), b"&") } else { word(rest) };
+            let in_call = before.ends_with('(') || rest[value.len()..].starts_with([',', ')']);
+            let is_line = || opens_line(before.strip_suffix("export ").unwrap_or(before));
+            let form = if in_call { Form::Code } else { form };
+            Some((form, phrase(rest).filter(|_| is_line()).unwrap_or(value)))
+        }
+        _ if !opens_line(margin) => whole(Form::Code, rest),
+        _ => whole(if form == Form::Constant { form } else { Form::Line }, rest),
     }
 }
 
-fn without_sign<'a>(
-    before: &str,
-    name: &str,
-    after: &'a str,
-    is_quoted: bool,
-) -> Option<(Form, &'a str)> {
-    // Kubernetes and many APIs list variables as a `name` and then a `value`.
-    if skip_back(before, &[' ', ':', '=', '"', '\\']).ends_with("name")
-        && let Some(rest) = after_gap(after).strip_prefix("value")
-    {
-        let rest = skip(skip(rest, &['"', '\\']).strip_prefix([':', '='])?, &[' ']);
-        return Some((Form::Setting, rest));
-    }
-    if is_quoted && let Some(rest) = after.strip_prefix(',') {
-        // As in `setenv("NAME", "value")`.
-        let is_call = skip_back(before, &['"', '\'', '\\']).ends_with('(');
-        let rest = skip(rest, &[' ']);
-        return (is_call && quoted(rest).is_some()).then_some((Form::Prose, rest));
-    }
-    let rest = skip(after.strip_prefix(' ')?, &[' ']);
-    if name.starts_with("--") || (name == "requirepass" && opens_line(before)) {
-        return (!rest.starts_with('-')).then_some((Form::Setting, rest));
-    }
-    // As in SQL's `WITH PASSWORD 'value'` and a Dockerfile's `ENV NAME value`.
-    if (name == "PASSWORD" && rest.starts_with('\''))
-        || before.strip_suffix("ENV ").is_some_and(opens_line)
-    {
-        return Some((Form::Setting, rest));
-    }
-    if let Some(rest) = sentences::after_verb(rest) {
-        return Some((Form::Said, rest));
-    }
-    let rest = rest.strip_prefix("to ").unwrap_or(rest);
-    // Most of what gets here is a sentence, which this tells sooner than the name would.
-    let word = rest.bytes().take(16).take_while(u8::is_ascii_lowercase).count();
-    let is_sentence = word < 16 && matches!(rest.as_bytes().get(word), None | Some(b' ' | b'\n'));
-    (!is_sentence).then_some((Form::Prose, rest))
+/// The value that `rest` is. If more follows in its line or clause, it is code or a sentence.
+fn whole(form: Form, rest: &str) -> Given<'_> {
+    let is_block = matches!(line(rest), "|" | "|-" | ">" | ">-");
+    let rest = if is_block { trim(rest, b"|>-\r\n ") } else { rest };
+    let first = word(rest);
+    let is_passphrase = |it: &&str| {
+        look(it) == Look::Chosen && (it.split(' ').count() > 2 || look(first) == Look::Chosen)
+    };
+    let value = phrase(rest).filter(is_passphrase).unwrap_or(first);
+    let end = line(&rest[value.len()..]).trim_start();
+    let is_whole =
+        matches!(end, "" | ".") || ["#", ". ", ", "].iter().any(|it| end.starts_with(it));
+    Some((if is_whole { form } else { Form::Code }, value))
 }
 
-/// The next word, which may be on the next line and behind its number.
-fn after_gap(text: &str) -> &str {
-    let text = text.strip_prefix("\\n").unwrap_or(text);
-    &text[text.bytes().take(40).position(|byte| byte.is_ascii_alphabetic()).unwrap_or(0)..]
+/// A value after a space: of a flag, a directive, a `.netrc` entry or a sentence.
+fn after_space<'a>(before: &str, name: &str, rest: &'a str) -> Given<'a> {
+    let rest = after_type(rest).unwrap_or(rest);
+    let is_flag = name.starts_with('-') && name.len() > 3 && !rest.starts_with('-');
+    let form = if literal(name) == Form::Constant || is_flag { Form::Constant } else { Form::Line };
+    if let Some(value) = quoted(rest) {
+        return Some((if rest.starts_with('`') { Form::Prose } else { form }, value));
+    }
+    // "is X", "for the admin account was X", "1: X".
+    let value = word(rest);
+    let has_owner = matches!(value, "for" | "FOR" | "of" | "on") || value.len() == 1;
+    let reach = if has_owner { 7 } else { usize::from(value.len() < 4) };
+    let said = line(rest).split_inclusive(' ').take(reach);
+    for verb in said.take_while(|word| !word.ends_with(". ")) {
+        let rest = &rest[offset_in(rest, verb) + verb.len()..];
+        let rest = rest.strip_prefix("now ").unwrap_or(rest);
+        if matches!(verb, "is " | "is: " | "was " | "= ") && !rest.starts_with('`') {
+            let unquoted = || whole(Form::Line, rest).filter(|(_, value)| value.len() >= 6);
+            return quoted(rest).map(|value| (Form::Line, value)).or_else(unquoted);
+        } else if matches!(verb, "is " | "to ") || has_owner && verb.ends_with(": ") {
+            return Some((Form::Prose, argument(rest)));
+        }
+    }
+    let end = line(&rest[value.len()..]);
+    let is_directive = || match name {
+        "password" => is_netrc(before),
+        _ => before.ends_with("ENV ") || name.starts_with(char::is_lowercase) && opens_line(before),
+    };
+    let is_given = is_flag || (end.is_empty() || end.starts_with(" login ")) && is_directive();
+    Some((if is_given { form } else { Form::Prose }, value))
+}
+
+/// Whether `login USER` or `machine HOST` comes before, perhaps on a numbered line of its own.
+fn is_netrc(before: &str) -> bool {
+    let lines = behind(before, before.len(), NEAR_BYTES).rsplit("\\n");
+    let words = lines.flat_map(|line| line.rsplit([' ', '\t', '\n', '→', '+']));
+    let mut words = words.filter(|word| word.contains(char::is_alphabetic));
+    words.next().is_some_and(|user| senses(user) & GRAMMAR == 0)
+        && matches!(words.next(), Some("login" | "machine" | "user"))
+}
+
+/// The value beside a name that is itself a value: `name: X` and `value: Y`, in any syntax.
+fn sibling<'a>(before: &str, name: &str, after: &'a str) -> Given<'a> {
+    let has_own = trim(after, QUOTES).strip_prefix(':').is_some_and(|it| !it.starts_with(" {"));
+    let is_quoted = after.starts_with(['"', '\'', '\\', '<']) && !has_own;
+    let is_label = |word: &str| matches!(word, "name" | "key" | "Name" | "Key" | "set");
+    (is_quoted || is_label(last_word(trim_end(before, b" :=")))).then_some(())?;
+    let near = until(&after[..after.floor_char_boundary(NEAR_BYTES)], b"};");
+    let front = |word: &str| &after[..offset_in(after, word)];
+    let labels = words(near).take_while(|word| !is_label(word) || front(word).ends_with('/'));
+    labels.filter(|word| senses(word) & VALUE != 0).find_map(|label| {
+        let rest = trim(&after[front(label).len() + label.len()..], b" ");
+        let value =
+            match trim(rest, QUOTES).split_at_checked(1).map(|it| (it.0, trim(it.1, b" ")))? {
+                _ if front(label).ends_with('-') => argument(rest),
+                (">", rest) if front(label).ends_with('<') => until(line(rest), b"<"),
+                (":" | "=", rest) => quoted(rest).or(whole(Form::Line, rest).map(|it| it.1))?,
+                _ => return None,
+            };
+        Some((literal(name), value))
+    })
+}
+
+/// Adds the values among the next few words that need no sign to be taken for secrets.
+fn near(text: &str, from: usize, class: Class, found: &mut Found) -> Option<()> {
+    (least(class, Form::Near) != Look::Never).then_some(())?;
+    let window = &text[from..text.floor_char_boundary(from + NEAR_BYTES)];
+    // What a line announces may be on the next, and a table's cells are under its heading.
+    let first = line(window);
+    let is_heading = !first.contains(' ') && behind(text, from, 16).contains(',');
+    let goes_on = is_heading || first.trim_end().ends_with([':', '=', '(', '[', '|', '：']);
+    let window = if goes_on { window } else { first };
+    // A secret has a digit or many capitals, which most words do not.
+    let weight =
+        |byte: u8| 6 * u32::from(byte.is_ascii_digit()) + u32::from(byte.is_ascii_uppercase());
+    let stands_out = |text: &str| text.len() >= 7 && text.bytes().map(weight).sum::<u32>() >= 6;
+    stands_out(window).then_some(())?;
+    let parts =
+        window.split([' ', '\t', '\n', '"', '\'', '`', '>', ',']).filter(|it| !it.is_empty());
+    let mut label = "";
+    for part in parts.take(10).take_while(|part| !part.contains("[redacted:")) {
+        let (at, label) = (offset_in(text, part), std::mem::replace(&mut label, part));
+        if at > from && stands_out(part) && !part.starts_with('-') {
+            let in_quotes = text.get(at - 1..).filter(|it| it.starts_with(['"', '\'', '`']));
+            let bare = if is_heading { part } else { word(&text[at..]) };
+            let value = in_quotes.and_then(quoted).unwrap_or(bare);
+            let is_other = senses(words(label).last().unwrap_or("")) & (ABOUT | PUBLIC) != 0
+                && !label.contains('.')
+                || label == ":" && offset_in(text, label) > from + 2
+                || value.contains(['.', '\\']) && value.len() < 64;
+            found.extend(judge(text, class, (!is_other).then_some((Form::Near, value))));
+        }
+    }
+    None
 }
 
 /// The value in a declaration such as `KEY: &str = "value"`.
 fn after_type(text: &str) -> Option<&str> {
-    let is_type = |byte: &u8| byte.is_ascii_alphanumeric() || b"&[]<>_".contains(byte);
+    let is_type = |byte: &u8| byte.is_ascii_alphanumeric() || b"&[]<>_?".contains(byte);
     text[text.bytes().take(24).take_while(is_type).count()..].strip_prefix(" = ")
 }
 
-/// Whether the word before is a setting too, as in `user=ada password=value`.
-fn follows_setting(before: &str) -> bool {
-    let Some(before) = before.strip_suffix(' ') else { return false };
-    let word = before.bytes().rev().take(MAX_NAME_BYTES).take_while(u8::is_ascii_graphic);
-    before.ends_with(char::is_alphanumeric) && word.into_iter().any(|byte| byte == b'=')
-}
-
-/// Whether only a place in a file, a diff sign, an indent or the start of a dotted name comes before.
+/// Whether only a place in a file, a diff sign or an indent comes before.
 fn opens_line(before: &str) -> bool {
-    let in_name = |c: char| c.is_ascii_lowercase() || c == '.';
-    let near = &before[before.ceil_char_boundary(before.len().saturating_sub(MAX_NAME_BYTES))..];
-    let near = if near.ends_with('.') { near.trim_end_matches(in_name) } else { near };
-    let margin = near.trim_end_matches(|c: char| c.is_ascii_digit() || " \t→|:+-#".contains(c));
-    let is_grepped = matches!(near.as_bytes()[margin.len()..], [b':', b'1'..=b'9', ..])
-        && margin.ends_with(char::is_alphabetic);
-    is_grepped || margin.is_empty() || margin.ends_with('\n') || margin.ends_with("\\n")
+    let near = behind(before, before.len(), NAME_BYTES);
+    let margin = near.trim_end_matches(|c: char| c.is_ascii_digit() || " \t→|:+-#*>".contains(c));
+    let is_grepped = matches!(near.as_bytes()[margin.len()..], [b':', b'1'..=b'9', ..]);
+    is_grepped || margin.is_empty() || margin.ends_with(['\n', '\r']) || margin.ends_with("\\n")
 }
 
-/// Skips a few of these characters. The bound keeps hostile input linear.
-fn skip<'a>(text: &'a str, these: &[char]) -> &'a str {
-    &text[text.chars().take(64).take_while(|c| these.contains(c)).count()..]
-}
-
-fn skip_back<'a>(text: &'a str, these: &[char]) -> &'a str {
-    &text[..text.len() - text.chars().rev().take(8).take_while(|c| these.contains(c)).count()]
-}
-
-pub fn until<'a>(text: &'a str, ends: &[char]) -> &'a str {
-    &text[..text.find(ends).unwrap_or(text.len())]
-}
-
-/// What is inside the quotes that open `text`. They may be escaped, as in JSON inside JSON.
-pub fn quoted(text: &str) -> Option<&str> {
-    let text = text.strip_prefix(['b', 'r']).unwrap_or(text);
-    let escapes = text.len() - skip(text, &['\\']).len();
-    text[escapes..].starts_with(['"', '\'', '`']).then_some(())?;
-    let (quote, rest) = text.split_at(escapes + 1);
-
-    let is_end = |&(at, end): &(usize, &str)| {
-        let escaped_by = at - skip_back(&rest[..at], &['\\']).len();
-        end == "\n" || (quote.ends_with(end) && escaped_by <= escapes)
-    };
-    match rest.match_indices(['"', '\'', '`', '\n']).find(is_end) {
-        Some((at, end)) if end != "\n" => Some(rest[..at].trim_end_matches('\\')),
-        // The quote closed something else, or the line was cut short.
-        _ => Some(until(rest, &[' ', '\n', ',', ')'])),
-    }
-}
-
-fn without_scheme(value: &str) -> &str {
-    let scheme = value.bytes().take(8).take_while(u8::is_ascii_alphabetic).count();
-    let is_scheme = is_among(&value[..scheme], "bearer basic token bot apikey key");
-    value[scheme..].strip_prefix(' ').filter(|_| is_scheme).unwrap_or(value)
-}
-
-fn unquoted<'a>(form: Form, before: &str, text: &'a str) -> (Form, &'a str) {
-    let joint = before.chars().next_back().map(|c| if c == '?' { '&' } else { c });
-    let joint = joint.filter(|c| "&;".contains(*c)).unwrap_or(' ');
-    let is_end = |c: char| c.is_whitespace() || "\"'`\\、。，".contains(c) || c == joint;
-    let whole = &text[..text.find(is_end).unwrap_or(text.len())];
-    let bare = whole.trim_end_matches([',', ';', '.', ':']);
-    // A bracket at the end closes something around the value, unless it opened inside.
-    let value =
-        if bare.contains(['{', '[']) { bare } else { bare.trim_end_matches([')', '}', ']']) };
-    let rest = &text[value.len()..];
-    let ends_line = rest.is_empty() || ["\n", "\\n", " #"].iter().any(|end| rest.starts_with(end));
-    match form {
-        Form::Line if !ends_line => (Form::Bare, value),
-        Form::Said if !ends_line && !sentences::is_end(rest) => (Form::Prose, value),
-        _ => (form, value),
-    }
-}
-
-/// Whether a value looks like a secret of this class.
-fn is_secret(class: Class, form: Form, value: &str) -> bool {
-    let least = if (class, form) == (Class::Password, Form::Setting) { 2 } else { 4 };
-    if value.len() < least || values::is_placeholder(value) || values::is_location(value) {
-        return false;
-    }
-    let is_text = matches!(form, Form::Quoted | Form::Setting);
-    match class {
-        Class::Cookie if !value.contains("::") => {
-            value.contains('=') && value.split([';', '=', ' ']).any(|v| is_random(v, 16))
-        }
-        Class::Cookie => false,
-        _ if !is_text && values::is_code(value) => false,
-        Class::Password => is_chosen(value, form),
-        Class::Secret if is_text && !value.contains(' ') => is_chosen(value, form),
-        Class::Token if form == Form::Setting && is_short_code(value) => true,
-        Class::Secret | Class::Token => is_random(value, if form == Form::Prose { 16 } else { 8 }),
-        Class::Doubtful => {
-            let classes = [char::is_uppercase, char::is_lowercase, char::is_numeric];
-            is_random(value, 24)
-                && classes.iter().all(|class| value.contains(class))
-                && !value.starts_with("sha")
-        }
-    }
-}
-
-fn is_random(value: &str, least: usize) -> bool {
-    let is_count = value.len() < 16 && !value.contains(char::is_alphabetic);
-    let is_one_word = value.bytes().all(|byte| byte.is_ascii_graphic());
-    value.len() >= least
-        && is_one_word
-        && !is_count
-        && !values::is_constant(value)
-        && !values::is_wordy(value)
-}
-
-/// Whether it is too short to look random, yet neither a word nor a count.
-fn is_short_code(value: &str) -> bool {
-    value.len() >= 6
-        && value.bytes().all(|byte| byte.is_ascii_alphanumeric())
-        && value.contains(char::is_alphabetic)
-        && value.matches(char::is_numeric).count() >= 3
-}
-
-/// Whether it could be a password that a person chose.
-fn is_chosen(value: &str, form: Form) -> bool {
-    if form == Form::Line && matches!(value, "secret" | "changeme") {
-        return true;
-    }
-    if values::is_stand_in(value) || values::is_constant(value) {
-        return false;
-    }
-    let names_itself = values::names_password(value);
-    let is_plain = |c: char| c.is_alphabetic() || " _-.,:'/()*|".contains(c);
-    let is_words = value.chars().all(is_plain) && values::is_wordy(value);
-    match form {
-        Form::Setting => {
-            let is_field = value.contains('.') && (names_itself || values::names_secrets(value));
-            let is_call = value.contains(['(', '[']) && !value.ends_with(char::is_numeric);
-            !((is_field || is_call) && values::is_code(value))
-        }
-        Form::Said if is_words => value.len() >= 6 && !names_itself && sentences::is_noun(value),
-        Form::Quoted => !(is_words && names_itself),
-        Form::Line if is_words => {
-            let is_variable = value.starts_with(|c: char| c == '_' || c.is_lowercase())
-                && value.contains(|c: char| c == '_' || c.is_uppercase());
-            !(names_itself || is_variable || values::is_type(value))
-        }
-        Form::Line | Form::Bare => value.len() >= 6 && !is_words,
-        Form::Prose | Form::Said => {
-            let has_digit = value.contains(|c: char| c.is_ascii_digit());
-            (value.len() >= 6 && has_digit && value.is_ascii()) || is_random(value, 12)
-        }
-    }
+fn last_word(text: &str) -> &str {
+    &text[text.len() - text.bytes().rev().take(16).take_while(u8::is_ascii_alphabetic).count()..]
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Finding, values};
+use super::words::is_wordy;
+use super::{Finding, Found, values};
 use crate::slice::offset_in;
 
 /// The most that lies between two lines of a key: a gutter, a file's name or a header field.
@@ -10,7 +11,7 @@ const MAX_GAP_BYTES: usize = 160;
 const MIN_LINE_BYTES: usize = 20;
 
 /// From `-----BEGIN ... PRIVATE KEY-----` to the footer. A header alone, as in code, is no key.
-pub fn pem(text: &str, word: Range<usize>) -> Option<Finding> {
+pub fn pem(text: &str, word: Range<usize>, found: &mut Found) -> Option<()> {
     let from = text.floor_char_boundary(word.start.saturating_sub(24));
     let begin = from + text[from..word.start].rfind("BEGIN ")?;
     let start = text[..begin].trim_end_matches('-').len().max(begin.saturating_sub(5));
@@ -25,20 +26,20 @@ pub fn pem(text: &str, word: Range<usize>) -> Option<Finding> {
         Some((_, end)) if body_end > header_end => end,
         Some((body, end))
             if body.starts_with(['\n', '\\'])
-                && !values::is_wordy(body)
+                && !is_wordy(body)
                 && !values::is_placeholder(body) =>
         {
             end
         }
         _ => body_end,
     };
-    (end > header_end).then(|| Finding::secret(start..end, "private key"))
+    (end > header_end).then(|| found.push(Finding::secret(start..end, "private key")))
 }
 
 /// The lines after `Private-Lines:` in a PuTTY key file.
-pub fn putty(text: &str, word: Range<usize>) -> Option<Finding> {
+pub fn putty(text: &str, word: Range<usize>, found: &mut Found) -> Option<()> {
     let end = body_end(text, word.end);
-    (end > word.end).then(|| Finding::secret(word.start..end, "private key"))
+    (end > word.end).then(|| found.push(Finding::secret(word.start..end, "private key")))
 }
 
 /// The length of what closes a header or footer.
@@ -53,12 +54,16 @@ fn near(text: &str, from: usize) -> &str {
 /// Where the last of the lines of base64 that follow `end` stops.
 fn body_end(text: &str, mut end: usize) -> usize {
     let in_line = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '=');
+    // Header fields may come before the first line, but after it no whole line lies between two.
+    let mut breaks = 6;
     loop {
         let gap = near(text, end);
+        let gap = gap.match_indices('\n').nth(breaks).map_or(gap, |(at, _)| &gap[..at]);
         let gap = gap.split_once("--END ").map_or(gap, |(gap, _)| gap);
-        let is_line = |run: &&str| run.len() >= MIN_LINE_BYTES && !values::is_wordy(run);
+        let is_line = |run: &&str| run.len() >= MIN_LINE_BYTES && !is_wordy(run);
         let Some(line) = gap.split(|c| !in_line(c)).find(is_line) else { return end };
         let rest = &text[offset_in(text, line)..];
         end = text.len() - rest.trim_start_matches(in_line).len();
+        breaks = if line.len() < 60 { 3 } else { 1 };
     }
 }

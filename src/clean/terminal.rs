@@ -10,26 +10,30 @@ const SCREEN_ROWS: usize = 64;
 /// How far a cursor move can pad a row, so that a few bytes cannot ask for many.
 const SCREEN_COLUMNS: usize = 200;
 
-/// Who made a text. It settles what a lone carriage return means where nothing else does.
+/// Who made a text, which settles what its control characters mean.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
-    /// By a program, which redraws with it.
+pub enum Origin<'a> {
+    /// A program, which may redraw with them.
     Printed,
-    /// By a person or a model. Terminals turn the line breaks of a paste into carriage returns.
+    /// A person or a model. Nothing is redrawn: terminals turn the line breaks of a paste into
+    /// carriage returns.
     Written,
+    /// It is the value of the argument with this name, and they are data.
+    Argument(&'a str),
 }
 
-/// The text without control characters, or `None` if it has none.
+/// The text without control characters, or `None` if it has none. An argument only loses its colours.
 pub fn clean(text: &str, origin: Origin, losses: &mut Losses) -> Option<String> {
     if !has_controls(text) {
         return None;
     }
-    let plain = without_colours(text, losses);
-    if !has_controls(&plain) {
+    let is_argument = matches!(origin, Origin::Argument(_));
+    let plain = without_colours(text, is_argument, losses);
+    if is_argument || !has_controls(&plain) {
         return Some(plain);
     }
     let plain = replace(&plain, blobs::binary(&plain), losses).unwrap_or(plain);
-    Some(replay(&plain, origin, losses))
+    Some(replay(&plain, origin == Origin::Printed, losses))
 }
 
 fn has_controls(text: &str) -> bool {
@@ -41,13 +45,13 @@ fn has_controls(text: &str) -> bool {
 }
 
 /// Removes colours and the `\r` of `\r\n`. They are nearly all there is, and need no screen.
-fn without_colours(text: &str, losses: &mut Losses) -> String {
+fn without_colours(text: &str, keeps_crlf: bool, losses: &mut Losses) -> String {
     let bytes = text.as_bytes();
     let mut plain = String::with_capacity(text.len());
     let (mut done, mut colours) = (0, 0);
     for at in memchr::memchr2_iter(0x1b, b'\r', bytes) {
         let len = match &bytes[at..] {
-            [b'\r', b'\n', ..] => 1,
+            [b'\r', b'\n', ..] if !keeps_crlf => 1,
             [0x1b, b'[', rest @ ..] => {
                 let codes = rest.iter().take_while(|byte| matches!(byte, b'0'..=b';')).count();
                 if rest.get(codes) != Some(&b'm') {
@@ -65,38 +69,72 @@ fn without_colours(text: &str, losses: &mut Losses) -> String {
     plain + &text[done..]
 }
 
-fn replay(text: &str, origin: Origin, losses: &mut Losses) -> String {
+fn replay(text: &str, redraws: bool, losses: &mut Losses) -> String {
     // Text in UTF-16 is half NULs. Elsewhere they separate things, which must not run together.
     let hides_nul = memchr::memchr_iter(0, text.as_bytes()).count() * 3 > text.len();
-    let mut screen = Screen { rows: [Vec::new()].into(), hides_nul, ..Screen::default() };
+    let mut screen = Screen { rows: [Vec::new()].into(), redraws, hides_nul, ..Screen::default() };
     for (index, line) in text.split('\n').enumerate() {
         if index > 0 {
             screen.next_row();
         }
-        let line = line.trim_end_matches('\r').replace('\u{9b}', "\x1b[");
-        screen.redraws = is_redrawn(&line, origin);
-        let before = screen.escapes;
-        // A new parser for each line ends an unfinished escape there.
-        vte::Parser::new().advance(&mut screen, line.as_bytes());
-        screen.escapes += u64::from(screen.escapes == before && line.contains('\x1b'));
+        let line = line.trim_end_matches(|c| c == '\r' || hides_nul && c == '\0');
+        let line = line.replace('\u{9b}', "\x1b[");
+        let is_driven = redraws && drives_cursor(&line);
+        let mut states = line.split('\r').peekable();
+        while let Some(state) = states.next() {
+            let before = screen.escapes;
+            // A new parser for each state ends an unfinished escape there.
+            vte::Parser::new().advance(&mut screen, state.as_bytes());
+            screen.escapes += u64::from(screen.escapes == before && state.contains('\x1b'));
+            match states.peek() {
+                Some(next) if is_driven || redraws && is_redrawn(state, next, &line) => {
+                    screen.rewind()
+                }
+                Some(_) => screen.next_row(),
+                None => {}
+            }
+        }
     }
     losses.add(LossKind::TerminalEscape, screen.escapes);
     screen.finish()
 }
 
-/// Whether the carriage returns in a line redraw it. If not, they are line breaks.
-fn is_redrawn(line: &str, origin: Origin) -> bool {
-    fn words(state: &str) -> impl Iterator<Item = char> {
-        state.chars().filter(|c| c.is_alphabetic()).take(8)
+/// Whether a line erases or moves the cursor, as only a program that draws does.
+fn drives_cursor(line: &str) -> bool {
+    let action = |escape: &str| escape.bytes().find(u8::is_ascii_alphabetic);
+    line.split("\x1b[")
+        .skip(1)
+        .any(|escape| matches!(action(escape), Some(b'A'..=b'G' | b'J' | b'K')))
+}
+
+/// Whether `next` replaces `state`, between which there is a carriage return. It does if it blanks
+/// it, or if both show the same task's progress. In doubt they are two lines, as in an old CSV file.
+fn is_redrawn(state: &str, next: &str, line: &str) -> bool {
+    fn label(state: &str) -> impl Iterator<Item = char> {
+        state
+            .chars()
+            .skip_while(|c| !c.is_alphanumeric())
+            .take_while(|c| !c.is_numeric())
+            .filter(|c| c.is_alphabetic())
+            .take(8)
     }
-    let states = line.split('\r').filter(|state| !state.trim().is_empty());
-    let pairs = || states.clone().zip(states.clone().skip(1));
-    let counts_up = |(a, b): &(&str, &str)| b.contains(char::is_numeric) && words(a).eq(words(b));
-    let spins = |(a, b): &(&str, &str)| words(a).next().is_some() && words(a).eq(words(b));
-    let is_short = origin == Origin::Printed && pairs().count() < 3;
-    let alike = pairs().filter(|pair| counts_up(pair) || spins(pair)).count();
-    let needed = if origin == Origin::Printed { pairs().count() / 4 } else { pairs().count() };
-    line.contains('\x1b') || is_short || alike >= needed.max(1)
+    let is_blanked = !next.is_empty() && next.len() >= state.len() && next.trim().is_empty();
+    let is_meter = |c: char| matches!(c, '%' | '…' | '█'..='▓' | '━' | '⠀'..='⣿');
+    let shows_progress = line.starts_with('\r')
+        || state.contains(is_meter)
+        || ["...", "/s", "ETA", "[=", "[#", "it/", "time="].iter().any(|sign| state.contains(sign))
+        || total(state).is_some_and(|of| total(next) == Some(of));
+    let is_row = [',', ';', '\t'].iter().any(|&c| state.contains(c) && !state.contains(' '));
+    state.trim().is_empty() && (!state.is_empty() || line.starts_with('\r'))
+        || is_blanked
+        || shows_progress && !is_row && !next.is_empty() && label(state).eq(label(next))
+}
+
+/// The 40 of a counter such as `3/40`, which a path or a date is not.
+fn total(state: &str) -> Option<u64> {
+    let (count, total) =
+        state.split([' ', '(', ')', '[', ']']).find_map(|it| it.split_once('/'))?;
+    count.parse::<u64>().and(total.parse()).ok()
 }
 
 #[derive(Default)]
@@ -106,14 +144,17 @@ struct Screen {
     rows: VecDeque<Vec<char>>,
     row: usize,
     column: usize,
+    /// Whether the cursor can go back over what was written.
     redraws: bool,
+    /// The row is being written afresh, so no tail of its old state is to be left.
+    is_stale: bool,
     hides_nul: bool,
     escapes: u64,
 }
 
 impl Screen {
     fn next_row(&mut self) {
-        (self.row, self.column) = (self.row + 1, 0);
+        (self.row, self.column, self.is_stale) = (self.row + 1, 0, false);
         if self.row == self.rows.len() {
             self.rows.push_back(Vec::new());
         }
@@ -121,6 +162,10 @@ impl Screen {
             self.scrolled.extend(self.rows.pop_front().into_iter().flatten().chain(['\n']));
             self.row -= 1;
         }
+    }
+
+    fn rewind(&mut self) {
+        (self.column, self.is_stale, self.escapes) = (0, true, self.escapes + 1);
     }
 
     fn move_to(&mut self, column: usize) {
@@ -143,6 +188,9 @@ impl vte::Perform for Screen {
             return;
         }
         let row = &mut self.rows[self.row];
+        if std::mem::take(&mut self.is_stale) && self.column == 0 {
+            row.clear();
+        }
         if self.column >= row.len() {
             row.resize(self.column + 1, ' ');
         }
@@ -153,9 +201,7 @@ impl vte::Perform for Screen {
     fn execute(&mut self, byte: u8) {
         match byte {
             b'\t' => return self.print('\t'),
-            b'\r' if !self.redraws => return self.next_row(),
-            b'\r' => self.column = 0,
-            0x08 => self.column = self.column.saturating_sub(1),
+            0x08 if self.redraws => self.column = self.column.saturating_sub(1),
             0x00 if self.hides_nul => {}
             // The bell, shifts and cancels show nothing.
             0x07 | 0x0e | 0x0f | 0x18 | 0x1a | 0x20.. => {}
@@ -169,6 +215,7 @@ impl vte::Perform for Screen {
         let first = params.iter().flatten().next().map_or(0, |&first| usize::from(first));
         let steps = first.max(1);
         match (action, first) {
+            _ if !self.redraws => return,
             ('A' | 'F', _) => self.row = self.row.saturating_sub(steps),
             ('B' | 'E', _) => self.row = (self.row + steps).min(self.rows.len() - 1),
             ('C', _) => self.move_to(self.column + steps),

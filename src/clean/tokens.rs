@@ -3,11 +3,13 @@
 
 use std::ops::Range;
 
-use super::{Finding, values};
+use super::values::is_crossed_out;
+use super::words::{is_wordy, starts_word};
+use super::{Finding, Found};
 
 /// What follows a prefix.
 #[derive(Clone, Copy)]
-enum Body {
+pub enum Body {
     /// Letters and digits.
     Plain,
     /// Capitals and digits.
@@ -17,12 +19,14 @@ enum Body {
     Url,
     /// The same with `.`, `+`, `/`, `=` and `~`.
     Wide,
+    /// Three or more parts like `Url`, with dots between them.
+    Parts,
 }
-use Body::{Hex, Plain, Upper, Url, Wide};
+use Body::{Hex, Parts, Plain, Upper, Url, Wide};
 
 /// Prefixes, their body, its least length, and the kind. The first that fits wins.
 #[rustfmt::skip]
-const VENDORS: &[(&[&str], Body, usize, &str)] = &[
+pub const VENDORS: &[(&[&str], Body, usize, &str)] = &[
     (&["sk-ant-"], Url, 16, "Anthropic key"),
     (&["sk-or-"], Url, 20, "OpenRouter key"),
     (&["sk-proj-", "sk-svcacct-", "sk-admin-"], Url, 16, "OpenAI key"),
@@ -89,34 +93,13 @@ const VENDORS: &[(&[&str], Body, usize, &str)] = &[
     (&["NRAK-"], Plain, 27, "New Relic key"),
     (&["phx_"], Plain, 40, "PostHog key"),
     (&["sk.eyJ"], Wide, 40, "Mapbox token"),
+    (&["eyJ"], Parts, 37, "JSON web token"),
 ];
 
-/// No prefix opens this close to the end of the long run in its token.
-const MIN_BODY_BYTES: usize = 8;
-/// The most that a prefix, or a bot's number, has before the long run in a token.
-const LOOK_BACK_BYTES: usize = 20;
-
-/// Whether a token can open with three bytes, by their [`slot`].
-static OPENINGS: [bool; 1 << 14] = {
-    let mut openings = [false; 1 << 14];
-    openings[slot(b"eyJ")] = true;
-    openings[slot(b":AA")] = true;
-    let mut vendor = 0;
-    while vendor < VENDORS.len() {
-        let mut prefixes = VENDORS[vendor].0;
-        while let [prefix, rest @ ..] = prefixes {
-            openings[slot(prefix.as_bytes())] = true;
-            prefixes = rest;
-        }
-        vendor += 1;
-    }
-    openings
-};
-
-const fn slot(opening: &[u8]) -> usize {
-    let key = u32::from_le_bytes([opening[0], opening[1], opening[2], 0]);
-    (key.wrapping_mul(0x9e37_79b1) >> 18) as usize
-}
+/// How much of a body is looked at to tell whether it is a token's. If it is, all of it goes.
+const JUDGED_BYTES: usize = 128;
+/// Room for the header and payload of a JSON web token, up to its second dot.
+const JUDGED_PARTS_BYTES: usize = 8192;
 
 impl Body {
     fn allows(self, byte: u8) -> bool {
@@ -125,91 +108,33 @@ impl Body {
             Upper => byte.is_ascii_uppercase() || byte.is_ascii_digit(),
             Hex => byte.is_ascii_hexdigit(),
             Url => Plain.allows(byte) || matches!(byte, b'-' | b'_'),
+            Parts => Url.allows(byte) || byte == b'.',
             Wide => Url.allows(byte) || matches!(byte, b'.' | b'+' | b'/' | b'=' | b'~'),
         }
     }
-
-    fn len(self, text: &[u8], most: usize) -> usize {
-        text.iter().take(most).take_while(|&&byte| self.allows(byte)).count()
-    }
 }
 
-/// The token that a long run of base64 characters opens with, or is the body of.
-pub fn opening(text: &str, run: Range<usize>) -> Option<Finding> {
-    (earliest(text, run.start)..=run.start).find_map(|start| token_at(text, start))
+/// Adds the token of this row of [`VENDORS`] whose prefix is at `prefix`, if the rest fits.
+pub fn find(row: usize, text: &str, prefix: Range<usize>, found: &mut Found) -> Option<()> {
+    let ((_, body, least, kind), rest) = (VENDORS[row], &text[prefix.end..]);
+    starts_word(&text.as_bytes()[..prefix.start]).then_some(())?;
+    let take = |most| &rest[..rest.bytes().take(most).take_while(|&it| body.allows(it)).count()];
+    let most = if matches!(body, Parts) { JUDGED_PARTS_BYTES } else { JUDGED_BYTES };
+    let judged = take(most);
+    let is_whole = judged.len() == most
+        || !rest[judged.len()..].starts_with(|c: char| c.is_ascii_alphanumeric());
+    let judged = judged.trim_end_matches('.');
+    let has_parts =
+        !matches!(body, Parts) || judged.matches('.').count() > 1 || judged.len() == most;
+    (judged.len() >= least && is_whole && has_parts && !is_made_up(judged)).then_some(())?;
+    let end = prefix.end + take(usize::MAX).trim_end_matches('.').len();
+    found.push(Finding::secret(prefix.start..end, kind));
+    None
 }
 
-/// Adds every token in a long run of base64 characters.
-pub fn within(text: &str, run: Range<usize>, findings: &mut Vec<Finding>) {
-    let mut start = earliest(text, run.start);
-    let may_open = |opening: &[u8]| OPENINGS[slot(opening)];
-    while let Some(rest) = text.as_bytes().get(start..run.end - MIN_BODY_BYTES)
-        && let Some(skipped) = rest.windows(3).position(may_open)
-    {
-        start += skipped;
-        let token = token_at(text, start);
-        start = token.as_ref().map_or(start + 1, |token| token.range.end);
-        findings.extend(token);
-    }
-}
-
-fn earliest(text: &str, run_start: usize) -> usize {
-    let before = text.as_bytes()[..run_start].iter().rev().take(LOOK_BACK_BYTES);
-    run_start - before.take_while(|&&byte| Wide.allows(byte) || byte == b':').count()
-}
-
-fn token_at(text: &str, start: usize) -> Option<Finding> {
-    let (before, rest) = text.as_bytes().split_at(start);
-    let (len, kind) = match *rest {
-        [b'e', b'y', b'J', ..] if starts_word(before) => (web_token(rest)?, "JSON web token"),
-        [b':', b'A', b'A', ..] => return bot_token(before, rest),
-        _ if starts_word(before) => vendor_token(text.get(start..)?)?,
-        _ => return None,
-    };
-    Some(Finding::secret(start..start + len, kind))
-}
-
-/// Whether a word can start after this, which may end in an escape that is spelled out.
-fn starts_word(before: &[u8]) -> bool {
-    match before {
-        [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', _, _] | [.., b'\\', b'u', _, _, _, _] => true,
-        [.., b'[' | b';', b'0'..=b'9', b'm'] | [.., b'[' | b';', _, b'0'..=b'9', b'm'] => true,
-        [.., last] => !last.is_ascii_alphanumeric(),
-        [] => true,
-    }
-}
-
-fn vendor_token(text: &str) -> Option<(usize, &'static str)> {
-    VENDORS.iter().find_map(|&(prefixes, body, least, kind)| {
-        let mut alike = prefixes.iter().filter(|it| it.bytes().next() == text.bytes().next());
-        let rest = alike.find_map(|prefix| text.strip_prefix(prefix))?;
-        let secret = rest[..body.len(rest.as_bytes(), values::JUDGED_BYTES)].trim_end_matches('.');
-        let is_whole = !rest.as_bytes().get(secret.len()).is_some_and(u8::is_ascii_alphanumeric)
-            || secret.len() == values::JUDGED_BYTES;
-        let is_token = secret.len() >= least && is_whole && !values::is_made_up(secret);
-        let whole = || rest[..body.len(rest.as_bytes(), usize::MAX)].trim_end_matches('.');
-        is_token.then(|| (text.len() - rest.len() + whole().len(), kind))
-    })
-}
-
-/// A header, then a payload and a signature or the four parts of an encrypted token.
-fn web_token(text: &[u8]) -> Option<usize> {
-    const MAX_HEADER_BYTES: usize = 512;
-    let mut len = Url.len(text, MAX_HEADER_BYTES);
-    let mut parts = 1;
-    while text.get(len) == Some(&b'.') && parts < 5 {
-        let part = Url.len(&text[len + 1..], usize::MAX);
-        if part == 0 && text.get(len + 1) != Some(&b'.') {
-            break;
-        }
-        (len, parts) = (len + 1 + part, parts + 1);
-    }
-    (parts >= 3 && len >= 40 && !text[..len].ends_with(b"..")).then_some(len)
-}
-
-fn bot_token(before: &[u8], rest: &[u8]) -> Option<Finding> {
-    let digits = before.iter().rev().take(12).take_while(|byte| byte.is_ascii_digit()).count();
-    let len = 1 + Url.len(&rest[1..], usize::MAX);
-    let range = before.len() - digits..before.len() + len;
-    (digits >= 8 && len > 32).then(|| Finding::secret(range, "Telegram token"))
+/// Whether a body is only an example's, or the rest of a name.
+fn is_made_up(body: &str) -> bool {
+    let last = body.rsplit(['-', '_']).next().unwrap_or(body);
+    let is_name = body.contains(['-', '_', '.', '/']) && !body.contains(char::is_numeric);
+    (last.len() >= 8 && is_crossed_out(last)) || (is_name && is_wordy(body))
 }

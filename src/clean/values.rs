@@ -1,183 +1,176 @@
-//! Tells a value that could be a secret from words, code and placeholders.
+//! How much a value looks like a secret.
 
-/// How much of a value is looked at to tell whether it is a secret. If it is, all of it goes.
-pub const JUDGED_BYTES: usize = 128;
+use super::extent::{trim, until};
+use super::rules::*;
+use super::words::{is_wordy, senses, words};
 
-/// What stands in for a secret in examples and tests, and the types and constants of code.
-const STAND_INS: &str = "a access an any api auth bar bearer bool boolean bytes change changeme \
-    client db default dummy empty env example fake false foo here hidden invalid key masked me missing \
-    mock my new nil no none not null number old omitted option optional options or pass passwd password placeholder \
-    pw pwd refresh replace required sample secret set some str string test text the todo token true \
-    undefined unknown unset user username valid value wrong yes";
+/// Room for a recovery phrase of 24 words.
+const MAX_PHRASE_BYTES: usize = 220;
+/// How adjectives, adverbs and participles end.
+const ENDINGS: &str = "ed ing ly able ible ive ous ful less al ic ent ant ary ory ion ity where";
 
-/// The words of a name or value: `parseURLPath_2` has `parse`, `URL`, `Path` and `2`.
-pub fn words(mut text: &str) -> impl Iterator<Item = &str> + Clone {
-    std::iter::from_fn(move || {
-        text = text.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
-        let bytes = text.as_bytes();
-        let span = |from: usize, class: fn(&u8) -> bool| {
-            from + bytes[from..].iter().take_while(|byte| class(byte)).count()
-        };
-        let len = match span(0, u8::is_ascii_uppercase) {
-            0 if bytes.first()?.is_ascii_digit() => span(0, u8::is_ascii_digit),
-            capitals @ (0 | 1) => span(capitals, u8::is_ascii_lowercase),
-            capitals => {
-                capitals - usize::from(bytes.get(capitals).is_some_and(u8::is_ascii_lowercase))
-            }
-        };
-        let word;
-        (word, text) = text.split_at(len);
-        Some(word)
-    })
+/// How much a value looks like a secret, from least to most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Look {
+    /// A placeholder, a reference, a path, a type or code.
+    Nothing,
+    /// Everyday words, as in a label, a message or an identifier: `test`, `hashedPassword`.
+    Common,
+    /// `swordFish`, `1234`.
+    Word,
+    /// `hunter2`, or a phrase of unrelated words.
+    Chosen,
+    /// A UUID or a commit's hash.
+    Id,
+    /// `Winter2024!`, or a few random characters.
+    Odd,
+    /// Sixteen or more random characters.
+    Random,
+    /// More than any value has.
+    Never,
 }
 
-/// Whether a word is in a list of words with spaces between them, in any case.
-pub fn is_among(word: &str, list: &str) -> bool {
-    let mut list = list.as_bytes().split(|&byte| byte == b' ');
-    list.any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
-}
-
-/// Whether it reads as words and small numbers. Random characters change case and class every
-/// two or three, or not at all, and cannot be pronounced.
-pub fn is_wordy(value: &str) -> bool {
-    let (mut count, mut letters, mut odd) = (0, 0, 0);
-    for word in words(value) {
-        let is_number = word.as_bytes()[0].is_ascii_digit();
-        if word.len() > if is_number { 4 } else { 15 } {
-            return false;
-        }
-        odd += if is_word(word) { 0 } else { word.len() };
-        (count, letters) = (count + 1, letters + word.len());
+pub fn look(value: &str) -> Look {
+    if value.len() < 2 || is_code(value) || is_placeholder(value) || is_location(value) {
+        return Look::Nothing;
     }
-    let room = letters + 2 * value.bytes().filter(|byte| b" _-./:".contains(byte)).count();
-    odd == 0 || (room + 2 >= 4 * count && odd * 5 <= room * 2)
+    let all = words(value).fold(0, |all, word| all | senses(word));
+    let digits = value.bytes().filter(u8::is_ascii_digit).count();
+    let letters = value.bytes().filter(u8::is_ascii_alphabetic).count();
+    let is_mixed = digits > 0 && letters > 0;
+    let stem = if digits == 0 { value.trim_end_matches(['?', '!']) } else { value };
+    let has_sign = stem.bytes().any(|byte| b"!@#$%^&*?~".contains(&byte));
+    let is_foreign = !value.is_ascii() && digits == 0 && !value.as_bytes()[0].is_ascii_lowercase();
+    if value.contains(' ') {
+        if is_message(value, all) { Look::Common } else { Look::Chosen }
+    } else if is_foreign || value.len() < 4 {
+        Look::Common
+    } else if is_id(value) {
+        Look::Id
+    } else if value.len() >= 16 && !is_wordy(value) {
+        Look::Random
+    } else if has_sign && value.len() >= 7 {
+        if digits > 0 && letters > 2 { Look::Odd } else { Look::Chosen }
+    } else if value.len() >= 8
+        && words(value).count() > 3 + usize::from(is_mixed)
+        && !is_wordy(value)
+    {
+        if is_mixed { Look::Odd } else { Look::Chosen }
+    } else if let Some((_, last)) = value.rsplit_once(':') {
+        // `user:hunter2`, but not `jobs:pending`.
+        if look(last) == Look::Chosen { Look::Chosen } else { Look::Common }
+    } else if value.contains('/')
+        || value.matches('.').count() > usize::from(digits > 1)
+        || all & TYPE != 0
+    {
+        Look::Common
+    } else if is_mixed && value.len() >= 6 {
+        // `shop-2027` and `user2` are more often names.
+        let is_name =
+            digits < 2 && all != 0 || value.contains('-') && !value.contains(char::is_uppercase);
+        if is_name { Look::Word } else { Look::Chosen }
+    } else if value.matches('-').count() > 2 && !is_message(value, all) {
+        Look::Chosen
+    } else if all != 0 || is_everyday(value) {
+        Look::Common
+    } else {
+        Look::Word
+    }
 }
 
-fn is_word(word: &str) -> bool {
-    if word.len() < 3 {
-        return is_among(word, "as at by db id in is my no of on or to up");
-    }
-    let (mut vowels, mut rare, mut consonants) = (0, 0, 0);
-    for byte in word.bytes().map(|byte| byte.to_ascii_lowercase()) {
-        match byte {
-            b'a' | b'e' | b'i' | b'o' | b'u' | b'y' => (vowels, consonants) = (vowels + 1, 0),
-            // These join any cluster, as in "lengths".
-            b'h' | b's' => {}
-            _ if consonants == 3 => return false,
-            _ => consonants += 1,
-        }
-        rare += usize::from(matches!(byte, b'j' | b'q' | b'x' | b'z'));
-    }
-    vowels > 0 && rare < 2
+fn is_everyday(word: &str) -> bool {
+    senses(word) != 0 || word.len() > 5 && ENDINGS.split(' ').any(|end| word.ends_with(end))
 }
 
-/// Whether the body of a vendor's token is only an example's, or the rest of a name.
-pub fn is_made_up(body: &str) -> bool {
-    let last = body.rsplit(['-', '_']).next().unwrap_or(body);
-    let is_crossed_out = last.len() >= 8 && is_crosses(last);
-    let is_name =
-        body.contains(['-', '_', '.', '/']) && !body.contains(|c: char| c.is_ascii_digit());
-    is_crossed_out || (is_name && is_wordy(body))
+/// Whether several words are a label or a sentence. Those of a passphrase have nothing in common.
+fn is_message(value: &str, all: Senses) -> bool {
+    let count = words(value).count();
+    let is_common = words(value).filter(|word| is_everyday(word)).count() * 2 > count;
+    let is_sentence = value.starts_with(char::is_uppercase)
+        && !value.contains(|c: char| c.is_numeric() || c == '-')
+        && value.split(' ').any(|word| word.starts_with(char::is_lowercase));
+    // A recovery phrase is long, and drawn from a list that has some of any kind.
+    let is_telling = count < 12 && all & (CUE & !LOGIN | GRAMMAR) != 0;
+    is_sentence || is_telling || is_common || value.len() > MAX_PHRASE_BYTES || !value.is_ascii()
 }
 
 /// Whether it refers to a secret that is kept elsewhere, or shows where one would go.
 pub fn is_placeholder(value: &str) -> bool {
+    let is_name = |name: &str| {
+        name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" _-.:/%$[]".contains(&byte))
+            && (name.len() < 4 || is_wordy(name) || !name.contains(char::is_lowercase))
+    };
+    let reads = || value.len() < 16 || is_wordy(value);
     let is_variable = match value.as_bytes() {
-        [b'$', b'{' | b'(', ..] | [b'{', b'{', ..] | [b'%' | b'#', b'(' | b'{', ..] => true,
+        [b'$' | b'%' | b'#', b'{' | b'(', ..] | [b'{' | b'<', b'{' | b'%' | b'<', ..] => reads(),
+        [b'<', .., b'>'] | [b'{', .., b'}'] | [b'[', .., b']'] => reads(),
         // What follows a quote that closed a string, as in `"password=" + password`.
-        [b'+' | b',' | b')', ..] | [b' ', b'+', ..] => is_wordy(value),
-        [b'$' | b'%', ..] => {
-            value.len() <= 3 || is_wordy(value) || is_constant(value[1..].trim_end_matches('%'))
+        [b'+' | b',' | b')' | b';' | b'.' | b']' | b' ', ..] => {
+            value.contains(' ') || is_wordy(value)
         }
-        [b'<', .., b'>'] | [b'{', .., b'}'] | [b'[', .., b']'] => true,
+        [b'$' | b'%' | b'@' | b':' | b'!' | b'*' | b'&' | b'?', ..] => is_name(&value[1..]),
         _ => false,
     };
-    let is_template = value.split_once("${").is_some_and(|(_, name)| name.contains('}'));
-    let is_masked = ["***", "...", "…", "•••", "[redacted"].iter().any(|mask| value.contains(mask));
+    let is_template = value.split_once('{').and_then(|(_, rest)| rest.split_once('}'));
     let is_hint = |word: &str| {
-        is_among(word, "your redacted placeholder")
-            || (word.len() >= 3 && word.len() * 3 >= value.len() && is_crosses(word))
+        value.len() < 64 && senses(word) & HINT != 0
+            || word.len() * 3 >= value.len() && is_crossed_out(word)
     };
     is_variable
-        || is_template
-        || is_masked
+        || is_template.is_some_and(|(name, _)| name.len() > 2 && is_wordy(name) && is_name(name))
+        || ["**", "...", "…", "•••", "ENC["].iter().any(|mask| value.contains(mask))
         || words(value).any(is_hint)
+        || senses(value) & (STAND_IN | TYPE) != 0
         || !value.contains(char::is_alphanumeric)
 }
 
-/// Whether it is spelled like `AWS_KMS_KEY`.
-pub fn is_constant(name: &str) -> bool {
-    name.contains('_') && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+pub fn is_crossed_out(word: &str) -> bool {
+    word.len() > 2 && word.bytes().all(|byte| matches!(byte, b'x' | b'X'))
 }
 
-fn is_crosses(word: &str) -> bool {
-    word.bytes().all(|byte| matches!(byte, b'x' | b'X'))
-}
-
-/// Whether all of it is words such as `test` and `secret`.
-pub fn is_stand_in(value: &str) -> bool {
-    value.is_ascii() && words(value).all(|word| is_among(word, STAND_INS))
-}
-
-/// Whether it names a file or a page.
-pub fn is_location(value: &str) -> bool {
+/// Whether it names a file, a page or a mailbox.
+fn is_location(value: &str) -> bool {
     let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start));
-    value.contains("://") || value.get(1..3) == Some(":\\") || (is_path && is_wordy(value))
+    let (stem, ending) = value.rsplit_once('.').unwrap_or_default();
+    let is_host = stem.contains('@') && is_wordy(value) && !ending.contains(['!', '#', '$']);
+    value.contains("://")
+        || value.get(1..3) == Some(":\\")
+        || (is_path && (is_wordy(value) || !stem.is_empty()))
+        || (senses(ending) & FILE != 0 || is_host)
+        || value.starts_with("arn:")
 }
 
-/// Whether, unquoted, it is code: a call, an index, a field, a type, a variable or a number.
-pub fn is_code(value: &str) -> bool {
-    let value = value.trim_start_matches(['&', '*', '!', '(', '[', '{', '@', ':']);
-    let in_path = |c: char| in_identifier(c) || c == '.';
-    let (path, rest) = value.split_at(value.find(|c| !in_path(c)).unwrap_or(value.len()));
-    let is_about_secrets = || words(path).any(|word| is_among(word, "key token credentials auth"));
-    if rest.is_empty() {
-        let is_field = path.contains('.') && is_wordy(path);
-        let is_flag = path.starts_with("0x") && path.len() <= "0x00000000".len();
-        let is_type = path.len() < 12 && path.bytes().all(|byte| byte.is_ascii_uppercase());
-        let is_variable = is_about_secrets() && !path.ends_with(char::is_numeric);
-        let is_number = path
-            .strip_suffix("u32")
-            .or(path.strip_suffix("i32"))
-            .is_some_and(|n| n.parse::<u32>().is_ok());
-        return is_field || is_number || is_flag || is_type || is_variable;
+/// Whether it is a call, an index, a field, a type, a constant, a version or a date.
+fn is_code(value: &str) -> bool {
+    let value = trim(value, b"&*!([{$^~>=");
+    let in_path = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.".contains(byte);
+    let (path, rest) = value.split_at(value.bytes().take_while(in_path).count());
+    let all = words(path).fold(0, |all, word| all | senses(word));
+    let tail = trim(value, b"0123456789");
+    let is_dotted = tail.starts_with(['.', '-', ':', ','])
+        && trim(tail, b"0123456789.-:,TZ+").len() + 3 < tail.len();
+    let is_figure = tail.len() < value.len()
+        && value.len() < 32
+        && (is_dotted || matches!(tail, "u32" | "i32" | "ms"));
+    let is_constant = path.contains('_') && !path.contains(char::is_lowercase) && all & CUE != 0;
+    let opens = ["(", "[", "<", "{", "::", "?.", "!(", "![", "!.", "->", "=", ",", ";", "|"];
+    let is_number = value.starts_with("0x") && matches!(value.len(), 0..=10 | 42);
+    if is_figure || is_number || value.len() < 4 && tail.is_empty() {
+        true
+    } else if matches!(rest, "" | "!") {
+        (is_constant || path.contains('.') && all & HOLDER != 0) && is_wordy(path)
+    } else {
+        let is_plain =
+            (value.len() < 12 || rest.ends_with(">>")) && !value.contains(['@', '#', '$', '%']);
+        opens.iter().any(|sign| rest.starts_with(sign))
+            && !trim(rest, b"=").is_empty()
+            && (is_plain || path.len() > 3 && is_wordy(path) || is_wordy(value))
     }
-    let signs = ["(", "[", "<", "{", "::", "?.", "!(", "![", "->"];
-    let is_name = || !path.contains(char::is_uppercase) || is_wordy(path) || is_about_secrets();
-    signs.iter().any(|sign| rest.starts_with(sign))
-        && (rest.starts_with("::")
-            || rest == "("
-            || (path.len() >= 3 && is_name())
-            || is_wordy(value))
 }
 
-/// Whether it has a word for a secret, or for a place where a program keeps one.
-pub fn names_secrets(value: &str) -> bool {
-    let names = "key token secret secrets credentials auth env config settings self this args";
-    words(value).any(|word| is_among(word, names))
-}
-
-/// Whether it has a word for a password.
-pub fn names_password(value: &str) -> bool {
-    words(value).any(|word| is_among(word, "password passwd pass pwd pw"))
-}
-
-/// Whether it is spelled like the type of a field that holds a secret, such as `SecretStr`.
-pub fn is_type(value: &str) -> bool {
-    let endings = "any bool boolean buffer bytes data field hash input int integer number object \
-        option optional ref str string text type unknown varchar";
-    value == "Secret" || words(value).last().is_some_and(|word| is_among(word, endings))
-}
-
-fn in_identifier(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
-}
-
-/// Whether these characters would be the same secret wherever they stood.
-pub fn is_unique(secret: &str) -> bool {
-    let has_digit = secret.contains(|c: char| c.is_ascii_digit());
-    let is_mixed = has_digit && secret.contains(|c: char| c.is_ascii_alphabetic());
-    let least = if is_mixed { 10 } else { 16 };
-    (least..=256).contains(&secret.len())
-        && (!is_wordy(secret) || (has_digit && words(secret).count() > 2))
+fn is_id(value: &str) -> bool {
+    let hex = value.bytes().filter(u8::is_ascii_hexdigit).count();
+    let prefix = until(value, b"_-:").trim_end_matches(char::is_numeric);
+    matches!((value.len(), hex, value.matches('-').count()), (40, 40, _) | (36, 32, 4))
+        || (senses(prefix) & (ABOUT | PUBLIC) != 0 && value.len() > 16 && !is_wordy(value))
 }

@@ -2,52 +2,69 @@
 //!
 //! The turns of the bundle that a session opened with keep their numbers. A message whose turns are
 //! already there, as after a switch within one session, adds nothing. A bundle that is gone is counted.
+//! A secret that looks random and is recognised in one session is redacted in those joined to it.
 
 use std::path::Path;
 
+use serde_json::Value;
+
 use super::load::{Loaded, from_bundle};
 use crate::bundle::Folder;
+use crate::clean::Cleaner;
 use crate::handoff::Handoff;
 use crate::lookup::TurnRange;
-use crate::loss::LossKind;
+use crate::loss::{LossKind, Losses};
 use crate::message::Origin;
 use crate::transcript::{BUNDLE_OPENING, Role, Transcript, Turn, TurnNo};
 
+/// What the join needs of turns that are not yet cleaned.
+pub(super) struct Messages {
+    list: Vec<Message>,
+    /// Knows this session's secrets, which an older one may hold without their names.
+    cleaner: Cleaner,
+}
+
 /// A turn that is a bundle's message.
-pub(super) struct Message {
+struct Message {
     at: usize,
     /// Whether only the client's own text comes before it.
     opens: bool,
     origin: Option<Origin>,
 }
 
-pub(super) fn messages(turns: &[Turn]) -> Vec<Message> {
+pub(super) fn messages(turns: &[Turn]) -> Messages {
     let first = turns.iter().position(|turn| !matches!(turn.role, Role::Context | Role::Command));
     let message = |(at, turn): (usize, &Turn)| {
         let is_message = turn.role == Role::Summary && turn.text.starts_with(BUNDLE_OPENING);
         let origin = || Origin::of_message(&turn.text);
         is_message.then(|| Message { at, opens: first == Some(at), origin: origin() })
     };
-    turns.iter().enumerate().filter_map(message).collect()
+    let list: Vec<_> = turns.iter().enumerate().filter_map(message).collect();
+    let mut cleaner = Cleaner::default();
+    if !list.is_empty() {
+        cleaner.add(&mut turns.to_vec(), 0, &mut Losses::default());
+    }
+    Messages { list, cleaner }
 }
 
 /// Adds the turns behind each message, and returns the handoff of the bundle that opens the session.
 /// `own` is the session's own bundle, which holds those turns if that one is gone.
 pub(super) fn bundles(
     transcript: &mut Transcript,
-    messages: Vec<Message>,
+    Messages { list, cleaner }: Messages,
     own: Option<&Path>,
 ) -> Option<Handoff> {
     let (count, mut earlier) = (transcript.turns.len(), None);
-    for Message { at, opens, origin } in messages {
+    for Message { at, opens, origin } in list {
         let at = at + transcript.turns.len() - count;
         if !opens && origin.as_ref().is_some_and(|it| it.is_start_of(&transcript.turns[..at])) {
             continue;
         }
         let old = origin.and_then(|origin| {
-            let mut places =
-                [origin.bundle.as_deref(), own.filter(|_| opens)].into_iter().flatten();
-            places.find_map(|place| old_history(place, &origin))
+            let named =
+                origin.bundle.as_deref().and_then(|it| old_history(it, &origin, transcript));
+            let old = named.or_else(|| old_history(own.filter(|_| opens)?, &origin, transcript))?;
+            Some(redacted(old, &cleaner))
         });
         match old {
             Some(old) if opens => {
@@ -62,16 +79,50 @@ pub(super) fn bundles(
 }
 
 /// The turns that a message was made from, if the bundle at `place` still holds them.
-fn old_history(place: &Path, origin: &Origin) -> Option<Loaded> {
+fn old_history(place: &Path, origin: &Origin, new: &Transcript) -> Option<Loaded> {
     let range = TurnRange { first: 1, last: origin.turns.try_into().ok()? };
-    let old = from_bundle(&Folder::open(place).ok()?, range).ok()?;
-    origin.is_start_of(&old.transcript.turns).then_some(old)
+    let folder = Folder::open(place).ok()?;
+    let old = from_bundle(&folder, range).ok()?;
+    // In the session's own bundle those turns may have lost a secret since the message was made.
+    let was_joined = || {
+        let is_note = |turn: &Turn| turn.role == Role::Summary && turn.text == note(origin.turns);
+        new.session.id.is_some()
+            && new.session.id == folder.manifest.session.id
+            && folder.turns().is_ok_and(|turns| turns.iter().skip(origin.turns).any(is_note))
+    };
+    (origin.is_start_of(&old.transcript.turns) || was_joined()).then_some(old)
+}
+
+/// An older history and its handoff, without the secrets that `cleaner` knows.
+fn redacted(mut old: Loaded, cleaner: &Cleaner) -> Loaded {
+    let Transcript { turns, losses, .. } = &mut old.transcript;
+    cleaner.redact_turns(turns, losses);
+    if let Some(handoff) = &mut old.earlier {
+        cleaner.redact(&mut handoff.markdown, losses);
+        // Its state must change alike, or the difference would be taken for a person's edit.
+        let mut state = serde_json::to_value(&handoff.state).unwrap_or_default();
+        redact_strings(&mut state, cleaner);
+        handoff.state = serde_json::from_value(state).unwrap_or_default();
+    }
+    old
+}
+
+fn redact_strings(value: &mut Value, cleaner: &Cleaner) {
+    match value {
+        Value::String(text) => cleaner.redact(text, &mut Losses::default()),
+        Value::Array(items) => items.iter_mut().for_each(|it| redact_strings(it, cleaner)),
+        Value::Object(fields) => fields.values_mut().for_each(|it| redact_strings(it, cleaner)),
+        _ => {}
+    }
+}
+
+/// What stands in place of the message that a session opened with.
+fn note(turns: usize) -> String {
+    format!("{BUNDLE_OPENING} A new session began here, with turns 1-{turns} as its record.")
 }
 
 fn open_with(mut old: Transcript, new: &mut Transcript, message: usize) {
-    let count = old.turns.len();
-    new.turns[message].text =
-        format!("{BUNDLE_OPENING} A new session began here, with turns 1-{count} as its record.");
+    new.turns[message].text = note(old.turns.len());
     let session = &mut new.session;
     session.started = old.session.started.take().or(session.started.take());
     session.cwd = session.cwd.take().or(old.session.cwd.take());

@@ -2,7 +2,8 @@
 
 /// In a template, `~` is dropped and `{a40}` is 40 random characters: `a` letters and digits, `l`
 /// lower-case letters, `U` capitals and digits, `h` hex, `d` digits, `u` URL-safe and `b` plain
-/// base64. `«»` hold a secret that is not random.
+/// base64, `s` letters, digits and signs. `{p4}` is four words, `{k4}` the same with dashes, `{w}` a
+/// word, a number and a sign, and `{i}` a UUID. `«»` hold a secret that is not random.
 const TEMPLATES: &[&str] = &[
     "sk~-ant-api03-{u93}AA",
     "sk~-proj-{u120}",
@@ -101,13 +102,17 @@ pub struct Secret {
 }
 
 pub fn all(seed: u8) -> Vec<Secret> {
+    fill(TEMPLATES, seed)
+}
+
+pub fn fill(templates: &[impl AsRef<str>], seed: u8) -> Vec<Secret> {
     let mut random = blake3::Hasher::new().update(&[seed]).finalize_xof();
-    let slot = regex::Regex::new(r"\{([alUhdub])(\d+)\}|«(.*?)»").unwrap();
-    let make = |template: &&str| {
+    let slot = regex::Regex::new(r"\{([alUhdubspk]\d+|[wi])\}|«(.*?)»").unwrap();
+    let mut make = |template: &str| {
         let (template, mut parts) = (template.replace('~', ""), Vec::new());
         let text = slot.replace_all(&template, |slot: &regex::Captures| {
-            let part = slot.get(3).map_or_else(
-                || draw(&mut random, &slot[1], slot[2].parse().unwrap()),
+            let part = slot.get(2).map_or_else(
+                || value(&mut random, &slot[1][..1], slot[1][1..].parse().unwrap_or(0)),
                 |fixed| fixed.as_str().to_owned(),
             );
             parts.push(part.clone());
@@ -117,7 +122,27 @@ pub fn all(seed: u8) -> Vec<Secret> {
         parts.drain(..usize::from(template.contains("atlas")));
         Secret { text: text.into_owned(), parts }
     };
-    TEMPLATES.iter().map(make).collect()
+    templates.iter().map(|template| make(template.as_ref())).collect()
+}
+
+fn value(random: &mut blake3::OutputReader, class: &str, len: usize) -> String {
+    const WORDS: &str = "marble otter lantern pickle walrus violet anchor meadow copper tunnel \
+        falcon ginger harbor pebble saddle thunder window river purple monkey";
+    let mut bytes = [0; 2];
+    if "pkw".contains(class) {
+        random.fill(&mut bytes);
+    }
+    let mut words = WORDS.split(' ').cycle().skip(bytes[0].into());
+    match class {
+        "p" => words.take(len).collect::<Vec<_>>().join(" "),
+        "k" => words.take(len).collect::<Vec<_>>().join("-"),
+        "w" => {
+            let (word, sign) = (words.next().unwrap(), b"!#$%*@&?"[usize::from(bytes[1] % 8)]);
+            format!("{}{}{}{}", word[..1].to_uppercase(), &word[1..], bytes[1], char::from(sign))
+        }
+        "i" => [8, 4, 4, 4, 12].map(|len| draw(random, "h", len)).join("-"),
+        _ => draw(random, class, len),
+    }
 }
 
 fn draw(random: &mut blake3::OutputReader, class: &str, len: usize) -> String {
@@ -129,6 +154,7 @@ fn draw(random: &mut blake3::OutputReader, class: &str, len: usize) -> String {
         "d" => letters[26..36].to_owned(),
         "h" => "0123456789abcdef".to_owned(),
         "u" => format!("{letters}-_"),
+        "s" => format!("{letters}!@#$%^&*()-_=+"),
         _ => format!("{letters}+/"),
     };
     let mut bytes = vec![0; len];

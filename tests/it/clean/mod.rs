@@ -1,7 +1,8 @@
-//! Terminal output and blobs. Secrets are in `secrets`.
+//! Terminal output and blobs. Secrets are in `secrets` and `spreading`.
 
 mod made_up;
 mod secrets;
+mod spreading;
 
 use std::borrow::Cow;
 
@@ -11,6 +12,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use snapctx::transcript::{Format, Role, Session, Transcript, Turn};
 use snapctx::{LossKind, Losses, clean};
+
+use crate::chat::Chat;
+use crate::support::Sandbox;
 
 fn cleaned(turns: impl Into<Vec<Turn>>) -> Transcript {
     let mut transcript = Transcript {
@@ -50,7 +54,10 @@ fn output_is_what_a_terminal_would_show() {
         ("\x1b[1;31merror\x1b[0m: no", "error: no"),
         ("10%\r50%\r100%\ndone", "100%\ndone"),
         ("working\r\x1b[Kok", "ok"),
-        ("abcdef\rXY", "XYcdef"),
+        ("Fetching 9% (slow mirror)\rFetching 100%", "Fetching 100%"),
+        ("step 1/3\rstep 2/3\rstep 3/3\rDone", "step 3/3\nDone"),
+        ("⠋ Building\r⠙ Building\r            \rBuilt", "Built"),
+        ("a long state\r\x1b[1Ga\rok", "ok"),
         ("N\x08Na\x08a\x07", "Na"),
         ("a: 1%\nb: 1%\n\x1b[2A\x1b[2Ka: 99%\n\x1b[1Bdone", "a: 99%\nb: 1%\ndone"),
         ("see \x1b]8;;https://example.com\x1b\\the docs\x1b]8;;\x1b\\.", "see the docs."),
@@ -67,11 +74,44 @@ fn output_is_what_a_terminal_would_show() {
 }
 
 #[test]
-fn carriage_returns_in_a_paste_are_line_breaks() {
-    let turns =
-        ["never push\rfix the test", "10%\r50%\r100%"].map(|text| Turn::new(Role::User, text));
-    let texts: Vec<_> = cleaned(turns).turns.into_iter().map(|turn| turn.text).collect();
-    assert_eq!(texts, ["never push\nfix the test", "100%"]);
+fn carriage_returns_that_redraw_nothing_are_line_breaks() {
+    let lines = [
+        "SHOP-11\rSHOP-2050\rSHOP-3",
+        "id,town,sum\r1,Oslo,12%\r2,Rio,7%",
+        "1 2\r3 4",
+        "abcdef\rXY",
+    ];
+    for text in lines {
+        assert_eq!(output(text), text.replace('\r', "\n"));
+    }
+    for text in lines.into_iter().chain(["10%\r50%\r100%", "set A=1\rset A=2", "one\r\x1b[2Ktwo"]) {
+        let paste = cleaned([Turn::new(Role::User, text)]).turns.remove(0).text;
+        assert_eq!(paste, text.replace('\r', "\n").replace("\x1b[2K", ""));
+    }
+}
+
+#[test]
+fn arguments_stay_exact_unless_a_colour_code_hides_a_secret() {
+    let args = [("old", "RED=\"\x1b[31m\"\r\n1%\r2%\x08"), ("new", "RED=\"\x1b[1;31m\"\n")];
+    let call = Turn::call("Edit", args);
+    let transcript =
+        cleaned([call.clone(), Turn::call("Bash", [("c", "PASS\x1b[0mWORD=hunter22")])]);
+    assert_eq!(transcript.turns[0], call);
+    assert_eq!(transcript.turns[1].text, "c: PASSWORD=[redacted: password]");
+
+    let sandbox = Sandbox::new();
+    let input =
+        serde_json::json!({"file_path": "a.sh", "old_string": args[0].1, "new_string": args[1].1});
+    let call = serde_json::json!({"type": "tool_use", "id": "1", "name": "Edit", "input": input});
+    sandbox.write("chat.jsonl", Chat::new("a").user("Make it bold.").assistant(call).jsonl());
+    sandbox.stdout(&["render", "chat.jsonl", "-o", "b", "--images", "always"]);
+    assert!(sandbox.read("b/source.jsonl").contains(r#""RED=\"\u001b[31m\"\r\n1%\r2%\b""#));
+    for shown in [sandbox.stdout(&["show", "b"]), sandbox.stdout(&["show", "b", "--drawn"])] {
+        assert!(
+            shown.contains("[31m") && shown.contains("[1;31m") && !shown.contains('\x1b'),
+            "{shown}"
+        );
+    }
 }
 
 #[test]
@@ -88,13 +128,9 @@ fn an_unfinished_escape_ends_with_its_line() {
 fn crlf_gives_the_same_as_lf() {
     let session = |end: &str| {
         let text = ["a", "", "\x1b[31m\tb\x1b[0m", "1%\r2%", ""].join(end);
-        cleaned([
-            Turn::call("Write", [("content", &text), ("mode", &"w".into())]),
-            Turn::new(Role::Result, text),
-        ])
+        cleaned([Turn::new(Role::User, &text), Turn::new(Role::Result, text)]).turns
     };
     assert_eq!(session("\r\n"), session("\n"));
-    assert_eq!(session("\r\n").turns[0].arg(&["mode"]), Some("w"));
 }
 
 #[test]
@@ -145,6 +181,9 @@ fn hostile_input_is_cleaned_to_the_end() {
         "\x1b[",
         "\x1b[999C\x1b[A",
         "a\r",
+        "kind: Secret\n",
+        "cookie=",
+        "mysql -p ",
         "-----BEGIN PRIVATE KEY-----",
     ];
     for unit in units {
@@ -161,9 +200,7 @@ proptest! {
         text in r#"(\x1b\[[0-9;]{0,3}[mAKCJH]?|\x1b\]|[\x00-\x1f\x7f-\x9f]|\r|\n|password|API_KEY|token|sk-|https://|curl -u |[=:@"'\\ é→]|[a-zA-Z0-9]{1,24}){0,24}"#
     ) {
         let once = cleaned([Turn::new(Role::Result, &text), Turn::call("t", [(&text, &text)])]);
-        for turn in &once.turns {
-            prop_assert!(!turn.text.contains(|c: char| c.is_control() && c != '\n' && c != '\t'));
-        }
+        prop_assert!(!once.turns[0].text.contains(|c: char| c.is_control() && c != '\n' && c != '\t'));
         prop_assert_eq!(&cleaned(once.turns.clone()).turns, &once.turns);
     }
 }

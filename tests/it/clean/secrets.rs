@@ -97,73 +97,50 @@ fn only_the_secret_goes_and_it_is_counted() {
     assert_eq!(transcript.losses.count(LossKind::Secret), 2);
 }
 
+fn texts(file: &str) -> Vec<String> {
+    let lines = file.lines().filter(|line| !line.is_empty() && !line.starts_with("# "));
+    lines.map(|line| line.replace('⏎', "\n")).collect()
+}
+
+/// Nothing of the value is left, and nothing else is touched.
 #[test]
-fn a_weak_password_goes_where_its_place_gives_it_away() {
-    let lines = r#"the password is «hunter2»
-The password is «swordfish».
-my password is "«correct horse battery»"
-The root password for the staging db is: «Tr0ub4dor&3»
-the password was «Winter2024!»
-PASSWORD=«plainword»
-DB_PASSWORD=«admin»
-DB_PASSWORD=«Summer.Time»
-POSTGRES_PASSWORD: «Sword»
-API_TOKEN=«abc123»
-API_KEY=«12345678»
-export API_KEY=«plainword» && make
-STRIPE_KEY="«two words»"
-docker run -e GITHUB_TOKEN=«test» image
-{"env": {"API_KEY": "«plainword»"}}
-  API_KEY: «12345678»
-DB_PASS=«word»
-PASS=«word»
-PASSWORD=«my.secret»
-ENV API_KEY «plainword»
-config.yml:12:  password: «Sword_fish»
-PASSWORD=«secret»
-MYSQL_PWD=«pw»
-DB_PASSWORD=«MY_DOG_REX»
-POSTGRES_PASSWORD: «password»
-  password: «Swordfish»
-password = «BlueHorse»
-password: «secret»
-machine example.com login ada password «swordfish»
-machine example.com password «swordfish» login ada
-default login ada password «swordfish»
-default login ada password "«café»"
-htpasswd -b .htpasswd ada «swordfish»
-htpasswd -c -B -C 10 -b "my file" ada '«open sesame»' && ls
-htpasswd -nbB ada «swordfish» > users
-smbclient //host/share -U ada%«swordfish» -c ls
-smbclient -U 'WORK\ada%«open sesame»' //host/share
-rpcclient --user=WORK\ada%«b» host
-user=ada password=«swordfish» dbname=shop
-requirepass «swordfish»
-mysql --password=«abc»
-cd db && /usr/bin/mysql -u root -p«1234» shop
-sshpass -p «1234» ssh host
-docker login -u me -p «123456»
-mongodump -u ada -p «abc»
-sqlcmd -U sa -P «Hunter2!»
-ldapsearch -x -w «hunter2»
-7z a -p«hunter2» a.7z
-openssl enc -pass pass:«hunter2»
-keytool -list -storepass «hunter2»
-echo 'ada:«hunter2»' | sudo chpasswd
-echo «hunter2» | sudo -S ls
-CREATE USER ada WITH PASSWORD '«swordfish»';
-CREATE USER ada IDENTIFIED BY '«swordfish»';
-Пароль: «hunter2»
-Passwort: «hunter2»
-密码是 «hunter2»"#;
-    for line in lines.lines() {
-        let [before, password, after] = line.split(['«', '»']).collect::<Vec<_>>()[..] else {
-            panic!("{line}")
-        };
-        let kind =
-            if before.contains("TOKEN") || before.contains("KEY") { "secret" } else { "password" };
-        let expected = format!("{before}[redacted: {kind}]{after}");
-        assert_eq!(output(&format!("{before}{password}{after}")), expected);
+fn every_shape_loses_its_secret_and_no_more() {
+    let marker = regex::Regex::new(r"\[redacted: [\w ]+\]=*").unwrap();
+    let (shapes, seeds) = (texts(include_str!("secret.txt")), 10);
+    let mut missed = vec![Vec::new(); shapes.len()];
+    for seed in 0..seeds {
+        for (Secret { text, parts }, missed) in made_up::fill(&shapes, seed).iter().zip(&mut missed)
+        {
+            let gone = parts.iter().rfold(text.clone(), |text, part| {
+                let (before, after) = text.rsplit_once(part).unwrap();
+                format!("{before}\0{}", after.trim_start_matches('='))
+            });
+            if marker.replace_all(&output(text), "\0") != gone.replace("\0\0", "\0") {
+                missed.push(output(text));
+            }
+        }
+    }
+    // Random characters now and then read as words or as code.
+    let count = missed.concat().len();
+    println!("{count} missed of {} shapes, {seeds} values each", shapes.len());
+    missed.retain(|missed| !missed.is_empty());
+    assert!(count * 200 < shapes.len() * usize::from(seeds), "{missed:#?}");
+    assert!(missed.iter().all(|missed| missed.len() < 4), "{missed:#?}");
+}
+
+#[test]
+fn one_match_swallows_little() {
+    let long = "and then some more words ".repeat(100);
+    let hashes =
+        (0..3u8).map(|n| format!("\n\nsome text\n\n{}", blake3::hash(&[n]))).collect::<String>();
+    let key = made_up::fill(&["-----BEGIN PRIVATE~ KEY-----\n{b64}\n{b64}"], 0).remove(0).text;
+    for (secret, rest) in [
+        ("PASSWORD=\"hunter22", format!(" {long}\"")),
+        ("{password:\"hunter22", "\",user:\"ada\"}".repeat(9)),
+        ("db?password=hunter22", "&user=ada&port=5432".into()),
+        (&key, hashes),
+    ] {
+        assert!(output(&format!("{secret}{rest}")).ends_with(&format!("]{rest}")), "{secret}");
     }
 }
 
@@ -194,14 +171,6 @@ fn the_name_of_an_argument_is_context() {
 }
 
 #[test]
-fn a_secret_seen_once_goes_everywhere() {
-    let value = &blake3::hash(b"deploy").to_hex()[..32];
-    let turns = [format!("it printed {value}"), format!("DEPLOY_TOKEN={value}")];
-    let transcript = cleaned(turns.map(|text| Turn::new(Role::Result, text)));
-    assert_eq!(transcript.turns[0].text, "it printed [redacted: secret]");
-}
-
-#[test]
 fn titles_and_paths_are_cleaned_too() {
     let token = made_up::all(1).remove(0).text;
     let mut transcript = cleaned([Turn::result("Write", None, false, "ok")]);
@@ -214,85 +183,13 @@ fn titles_and_paths_are_cleaned_too() {
 
 #[test]
 fn hashes_code_and_placeholders_stay() {
-    let harmless = r#"commit 9fceb02d0ae598e95dc970b74767f19372d61af8
-9fceb02 Rotate the token: 3e1f0aa follows
-request_id: 3f2b8c1e-7d4a-4e9b-a6c5-0d1e2f3a4b5c
-"key": "3f2b8c1e-7d4a-4e9b-a6c5-0d1e2f3a4b5c"
-checksum = "5a15f179cd60c4584b8a8c596927aadc462e27f2ca70c04e0071964a73ba7a75"
-"integrity": "sha512-v2kDEe57lecTulaDIuNTPy3Ry4gLGJ6Z1O3vE1krgXZNrsQ+LFTGHVxVjcXPs17LhbZVGedAJv8XZ1tvj5FvSg=="
-golang.org/x/oauth2 v0.21.0 h1:tsimM75w1tF/uws5rbeHzjWxEqMdjOgD8YSk5fDy3Fs=
-"js-tokens": "^4.0.0", "next-auth": "5.0.0-beta.25", "jsonwebtoken": "9.0.2"
-cache key: 9fceb02d0ae598e95dc970b74767f19372d61af8
-token = getToken()
-pwd = os.getcwd()
-let secret = vec![0u8; 32];
-let key_pair = Ed25519KeyPair::generate();
-const STATUS_WRONG_PASSWORD: NTSTATUS = 0xC000006A;
-const url = `postgres://${user}:${pw}@db`
-password = request.form["password"]
-password: string;
-  password: hashedPassword,
-  password: Optional[str] = None
-connect(user=user, password=db_password)
-Token: auth.BearerToken,
-const apiKey = process.env.OPENAI_API_KEY;
-const tokenVariable = "GITHUB_TOKEN"
-secret: ${{ secrets.DEPLOY_KEY }}
-API_KEY=your-api-key-here
-OPENAI_API_KEY=sk-xxxxxxxxxxxxxxxxxxxxxxxx
-export GITHUB_TOKEN=$(gh auth token)
-DB_PASSWORD=$DB_PASSWORD
-API_KEY=<key> API_TOKEN=<api token> SECRET_KEY=your_key_here AUTH_TOKEN=token-goes-here
-API_KEY=OPENAI_API_KEY TOKEN=`cat file` API_KEY= make
-API_KEY=getKey() SECRET=process.env.SECRET SSH_KEY=~/.ssh/deploy
-dict(API_KEY=api_key, TOKEN=token)
-line.startsWith("API_KEY=") || grep "TOKEN=" .env | cut -d"=" -f2
-USE_AUTH=basic SORT_KEY=name MAX_TOKEN=4096 API_TOKEN=false KEY=value PASS=12 FAIL=0
-const THEME_KEY = "theme", ACCESS_TOKEN = "access_token", BAD_TOKEN = "Try again";
-export ANTHROPIC_API_KEY=sk-ant-...
-API_KEY: string
-const ERROR_WRONG_PASSWORD: WIN32_ERROR = 1323u32;
-TLS_KEY=server.pem
-src/user.ts:12:  password: string;
-API_KEY = None
-  password: String
-  password: SecretStr
-  password: Required
-The default login and password are in the manual, as is the login page password field.
-htpasswd -c .htpasswd ada && htpasswd -D .htpasswd bob
-htpasswd -b .htpasswd ada $PASSWORD
-smbclient -U ada%$PASSWORD && psql -U ada%b && smbclient -U ada //host/100%
-password: <your password>
-"password": "Enter your password"
-Password: ********
-Authorization: Bearer $TOKEN
-postgres://user:password@localhost:5432/db
-https://registry.npmjs.org:443/@types/node
-git@github.com:owner/repo.git ssh://git@host:22/repo
-PWD=/home/dev/shop
-max_tokens: 4096, token_count=12345678
---- PASS: TestTokenRefresh2 (0.00s)
-The password is stored in the keychain, and the token is refreshed.
-The password is incorrect.
-If the password is missing, or the password for this account was expired, ask again.
-error: password is required
-密码是必填项
-cargo test login -p auth && find / -name mysql -print && cd mongo && install -p a b
-docker run --name mongo -p 27017:27017 mongo
-DB_PASSWORD=settings.db_password
-DB_PASSWORD: Database password for the shop
-The --username and --password options are gone.
-pip install sk-learn-is-not-the-right-package-name task-9fceb02d0ae598e95dc970b7
-hf_hub_download_with_retries_and_backoff npm_config_cache
-if key.starts_with("-----BEGIN PRIVATE KEY-----") && key.ends_with("-----END PRIVATE KEY-----")
-docker run -u 1000:1000 -p 3306:3306 mysql && mkdir -p build/out
-src/auth/token.rs:123:fn parse_v2() {"#;
-    for line in harmless.lines() {
-        assert_eq!(output(line), line);
-    }
+    let harmless = texts(include_str!("harmless.txt"));
+    println!("{} harmless texts", harmless.len());
+    let altered: Vec<_> = harmless.iter().filter(|text| output(text) != **text).collect();
+    assert!(altered.is_empty(), "{altered:#?}");
 }
 
-/// The corpus was redacted before it was published, so each of these is false or a test's dummy.
+/// The corpus was redacted before it was published, so each of these is a dummy given as a secret.
 /// With `--nocapture` this lists them.
 #[test]
 #[ignore = "needs SNAP_CORPUS"]
@@ -312,5 +209,5 @@ fn little_is_redacted_in_the_corpus() {
         count += after.losses.count(LossKind::Secret);
     }
     println!("{count} redactions");
-    assert!(count <= 20);
+    assert!(count <= 1);
 }

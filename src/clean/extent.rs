@@ -1,0 +1,84 @@
+//! Where a value ends. Each function looks a bounded way, which keeps hostile input linear and
+//! limits what one match can swallow.
+
+use super::rules::PROGRAM;
+use super::values::{Look, look};
+use super::words::{senses, words};
+
+/// No value is longer. What is longer and encoded is a blob.
+const MAX_VALUE_BYTES: usize = 1024;
+
+/// The rest of the line, which may end in an escape, as in a JSON string.
+pub fn line(text: &str) -> &str {
+    let text = &text[..text.floor_char_boundary(MAX_VALUE_BYTES)];
+    let is_end = |at: &usize| !matches!(text.as_bytes()[*at..], [b'\\', next, ..] if next != b'n');
+    &text[..memchr::memchr3_iter(b'\n', b'\r', b'\\', text.as_bytes())
+        .find(is_end)
+        .unwrap_or(text.len())]
+}
+
+/// What is inside the quotes that open `text`. They may be escaped, as in JSON inside JSON.
+pub fn quoted(text: &str) -> Option<&str> {
+    let text = text.strip_prefix(['b', 'r', 'u', 'f', 'L', 'N', '@']).unwrap_or(text);
+    let escapes = text.bytes().take(8).take_while(|&byte| byte == b'\\').count();
+    let quote = *text.as_bytes().get(escapes).filter(|byte| b"\"'`".contains(byte))?;
+    let rest = &text[escapes + 1..];
+    let rest = until(&rest[..rest.floor_char_boundary(MAX_VALUE_BYTES)], b"\n");
+    let inside = |at: usize| rest[..at].trim_end_matches('\\');
+    let end =
+        memchr::memchr_iter(quote, rest.as_bytes()).find(|&at| at - inside(at).len() <= escapes);
+    // With no end, the quote closed something else, or the line was cut short.
+    Some(end.map_or_else(|| word(rest), inside))
+}
+
+/// The unquoted value that opens `text`, without the punctuation around it.
+pub fn word(text: &str) -> &str {
+    let bytes = &text.as_bytes()[..text.floor_char_boundary(MAX_VALUE_BYTES)];
+    let is_end = |at: &usize| match &bytes[*at..] {
+        [..=b' ' | 0xe2 | 0xe3 | 0xef, ..] | [b'<', b'/', ..] => true,
+        [b'\\', next, ..] => b"nrt\"'\\\n".contains(next),
+        [b'"' | b'\'' | b'`', ..] => true,
+        // The next setting of a query, a connection string or a list.
+        [sign @ (b'&' | b';' | b','), rest @ ..] if *sign == b';' || !rest.starts_with(b" ") => {
+            let in_name = |byte: &&u8| byte.is_ascii_alphabetic() || b"_- ".contains(byte);
+            let name = rest.iter().take(32).take_while(in_name).count();
+            name > 1 && matches!(rest.get(name), Some(b'=' | b':'))
+        }
+        _ => false,
+    };
+    let whole = &text[..(0..bytes.len()).find(is_end).unwrap_or(bytes.len())];
+    let bare =
+        if whole.ends_with("...") { whole } else { whole.trim_end_matches([',', ';', '.', ':']) };
+    // A bracket at the end closes something around the value, unless it opened inside.
+    if bare.contains(['{', '[', '(']) { bare } else { bare.trim_end_matches([')', '}', ']']) }
+}
+
+pub fn argument(text: &str) -> &str {
+    quoted(text).unwrap_or_else(|| until(line(text), b" \t\"'`\\").trim_end_matches(';'))
+}
+
+/// The rest of the line or clause, if it is several plain words and no command.
+pub fn phrase(text: &str) -> Option<&str> {
+    let phrase = until(line(text), b"#,\";").trim_end_matches([' ', '.']);
+    let phrase = phrase.split(". ").next()?;
+    let (first, later) = phrase.split_once(' ')?;
+    let is_plain = phrase.chars().all(|c| c.is_alphanumeric() || " !-".contains(c));
+    let is_command = phrase.contains(" -") || senses(words(later).next()?) & PROGRAM != 0;
+    (is_plain && !is_command && !first.is_empty() && look(first) < Look::Id).then_some(phrase)
+}
+
+pub fn until<'a>(text: &'a str, ends: &[u8]) -> &'a str {
+    &text[..text.bytes().position(|byte| ends.contains(&byte)).unwrap_or(text.len())]
+}
+
+pub fn behind(text: &str, to: usize, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(to.saturating_sub(bytes))..to]
+}
+
+pub fn trim<'a>(text: &'a str, these: &[u8]) -> &'a str {
+    &text[text.bytes().take(64).take_while(|byte| these.contains(byte)).count()..]
+}
+
+pub fn trim_end<'a>(text: &'a str, these: &[u8]) -> &'a str {
+    &text[..text.len() - text.bytes().rev().take(16).take_while(|it| these.contains(it)).count()]
+}
