@@ -382,7 +382,7 @@ fn specstory_shows_each_clients_edits_in_its_own_way() {
 }
 
 #[test]
-fn a_command_that_specstory_shows_may_hold_a_code_block() {
+fn a_command_or_output_that_specstory_shows_may_hold_a_code_block() {
     let command = "cat > a.md <<EOF\n```sh\nmake\n```\nText.\n```\nplain\n```\nEOF";
     let call = format!(
         "<tool-use data-tool-type=\"shell\" data-tool-name=\"exec_command\"><details>\n\
@@ -391,6 +391,10 @@ fn a_command_that_specstory_shows_may_hold_a_code_block() {
     );
     let session = specstory(&["_**Agent**_", &call]);
     assert_eq!(outline(&session), [format!("call: command:\n{command}"), "result: ok".into()]);
+    let output = "# Notes\n```sh\nmake\n```\nText.";
+    let call = format!("Tool use: **exec_command** `cat a.md`\n\n```\n{output}\n```");
+    let session = specstory(&["_**Agent**_", &call, "_**Agent**_\n\nRead."]);
+    assert_eq!(outline(&session)[1..], [format!("result: {output}"), "assistant: Read.".into()]);
 }
 
 #[test]

@@ -118,7 +118,9 @@ fn call(lines: &[&str]) -> Option<usize> {
                 count += match *line {
                     "" | "Result:" | "Error:" => 1,
                     _ if line.starts_with("<details") => return Some(count + details(rest)),
-                    _ if line.starts_with("```") => fenced(rest).unwrap_or(1),
+                    _ if line.starts_with("```") => {
+                        fenced(rest).unwrap_or_else(|| to_last_fence(rest))
+                    }
                     _ if line.starts_with('`') && line.ends_with('`') => 1,
                     _ if line.starts_with("Read file: ") => 1,
                     _ => break,
@@ -141,6 +143,12 @@ fn result_label(lines: &[&str]) -> Option<usize> {
         }
     }
     None
+}
+
+/// How many lines output takes that holds fences of its own: up to the last in its message.
+fn to_last_fence(lines: &[&str]) -> usize {
+    let end = through(lines, |line| is_heading(line) || line.starts_with("Tool use: **"));
+    lines[..end].iter().rposition(|line| fence(line).is_some()).map_or(1, |at| at + 1)
 }
 
 fn is_heading(line: &str) -> bool {
