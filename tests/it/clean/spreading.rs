@@ -64,7 +64,7 @@ fn turns_added_in_pieces_come_out_as_if_added_at_once() {
 fn join(sandbox: &Sandbox, first: &str, second: &str) {
     sandbox.write("a.jsonl", Chat::new("a").user(first).reply("Noted.").jsonl());
     sandbox.stdout(&["render", "a.jsonl", "-o", "a", "--pin", first]);
-    let message = sandbox.stdout(&["prompt", "a"]);
+    let message = sandbox.json(&["prompt", "a"])["content"].take();
     sandbox.write("b.jsonl", Chat::new("b").user(message).user(second).reply("Done.").jsonl());
     sandbox.stdout(&["render", "b.jsonl", "-o", "b"]);
 }
@@ -79,6 +79,7 @@ fn a_secret_named_in_a_later_session_goes_in_the_turns_that_it_joins() {
     join(&sandbox, &format!("Try {value} on staging."), &format!("API_KEY={value}"));
     assert!(holds(&sandbox, "a", &value) && !holds(&sandbox, "b", &value));
     let shown = sandbox.stdout(&["show", "b"]);
+    assert!(shown.contains("A new session began here"), "{shown}");
     assert!(shown.contains("Try [redacted: secret] on staging.") && shown.contains("Noted."));
 
     // Its own bundle still stands in for the older one, though that turn has changed.
