@@ -12,13 +12,13 @@ use rayon::prelude::*;
 use super::Input;
 use crate::bundle::subagents::{Held, Subagents};
 use crate::bundle::{Folder, Subagent};
-use crate::clean;
+use crate::clean::Cleaner;
 use crate::error::Result;
 use crate::lookup::TurnRange;
 use crate::loss::{LossKind, Losses};
 use crate::message::Origin;
 use crate::transcript::subagents::{self, Found};
-use crate::transcript::{Action, Role, Transcript, Turn, TurnNo};
+use crate::transcript::{Action, Format, Role, Transcript, Turn, TurnNo};
 
 /// How much of a task's first line names the subagent.
 const TASK_BYTES: usize = 160;
@@ -28,8 +28,8 @@ const TASK_BYTES: usize = 160;
 struct Entry {
     held: Option<Held>,
     found: Option<Found>,
-    /// Its turns before and after it was cleaned alone, if it has been read.
-    read: Option<[Transcript; 2]>,
+    /// Its turns, if this render has read them.
+    read: Option<Transcript>,
 }
 
 /// `own` is the session's own bundle, if it has one.
@@ -43,24 +43,16 @@ pub(super) fn clean_together(
         Input::Path(path) => subagents::near(path, session),
         Input::Bytes(bytes) => subagents::among(bytes, session),
     };
+    let mut cleaner = Cleaner::default();
+    cleaner.transcript(session);
     if stored.list.is_empty() && found.is_empty() {
-        clean::transcript(session);
         return Ok(Subagents::default());
     }
     let mut entries = entries(stored.list, found);
-    let raw = session.clone();
-    clean::transcript(session);
-    entries.par_iter_mut().filter(|entry| entry.is_stale()).for_each(|entry| entry.read(&raw));
-    let read = entries.iter().filter_map(|entry| entry.read.as_ref().map(|[_, clean]| clean));
-    let redactions: u64 = read.chain([&*session]).map(|it| it.losses.count(LossKind::Secret)).sum();
-    if redactions > 0 {
-        if redactions != stored.redactions {
-            let unread = entries.par_iter_mut().filter(|entry| entry.read.is_none());
-            unread.for_each(|entry| entry.read(&raw));
-        }
-        share_secrets(raw, session, &mut entries);
+    let mut redactions = read_and_clean(&mut entries, Entry::is_stale, session, &mut cleaner);
+    if redactions > 0 && redactions != stored.redactions {
+        redactions = read_and_clean(&mut entries, |it| it.read.is_none(), session, &mut cleaner);
     }
-
     entries.par_iter_mut().for_each(|entry| entry.hold(&session.turns));
     for Entry { held, found, .. } in &entries {
         match (held, found) {
@@ -116,23 +108,19 @@ impl Entry {
         })
     }
 
-    fn read(&mut self, session: &Transcript) {
-        let from_client = self.found.as_ref().and_then(|found| found.read().ok());
-        if from_client.is_none() && self.held.is_some() {
+    /// From the client's file, or else from the bundle.
+    fn read(&mut self, format: Format) -> Option<&mut Transcript> {
+        self.read = self.found.as_ref().and_then(|found| found.read().ok());
+        if let (None, Some(held)) = (&self.read, &self.held) {
             self.found = None;
+            self.read = held.stored_turns().map(|turns| with_turns(format, turns));
         }
-        let raw =
-            from_client.or_else(|| Some(with_turns(session, self.held.as_ref()?.stored_turns()?)));
-        self.read = raw.map(|raw| {
-            let mut cleaned = raw.clone();
-            clean::transcript(&mut cleaned);
-            [raw, cleaned]
-        });
+        self.read.as_mut()
     }
 
     /// Puts what was read in place of what was stored.
     fn hold(&mut self, parent: &[Turn]) {
-        let Some([_, mut read]) = self.read.take() else { return };
+        let Some(mut read) = self.read.take() else { return };
         let about = match &self.found {
             Some(Found { id, stamp, .. }) => {
                 drop_inherited(&mut read.turns, parent);
@@ -156,10 +144,10 @@ impl Entry {
     }
 }
 
-/// A transcript of the session's format that has nothing but these turns.
-fn with_turns(session: &Transcript, turns: Vec<Turn>) -> Transcript {
+/// A transcript that has nothing but these turns.
+fn with_turns(format: Format, turns: Vec<Turn>) -> Transcript {
     Transcript {
-        format: session.format,
+        format,
         session: Default::default(),
         turns,
         context_start: 0,
@@ -169,24 +157,26 @@ fn with_turns(session: &Transcript, turns: Vec<Turn>) -> Transcript {
     }
 }
 
-/// Cleans all as one history. Each keeps the count of losses that it had alone, and the session adds
-/// the secrets that only a subagent gave away.
-fn share_secrets(mut all: Transcript, session: &mut Transcript, entries: &mut [Entry]) {
-    let mut read: Vec<_> = entries.iter_mut().filter_map(|entry| entry.read.as_mut()).collect();
-    if read.is_empty() {
-        return;
+/// Reads and cleans the `wanted` entries, and takes their secrets out of all that has been read.
+/// Returns how many secrets have been redacted in all of that.
+fn read_and_clean(
+    entries: &mut [Entry],
+    wanted: fn(&Entry) -> bool,
+    session: &mut Transcript,
+    cleaner: &mut Cleaner,
+) -> u64 {
+    let new = entries.par_iter_mut().filter(|entry| wanted(entry));
+    let new: Vec<_> = new.filter_map(|entry| entry.read(session.format)).collect();
+    new.into_iter().for_each(|subagent| cleaner.transcript(subagent));
+    if let Some(title) = &mut session.session.title {
+        cleaner.redact(title, &mut session.losses);
     }
-    read.iter_mut().for_each(|[raw, _]| all.turns.append(&mut raw.turns));
-    clean::transcript(&mut all);
-    for [_, cleaned] in read.into_iter().rev() {
-        cleaned.turns = all.turns.split_off(all.turns.len() - cleaned.turns.len());
-    }
-    let markers = |turns: &[Turn]| -> usize {
-        turns.iter().map(|turn| turn.text.matches("[redacted: ").count()).sum()
-    };
-    let more = markers(&all.turns).saturating_sub(markers(&session.turns));
-    session.losses.add(LossKind::Secret, more as u64);
-    (session.turns, session.session) = (all.turns, all.session);
+    let all = entries.iter_mut().filter_map(|entry| entry.read.as_mut()).chain([session]);
+    let redacted = all.map(|Transcript { turns, losses, .. }| {
+        cleaner.redact_turns(turns, losses);
+        losses.count(LossKind::Secret)
+    });
+    redacted.sum()
 }
 
 /// A fork starts with a copy of its parent's history, which is there to be looked up already.
