@@ -118,7 +118,7 @@ pub fn is_placeholder(value: &str) -> bool {
     };
     is_variable
         || is_template.is_some_and(|(name, _)| name.len() > 2 && is_wordy(name) && is_name(name))
-        || ["**", "...", "…", "•••", "ENC["].iter().any(|mask| value.contains(mask))
+        || ["***", ":**", "...", "…", "•••", "ENC["].iter().any(|mask| value.contains(mask))
         || words(value).any(is_hint)
         || senses(value) & (STAND_IN | TYPE) != 0
         || !value.contains(char::is_alphanumeric)
@@ -160,11 +160,10 @@ fn is_code(value: &str) -> bool {
     } else if matches!(rest, "" | "!") {
         (is_constant || path.contains('.') && all & HOLDER != 0) && is_wordy(path)
     } else {
-        let is_plain =
-            (value.len() < 12 || rest.ends_with(">>")) && !value.contains(['@', '#', '$', '%']);
+        let is_plain = value.len() < 12 || rest.ends_with(">>") || path.len() > 3 && is_wordy(path);
         opens.iter().any(|sign| rest.starts_with(sign))
             && !trim(rest, b"=").is_empty()
-            && (is_plain || path.len() > 3 && is_wordy(path) || is_wordy(value))
+            && (is_plain && !value.contains(['@', '#', '$', '%', '^']) || is_wordy(value))
     }
 }
 
