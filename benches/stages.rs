@@ -58,7 +58,7 @@ fn text(c: &mut Criterion) {
         b.iter(|| frame::layout(&document, model.profile, model.frame, usize::MAX));
     });
     for (name, total) in [("plan, all fits", model.default_budget()), ("plan, two frames", 7000)] {
-        let budget = Budget { total, text: 0 };
+        let budget = Budget { total, ..Budget::default() };
         let plan = || plan::frames(&transcript, &model, model.profile, model.frame, budget);
         group.bench_function(name, |b| b.iter(|| plan().unwrap()));
     }
@@ -66,7 +66,7 @@ fn text(c: &mut Criterion) {
 
 fn drawing(c: &mut Criterion) {
     let (transcript, model) = (cleaned(), Settings::default().model(Some(MODEL)));
-    let budget = Budget { total: model.default_budget(), text: 0 };
+    let budget = Budget { total: model.default_budget(), ..Budget::default() };
     for profile in Profile::ALL {
         let plan = plan::frames(&transcript, &model, profile, model.frame, budget).unwrap();
         let page = &plan.pages[0];

@@ -229,7 +229,10 @@ impl<'a> Job<'a> {
     }
 
     fn plan(&self, handoff: &str) -> Result<Plan> {
-        let budget = Budget { total: self.budget_tokens, text: self.reserve_tokens(handoff) };
+        let text = self.reserve_tokens(handoff);
+        let as_it_is = self.wording(self.legend(), self.excerpts.text(1, &[]));
+        let idle = text.saturating_sub(self.text_tokens(&as_it_is, &[], handoff));
+        let budget = Budget { total: self.budget_tokens, text, idle };
         plan::frames(self.transcript, self.model, self.profile, self.size, budget)
     }
 

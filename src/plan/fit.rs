@@ -123,6 +123,17 @@ impl Fitter<'_> {
         last > self.weight_of(frames * RECENT) && self.fits_after(boundary, frames * SLIM)
     }
 
+    /// Whether the history seems to end so, by weight alone.
+    pub fn ends_on_outsize_turn(&self) -> bool {
+        let (frames, mut after) = (self.room.steady_frames().0, 0);
+        let mut newest_first = self.turns().iter().rev().map(weight);
+        let last_large = newest_first.find(|weight| {
+            after += weight;
+            after > self.weight_of(frames * SLIM)
+        });
+        frames > 0.0 && last_large.is_some_and(|weight| weight > self.weight_of(frames * RECENT))
+    }
+
     /// The last few turn counts at which the weight so far passes a multiple of `step`.
     fn grid(&self, step: u64) -> Vec<usize> {
         let mut passed = 0;

@@ -17,12 +17,14 @@ use crate::transcript::{Transcript, TurnNo};
 use crate::{Error, Losses, Result};
 
 /// The tokens that a message may take, and how many of them are spoken for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Budget {
     /// For the whole message.
     pub total: u64,
     /// For its text, which is never cut. Frames stay steadiest if this never falls between turns.
     pub text: u64,
+    /// How much of `text` is only held for the last turns to grow into.
+    pub idle: u64,
 }
 
 /// What the frames hold.
@@ -66,7 +68,12 @@ pub fn frames(
     // Doubled, since the text that goes with frames may grow with the budget, up to half of it.
     let enough = budget.text.saturating_add(room.frame_tokens).saturating_mul(2);
     let frame_tokens = room.frame_tokens;
-    let fitter = fit::Fitter { transcript, model, profile, size, room };
+    let mut fitter = fit::Fitter { transcript, model, profile, size, room };
+    // Just after an outsize turn, more of that turn is worth more than steady frames.
+    if fitter.ends_on_outsize_turn() {
+        let text = budget.text.saturating_sub(budget.idle);
+        fitter.room = room::Room::new(model, profile, size, Budget { text, ..budget })?;
+    }
     fitter.whole().or_else(|| fitter.cut()).ok_or_else(|| {
         Error::Budget(format!(
             "a budget of {} tokens is too small: the handoff, the user's words and the last turns \

@@ -40,7 +40,7 @@ fn session(rounds: u32) -> Vec<Turn> {
 fn in_frames(turns: Vec<Turn>, model: &Model, frames: u64) -> Plan {
     let with_label = model.frame_tokens(SMALL) + 30;
     let total = frames * with_label;
-    let budget = Budget { total, text: 0 };
+    let budget = Budget { total, ..Budget::default() };
     plan::frames(&transcript(turns), model, Profile::Balanced, SMALL, budget).unwrap()
 }
 
@@ -87,14 +87,35 @@ fn a_result_that_just_overflows_loses_little_and_leaves_little_room_unused() {
     ];
     let history = transcript(turns);
     let within = |total| {
-        plan::frames(&history, &reader, Profile::Balanced, SMALL, Budget { total, text: 0 })
-            .unwrap()
+        plan::frames(
+            &history,
+            &reader,
+            Profile::Balanced,
+            SMALL,
+            Budget { total, ..Budget::default() },
+        )
+        .unwrap()
     };
     let whole = within(100_000).tokens;
     for percent in [60, 75, 97] {
         let Keep::Ends(bytes) = within(whole * percent / 100).keep[2] else { panic!("{percent}") };
         assert!(bytes as u64 > 240 * percent * 7 / 10, "{bytes} bytes in {percent}%");
     }
+}
+
+#[test]
+fn a_large_result_is_cut_little_or_not_at_all_by_a_budget_near_its_size() {
+    let chat = Chat::new("s").user("Read the log.").shell("cat log", &filler("log", 150_000));
+    let session = chat.reply("Read.").jsonl();
+    let history = pipeline::load(Input::Bytes(session.as_bytes()), None).unwrap().transcript;
+    let within = |budget_tokens| {
+        let options = Options { budget_tokens, ..Options::default() };
+        pipeline::prepare(&history, &options, None, None).unwrap().manifest
+    };
+    let whole = within(None).tokens.message();
+    assert_eq!(within(Some(whole + 100)).cuts, []);
+    let cuts = within(Some(whole - 100)).cuts;
+    assert!(cuts[0].ends.unwrap() > 120_000, "{cuts:?}");
 }
 
 #[test]
@@ -178,7 +199,7 @@ fn a_routes_limits_on_images_and_bytes_leave_room_for_the_user() {
     assert!((2..=3).contains(&pages.len()) && bytes < 270_000, "{} frames, {bytes}", pages.len());
 
     for limit in ["image_bytes = 9000", "images = 0", "edge = 400"] {
-        let budget = Budget { total: 9000, text: 0 };
+        let budget = Budget { total: 9000, ..Budget::default() };
         let planned =
             plan::frames(&transcript(session(1)), &limited(limit), Profile::Large, SMALL, budget);
         assert!(planned.err().unwrap().to_string().contains("route `anthropic`"), "{limit}");
