@@ -2,14 +2,13 @@
 
 mod lineage;
 
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::path::Path;
 
 use ruzstd::decoding::StreamingDecoder;
 
-use super::json::Json;
-use super::{Action, Format, MAX_BYTES, Role, Session, Transcript, Turn, parse, read, too_large};
+use super::{Format, MAX_BYTES, Role, Session, Transcript, parse, read, too_large};
 use crate::error::{Error, IoContext, Result};
 
 /// How much of each end of a file [`peek`] reads.
@@ -18,15 +17,11 @@ const PEEK_BYTES: u64 = 128 << 10;
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 
 /// Reads a transcript file, as [`read`] does, also if it is compressed with Zstandard. A Codex
-/// rollout gets the history that it inherits from others. The edits of Claude Code subagents whose
-/// files lie beside it count as its own.
+/// rollout gets the history that it inherits from others.
 pub fn read_file(path: &Path, format: Option<Format>) -> Result<Transcript> {
     let (bytes, losses) = lineage::with_bases(path, load(path)?)?;
     let mut transcript = read(&bytes, format).map_err(|error| in_file(path, error))?;
     transcript.losses.merge(&losses);
-    if transcript.format == Format::ClaudeCode {
-        add_subagent_edits(path, &mut transcript);
-    }
     Ok(transcript)
 }
 
@@ -95,62 +90,6 @@ fn ends(mut file: impl Read + Seek) -> Option<Vec<u8>> {
     head.truncate(memchr::memrchr(b'\n', &head).filter(|_| !head.starts_with(&ZSTD_MAGIC))?);
     head.extend(&tail[memchr::memchr(b'\n', &tail).unwrap_or(tail.len())..]);
     Some(head)
-}
-
-/// Credits each subagent's edits to the result of the call that started it.
-fn add_subagent_edits(path: &Path, transcript: &mut Transcript) {
-    let turns = &transcript.turns;
-    let call = |result: &Turn| turns.get(result.call_turn()? as usize - 1);
-    let reports: Vec<(usize, &Turn)> = (turns.iter().enumerate())
-        .filter_map(|(at, turn)| Some((at, call(turn)?)))
-        .filter(|(_, call)| call.action() == Action::Delegate)
-        .collect();
-    let Some(&(last_report, _)) = reports.last() else { return };
-
-    let mut edits = Vec::new();
-    for file in subagent_files(path, transcript.session.id.as_deref().unwrap_or_default()) {
-        let Ok(subagent) = load(&file).and_then(|bytes| read(&bytes, None)) else { continue };
-        let task = subagent.turns.first().map(|turn| turn.text.trim());
-        let report = reports.iter().find(|(_, call)| call.arg(&["prompt"]).map(str::trim) == task);
-        let at = report.map_or(last_report, |&(at, _)| at);
-        edits.extend(subagent.files_changed().into_iter().map(|path| (at, path.to_owned())));
-    }
-    for (at, path) in edits {
-        if let Some(tool) = &mut transcript.turns[at].tool {
-            tool.changed.push(path);
-        }
-    }
-}
-
-/// Recent releases keep subagents in a folder of the session's; older ones, next to every session.
-fn subagent_files(session: &Path, id: &str) -> Vec<PathBuf> {
-    let agents_in = |folder: &Path| {
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        let files = entries.filter(|entry| {
-            entry
-                .file_name()
-                .to_str()
-                .is_some_and(|name| name.starts_with("agent-") && name.ends_with(".jsonl"))
-        });
-        files.map(|entry| entry.path()).filter(|path| path.is_file()).collect::<Vec<_>>()
-    };
-    let beside = session.with_file_name(".");
-    let mut files = agents_in(&session.with_extension("").join("subagents"));
-    if files.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') {
-        files = agents_in(&beside.join(id).join("subagents"));
-    }
-    let shared = [beside.join("subagents"), beside].map(|folder| agents_in(&folder));
-    files.extend(shared.into_iter().flatten().filter(|file| names_session(file, id)));
-    files.sort();
-    files
-}
-
-/// Whether the file's first record belongs to this session.
-fn names_session(path: &Path, id: &str) -> bool {
-    let mut line = String::new();
-    let read =
-        File::open(path).and_then(|file| BufReader::new(file.take(MAX_BYTES)).read_line(&mut line));
-    read.is_ok() && Json::parse(&line).is_ok_and(|record| record.get("sessionId").word() == id)
 }
 
 #[cfg(test)]

@@ -147,7 +147,9 @@ fn a_subagents_edits_count_when_its_file_is_beside_the_session() {
     let nested = sandbox.write("s1/subagents/agent-7.jsonl", subagent("s1", "new.rs"));
     sandbox.write("agent-8.jsonl", subagent("s1", "old.rs"));
     sandbox.write("agent-9.jsonl", subagent("s2", "foreign.rs"));
-    let transcript = transcript::read_file(&sandbox.write("s1.jsonl", parent), None).unwrap();
+    let transcript = snapctx::load(snapctx::Input::Path(&sandbox.write("s1.jsonl", parent)), None)
+        .unwrap()
+        .transcript;
     assert_eq!(transcript.turns[1].changed(), ["old.rs", "new.rs"]);
 
     let alone = transcript::read_file(&nested, None).unwrap();
