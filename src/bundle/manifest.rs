@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::frame::{Profile, Size};
-use crate::loss::Losses;
+use crate::loss::{LossKind, Losses};
 use crate::plan::Cut;
 use crate::transcript::{Format, Role, Session, Transcript, TurnNo, Usage};
 
@@ -46,7 +46,9 @@ pub struct Manifest {
 impl Manifest {
     /// Whether the message carries every turn in full.
     pub fn is_whole(&self) -> bool {
-        self.cuts.is_empty() && self.history != History::Omitted
+        self.cuts.is_empty()
+            && self.history != History::Omitted
+            && self.losses.count(LossKind::MissingHistory) == 0
     }
 }
 

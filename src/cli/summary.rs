@@ -6,7 +6,6 @@ use std::path::Path;
 use crate::bundle::{Folder, History, Manifest, names};
 use crate::client::Client;
 use crate::handoff::Handoff;
-use crate::loss::LossKind;
 use crate::message::shell_word;
 use crate::model::Model;
 use crate::numbers::thousands;
@@ -33,7 +32,7 @@ pub fn of(manifest: &Manifest, model: &Model, bundle: &Path) -> String {
         if model.input_price(1).is_some() { "; prices are for one uncached read" } else { "" };
     let _ = writeln!(text, "  (~ text tokens are estimated{priced})\n");
 
-    if manifest.is_whole() && manifest.losses.count(LossKind::MissingHistory) == 0 {
+    if manifest.is_whole() {
         text.push_str("  No turn was cut.\n");
     }
     for loss in manifest.losses.iter() {

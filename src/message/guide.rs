@@ -36,7 +36,8 @@ pub(super) fn opening(legend: &str, lookup: &Lookup) -> String {
     if !legend.is_empty() {
         lines.push(format!("The frames below are the history, drawn as dense text.\n{legend}"));
         lines.push(
-            "Small type can be misread: look up any id, number or path before you rely on it."
+            "Small type can be misread: look up any id, number or path before you rely on it. If no \
+             frames follow, a compaction has dropped them."
                 .into(),
         );
     }
