@@ -14,7 +14,7 @@ use super::resume::Packed;
 use super::saved::Saved;
 use super::threshold::{Fill, marker};
 use super::{Client, VERDICTS_PROMPT, codex, kept, rescue};
-use crate::bundle::{Bundle, Manifest};
+use crate::bundle::{Bundle, Folder, Manifest};
 use crate::error::IoContext;
 use crate::frame::Profile;
 use crate::handoff::{self, Wishes};
@@ -155,9 +155,10 @@ impl Hook {
         let mut packed = self.pack(&loaded, &self.options)?;
         packed.restrictions = restrictions;
         let summary = summary(&packed.manifest);
+        let handoff = Folder::open(&packed.path)?.handoff()?;
         let fresh = packed.into_session(&self.request.cwd)?;
         Ok(
-            json!({"id": fresh.id, "summary": format!("{summary} The old session is {}.", self.request.id)}),
+            json!({"id": fresh.id, "summary": format!("{summary} The old session is {}.", self.request.id), "refused": handoff.refused()}),
         )
     }
 
@@ -243,7 +244,9 @@ impl Hook {
             Part::Frame(_) => json!({"frame": frames.next().unwrap_or_default().to_string_lossy()}),
         };
         let parts: Value = bundle.message(&packed.lookup()?).parts.into_iter().map(part).collect();
-        Ok(json!({"summary": rescued(&packed, &bundle, usize::MAX)?, "parts": parts}))
+        Ok(
+            json!({"summary": rescued(&packed, &bundle, usize::MAX)?, "parts": parts, "refused": bundle.handoff.refused()}),
+        )
     }
 
     /// A bundle for the asking session's own use.

@@ -4,26 +4,22 @@ import assert from "node:assert/strict";
 import { globSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { asksForDraft, assertChecked, draft, INVENTED, RULE, verdict } from "./drafts.ts";
 import { assertCarries, bundleOf, findings, keptBundles, lease } from "./harness/clients.ts";
 import type { Reply, Request } from "./harness/provider.ts";
 import { Terminal } from "./harness/terminal.ts";
 import { World } from "./harness/world.ts";
 
-const ASKS_FOR_VERDICTS = "state what you have established";
 const TOOLS = "mcp__plugin_snap_snap";
 
-function verdict(topic: string): string {
-  return `RULED OUT: the ${topic} leases`;
-}
-
-/** An agent that studies a topic when told to, and states a verdict on the last one when asked. */
+/** An agent that studies a topic when told to, and writes a draft on the last one when asked. */
 function agent(special: (request: Request) => Reply | undefined = () => undefined) {
   let topic = "";
   return (request: Request): Reply => {
-    const studied = request.latest.match(/^Study (\w+)\.$/m)?.[1];
+    const studied = request.latest.match(/^Study (\w+)\./m)?.[1];
     topic = studied ?? topic;
-    const usual = request.latest.includes(ASKS_FOR_VERDICTS)
-      ? `- ${verdict(topic)}. All are sound. ["${topic} worker 7 holds lease ${lease(topic, 7)}"]`
+    const usual = asksForDraft(request)
+      ? draft(topic)
       : studied
         ? `${findings(topic, 2000)}\nStudied ${topic}.`
         : "Understood.";
@@ -41,7 +37,7 @@ async function start(world: World, settings = "", model = "claude-fable-5-2"): P
 }
 
 async function study(terminal: Terminal, topic: string): Promise<void> {
-  await terminal.send(`Study ${topic}.`);
+  await terminal.send(`Study ${topic}. ${RULE}`);
   await terminal.shows(`Studied ${topic}.`);
 }
 
@@ -58,7 +54,7 @@ function currentSession(world: World): string | undefined {
   return world.provider.requests.at(-1)?.session;
 }
 
-test("/snap twice keeps both histories and verdicts, and the lookup tool gives an exact value", async (context) => {
+test("/snap twice keeps both histories and checked drafts, names a refused line, and the lookup tool gives an exact value", async (context) => {
   const world = await World.create(context);
   world.provider.script = agent((request) => {
     if (!request.latest.includes("Which lease?")) return undefined;
@@ -71,7 +67,9 @@ test("/snap twice keeps both histories and verdicts, and the lookup tool gives a
   await terminal.send(`/snap ${focus}`);
   const first = await afterSwitch(world, terminal, currentSession(world), "Carry on.");
   assertCarries(first, bundleOf(first), "billing");
-  assert.ok(first.text.includes(verdict("billing")) && first.text.includes(focus));
+  assertChecked(first, "billing");
+  assert.ok(first.text.includes(focus));
+  assert.match(await terminal.screen(), new RegExp(`is refused.*${INVENTED}`));
   assert.deepEqual(readdirSync(world.project), []);
 
   await study(terminal, "search");
@@ -79,9 +77,7 @@ test("/snap twice keeps both histories and verdicts, and the lookup tool gives a
   const second = await afterSwitch(world, terminal, first.session, "Which lease?");
   assertCarries(second, bundleOf(second), "billing");
   assert.equal(second.images[0], first.images[0]);
-  const verdicts = second.text.match(/^## Verdicts\n[\s\S]*?^## /m)?.[0] ?? "";
-  assert.ok(verdicts.includes(verdict("billing")) && verdicts.includes(verdict("search")), verdicts);
-  assert.ok(!verdicts.includes("<approach"), "the prompt's examples were taken for verdicts");
+  assertChecked(second, "billing", "search");
   await terminal.until("the lookup's result", () => world.provider.asked(lease("billing")));
 });
 
@@ -101,7 +97,7 @@ test("a project's automatic switch waits for background work to end", async (con
   const wait = { command: "until [ -e done ]; do sleep 0.2; done", run_in_background: true };
   world.provider.script = agent(({ latest, text }) => {
     if (latest.includes("Watch it.")) return { call: { name: "Bash", input: wait } };
-    return text.includes("Watch it.") && !text.includes("[snap:") ? { promptTokens: 120_000 } : undefined;
+    return text.includes("Watch it.") && !text.includes("[snap: bundle") ? { promptTokens: 120_000 } : undefined;
   });
   const terminal = await start(world, `[projects."${world.project}"]\nswitch = "auto"\nswitch_at = 100000\n`);
   await study(terminal, "billing");
@@ -109,7 +105,7 @@ test("a project's automatic switch waits for background work to end", async (con
   await terminal.until("the turn's end", () => world.provider.asked("background"));
   await terminal.send("/snap");
   await terminal.shows("background work is running");
-  const asked = world.provider.requests.filter(({ latest }) => latest.includes(ASKS_FOR_VERDICTS));
+  const asked = world.provider.requests.filter(asksForDraft);
   assert.equal(asked.length, 1, "the threshold did not wait");
 
   writeFileSync(join(world.project, "done"), "");
@@ -155,6 +151,7 @@ test("the eye test is offered once to a model on large type, and its frames arri
   const sheet = world.provider.asked("Read the frames by eye alone");
   assert.equal(sheet?.images.length, 3);
   assert.ok(!JSON.stringify(sheet.body).includes("image/jpeg"));
+  assert.doesNotMatch(first.text.split("[snap: handoff]").at(-1) ?? "", /eye test/);
 
   await terminal.send("/snap");
   await afterSwitch(world, terminal, first.session, "Carry on again.");

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { asksForDraft, assertChecked, draft, INVENTED, RULE } from "./drafts.ts";
 import { assertCarries, bundleOf, findings, lease, prompt } from "./harness/clients.ts";
 import { Terminal } from "./harness/terminal.ts";
 import { World } from "./harness/world.ts";
@@ -15,13 +16,13 @@ async function work(world: World, promptTokens: number): Promise<string> {
         call: { name: "mcp__snap__grep", input: { bundle: bundleOf(request), pattern: "billing worker 450 " } },
       };
     }
-    if (latest.includes("state what you have established")) return { text: "- RULED OUT: the queue. It is empty." };
+    if (asksForDraft(request)) return { text: draft("billing") };
     if (latest.includes("Study search.")) return { text: findings("search", 1500), promptTokens };
     return { text: latest.includes("Study billing.") ? findings("billing") : "Understood." };
   };
   world.write(".pi/agent/settings.json", { defaultProvider: "anthropic", defaultModel: "claude-fable-5-2" });
   await world.snap("install", "pi");
-  await prompt(world, "pi", "Study billing.");
+  await prompt(world, "pi", `Study billing. ${RULE}`);
   const [session] = await world.snap<{ id: string }[]>("sessions");
   assert.ok(session);
   return session.id;
@@ -39,7 +40,7 @@ test("automatic compaction becomes the bundle, with no summary request, and look
   assert.ok(world.provider.asked(lease("billing")));
 });
 
-test("/snap asks for verdicts and then compacts", async (context) => {
+test("/snap asks for a draft, compacts, and names a refused line", async (context) => {
   const world = await World.create(context);
   const session = await work(world, 1000);
   await prompt(world, "pi", "Study search.", session);
@@ -47,9 +48,11 @@ test("/snap asks for verdicts and then compacts", async (context) => {
   await terminal.ready("pi");
   await terminal.send("/snap the retry path");
   await terminal.shows("Compacted from");
+  await terminal.until("the refusal", async () => new RegExp(`is refused.*${INVENTED}`).test(await terminal.screen()));
   await terminal.send("Carry on.");
   const request = await terminal.until("a request", () => world.provider.asked("Carry on."));
   assertCarries(request, bundleOf(request), "billing");
+  assertChecked(request, "billing");
   assert.match(request.text, /the retry path/);
 });
 

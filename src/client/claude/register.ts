@@ -10,7 +10,14 @@ interface Opening {
   eyeTest: { question: string; prompt: string } | null;
 }
 
-/** Set from the request for verdicts to the end of the turn that answers it. */
+interface Switched {
+  id: string;
+  summary: string;
+  /** The lines of the draft that were not taken, each with its reason. */
+  refused: string[];
+}
+
+/** Set from the request for a draft to the end of the turn that answers it. */
 let pending: { prompt: string; focus: string; turnId?: string } | undefined;
 /** Tasks and scheduled prompts at the end of the last turn. */
 let backgroundTasks = 0;
@@ -51,18 +58,20 @@ async function agrees($: EngineInterface, question: string, yes: string): Promis
   return answer === yes;
 }
 
-async function askForVerdicts($: EngineInterface, focus: string, attended: boolean): Promise<void> {
+async function askForDraft($: EngineInterface, focus: string, attended: boolean): Promise<void> {
   const { prompt, eyeTest } = await hook<Opening>($, "begin", { attended });
   const tested = eyeTest && (await agrees($, eyeTest.question, "Take the test"));
   pending = { prompt, focus };
-  await $.prompt.submit({ text: tested ? `${eyeTest.prompt}\n\n${prompt}` : prompt });
+  // The opening mark keeps the turn from being taken for a request of the user's.
+  await $.prompt.submit({ text: tested ? `[snap: eye test]\n${eyeTest.prompt}\n\n${prompt}` : prompt });
 }
 
 async function switchSession($: EngineInterface, focus: string, lastReply: string): Promise<void> {
   if (backgroundTasks > 0) throw new Error("background work is running; use /snap when it has ended");
-  const { id, summary } = await hook<{ id: string; summary: string }>($, "switch", { focus, lastReply });
+  const { id, summary, refused } = await hook<Switched>($, "switch", { focus, lastReply });
   const refusal = await $.session.load({ id }).then((loaded) => loaded.skip, String);
   $.ui.log(refusal ? `session ${id} holds the history up to here, but did not open: ${refusal}` : summary);
+  for (const line of refused) $.ui.log(`In the draft, ${line}`);
 }
 
 async function watchThreshold($: EngineInterface): Promise<void> {
@@ -71,9 +80,9 @@ async function watchThreshold($: EngineInterface): Promise<void> {
   const due = await hook<{ automatic: boolean; reason: string } | null>($, "threshold", { tokens });
   if (due?.automatic) {
     $.ui.log(due.reason);
-    await askForVerdicts($, "", false);
+    await askForDraft($, "", false);
   } else if (due && (await agrees($, `${due.reason} Switch now?`, "Switch"))) {
-    await askForVerdicts($, "", true);
+    await askForDraft($, "", true);
   }
 }
 
@@ -85,7 +94,7 @@ export const register: Register = (on) => {
   });
 
   on("command.run", { command: "snap" }, ($, event) => {
-    afterHook($, () => askForVerdicts($, event.args, true));
+    afterHook($, () => askForDraft($, event.args, true));
     return {};
   });
 

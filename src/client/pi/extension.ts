@@ -15,6 +15,13 @@ interface Opening {
   eyeTest: { question: string; prompt: string } | null;
 }
 
+interface Replacement {
+  summary: string;
+  parts: Part[];
+  /** The lines of the latest draft that were not taken, each with its reason. */
+  refused: string[];
+}
+
 function hook<T>(context: ExtensionContext, event: string, extra: object): Promise<T> {
   const session = {
     client: "pi",
@@ -34,14 +41,17 @@ function hook<T>(context: ExtensionContext, event: string, extra: object): Promi
   }).then(JSON.parse);
 }
 
+function tell(context: ExtensionContext, text: string, level: "warning" | "error"): void {
+  if (context.hasUI) context.ui.notify(`snap: ${text}`, level);
+  else console.error(`snap: ${text}`);
+}
+
 /** A failure is shown to the user, and pi goes on as it would have. */
 async function reporting<T>(context: ExtensionContext, outcome: string, work: () => Promise<T>) {
   try {
     return await work();
   } catch (error) {
-    const message = `snap: ${outcome}: ${error instanceof Error ? error.message : error}`;
-    if (context.hasUI) context.ui.notify(message, "error");
-    else console.error(message);
+    tell(context, `${outcome}: ${error instanceof Error ? error.message : error}`, "error");
     return undefined;
   }
 }
@@ -52,13 +62,15 @@ async function content(part: Part) {
 }
 
 export default function snap(pi: ExtensionAPI): void {
-  /** Set from the request for verdicts to the end of the turn that answers it. */
+  /** Set from the request for a draft to the end of the turn that answers it. */
   let pending: { focus: string } | undefined;
+  /** Held until a compaction has ended, since that redraws the screen. */
+  let refused: string[] = [];
 
   pi.registerMcpServer("snap", { command: SNAP, args: ["mcp"], exposure: "direct" });
 
   pi.registerCommand("snap", {
-    description: "State the verdicts, then compact into a bundle that keeps the whole history",
+    description: "Write the handoff, then compact into a bundle that keeps the whole history",
     handler: (focus, context) =>
       reporting(context, "nothing was changed", async () => {
         await context.waitForIdle();
@@ -71,7 +83,10 @@ export default function snap(pi: ExtensionAPI): void {
   });
 
   pi.on("agent_settled", (event, context) => {
-    if (pending && !event.aborted) context.compact({ customInstructions: pending.focus });
+    const onComplete = () => {
+      for (const line of refused.splice(0)) tell(context, `In the draft, ${line}`, "warning");
+    };
+    if (pending && !event.aborted) context.compact({ customInstructions: pending.focus, onComplete });
     pending = undefined;
   });
 
@@ -79,7 +94,8 @@ export default function snap(pi: ExtensionAPI): void {
     reporting(context, "pi will summarise instead", async () => {
       const { firstKeptEntryId, tokensBefore } = event.preparation;
       const request = { focus: event.customInstructions };
-      const { summary, parts } = await hook<{ summary: string; parts: Part[] }>(context, "replace", request);
+      const { summary, parts, ...report } = await hook<Replacement>(context, "replace", request);
+      refused = report.refused;
       return { compaction: { summary, firstKeptEntryId, tokensBefore, details: { snap: parts } } };
     }),
   );
