@@ -13,6 +13,7 @@ mod places;
 mod private_keys;
 mod rules;
 mod scan;
+mod tags;
 mod terminal;
 mod tokens;
 mod values;
@@ -27,6 +28,7 @@ use crate::loss::{LossKind, Losses};
 use crate::slice::offset_in;
 use crate::transcript::{Role, Transcript, Turn};
 use known::{Known, Secret};
+use tags::Tags;
 use terminal::Origin;
 use values::Look;
 
@@ -75,6 +77,29 @@ impl Cleaner {
             self.redact(label, &mut losses);
         }
         transcript.losses.merge(&losses);
+        // A vendor's token is known by its shape, and needs no tag.
+        let bare = self.known.secrets.iter().filter(|(value, _)| scan::secrets(value).is_empty());
+        let tags = &mut transcript.session.secret_tags;
+        tags.extend(bare.filter_map(|(value, _)| tags::of(value)));
+    }
+
+    /// Redacts in a cleaned transcript the secrets of which an earlier session left these tags.
+    pub fn recall(&mut self, transcript: &mut Transcript, earlier: &Tags) {
+        let (tags, lengths) = (&mut transcript.session.secret_tags, tags::lengths(earlier));
+        tags.extend(earlier.iter().cloned());
+        if lengths.is_empty() {
+            return;
+        }
+        let (_, found) =
+            rewrite(&mut transcript.turns, &mut Losses::default(), |text, _, _, found| {
+                found.extend(
+                    tags::find(text, tags, &lengths).into_iter().map(|it| (it.into(), GENERIC)),
+                );
+                None
+            });
+        if !self.known.learn(found).is_empty() {
+            self.transcript(transcript);
+        }
     }
 
     /// Redacts the secrets met so far in a text that is otherwise clean.

@@ -51,7 +51,7 @@ pub(super) fn messages(turns: &[Turn]) -> Messages {
 /// `own` is the session's own bundle, which holds those turns if that one is gone.
 pub(super) fn bundles(
     transcript: &mut Transcript,
-    Messages { list, cleaner }: Messages,
+    Messages { list, mut cleaner }: Messages,
     own: Option<&Path>,
 ) -> Option<Handoff> {
     let (count, mut earlier) = (transcript.turns.len(), None);
@@ -64,6 +64,7 @@ pub(super) fn bundles(
             let named =
                 origin.bundle.as_deref().and_then(|it| old_history(it, &origin, transcript));
             let old = named.or_else(|| old_history(own.filter(|_| opens)?, &origin, transcript))?;
+            cleaner.recall(transcript, &old.transcript.session.secret_tags);
             Some(redacted(old, &cleaner))
         });
         match old {

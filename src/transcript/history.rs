@@ -226,5 +226,6 @@ fn session(facts: &Facts) -> Session {
         cwd: text(facts.cwd.first),
         started: time(facts.time.first),
         updated: time(facts.time.last),
+        ..Session::default()
     }
 }

@@ -166,6 +166,9 @@ pub struct Session {
     pub started: Option<String>,
     /// The time of the last record, in RFC 3339.
     pub updated: Option<String>,
+    /// Short hashes of its long random secrets, by which a session that joins it knows them.
+    #[serde(skip_serializing_if = "std::collections::BTreeSet::is_empty")]
+    pub secret_tags: std::collections::BTreeSet<String>,
 }
 
 /// The billed size of one request.

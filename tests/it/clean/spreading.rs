@@ -87,3 +87,32 @@ fn a_secret_named_in_a_later_session_goes_in_the_turns_that_it_joins() {
     sandbox.stdout(&["render", "b.jsonl", "-o", "b"]);
     assert_eq!(sandbox.stdout(&["show", "b"]), shown);
 }
+
+#[test]
+fn a_secret_named_in_an_earlier_session_goes_in_those_that_join_it() {
+    for value in ["{a24}", "{h32}", "{b43}=", "{s20}", "{i}"].map(made_up) {
+        let (sandbox, other) = (Sandbox::new(), made_up("{l2}{h30}"));
+        join(&sandbox, &format!("API_KEY={value}"), &format!("Use ({value}), not {other}."));
+        let shown = sandbox.stdout(&["show", "b"]);
+        assert!(shown.contains(&format!("Use ([redacted: secret]), not {other}.")), "{shown}");
+
+        let third = Chat::new("c")
+            .user(sandbox.json(&["prompt", "b"])["content"].take())
+            .user(value.clone());
+        sandbox.write("c.jsonl", third.jsonl());
+        sandbox.stdout(&["render", "c.jsonl", "-o", "c"]);
+        assert!(["a", "b", "c"].iter().all(|bundle| !holds(&sandbox, bundle, &value)));
+    }
+}
+
+/// Stored tags must keep their meaning, and none may let a guess be checked.
+#[test]
+fn only_a_long_random_secret_leaves_a_tag() {
+    let tags = |value: &str| cleaned(results([format!("PASSWORD={value}")])).session.secret_tags;
+    for chosen in
+        ["Winter2027!", "x7Kq2Zp9Lm4T", "Sup3rS3cr3tPassw0rd2027!", "marble-otter-lantern-pickle"]
+    {
+        assert!(tags(chosen).is_empty(), "{chosen}");
+    }
+    assert_eq!(Vec::from_iter(tags(&made_up("{a24}"))), ["1:24:5b50fcef"]);
+}
