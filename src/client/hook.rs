@@ -323,10 +323,9 @@ fn summary(manifest: &Manifest) -> String {
         frames.len(),
         tokens.message().div_ceil(1000),
     );
-    for loss in losses
-        .iter()
-        .filter(|loss| matches!(loss.kind, LossKind::CutTurn | LossKind::MissingBundle))
-    {
+    for loss in losses.iter().filter(|loss| {
+        matches!(loss.kind, LossKind::CutTurn | LossKind::MissingBundle | LossKind::MissingHistory)
+    }) {
         text += &format!(" Note: {}: {}.", loss.kind.describe(), loss.count);
     }
     text

@@ -24,6 +24,7 @@ use std::process::Command;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, files};
+pub(crate) use pi::provider_of as pi_provider_of;
 pub use sessions::{Found, current_session, session_by_id, sessions};
 
 const VERDICTS_PROMPT: &str = crate::handoff::INSTRUCTIONS;
@@ -68,7 +69,7 @@ impl Client {
             .find(|client| env::var_os(client.session_variable()).is_some_and(|id| !id.is_empty()))
     }
 
-    fn command(self) -> Command {
+    pub(crate) fn command(self) -> Command {
         // On Windows npm installs a batch file, which is not found by its bare name.
         let batch = format!("{}.cmd", self.name());
         let is_on = |path| env::split_paths(&path).any(|folder| folder.join(&batch).is_file());

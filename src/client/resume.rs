@@ -210,6 +210,7 @@ fn shapes_a_render(options: &Options) -> bool {
     (*profile, *frame, *images, *tail_tokens, *budget_tokens)
         != (None, None, Images::Auto, Options::DEFAULT_TAIL_TOKENS, None)
         || *wishes != Default::default()
+        || options.draft.is_some()
 }
 
 /// Links are not followed, so nothing from outside the bundle is taken along.

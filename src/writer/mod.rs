@@ -132,7 +132,7 @@ impl Job {
 
 impl Stage<'_> {
     fn command(&self) -> Command {
-        let mut command = Command::new(self.client.name());
+        let mut command = self.client.command();
         command.current_dir(self.folder);
         command
     }

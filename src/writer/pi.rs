@@ -27,12 +27,14 @@ pub fn start(stage: &Stage) -> Result<Pi> {
     let names: Vec<_> = tools.iter().filter_map(|tool| tool["name"].as_str()).collect();
     stage.put("tools.json", &json!(tools).to_string())?;
 
+    let provider = stage.model.and_then(crate::client::pi_provider_of);
     let mut command = stage.command();
     command
         .args(["--mode", "rpc", "--no-extensions", "--no-mcp", "--no-skills", "--no-approve"])
         .args(["--no-prompt-templates", "--no-context-files", "--system-prompt", ROLE])
         .args(["--tools", &names.join(",")])
         .args(stage.model.iter().flat_map(|model| ["--model", model]))
+        .args(provider.iter().flat_map(|provider| ["--provider", provider]))
         .arg("--extension")
         .arg(stage.put("writer.ts", include_str!("../client/pi/writer.ts"))?)
         .arg("--session-dir")

@@ -118,12 +118,7 @@ impl Packer {
     }
 
     fn pack(&self, loaded: &Loaded, options: &Options) -> anyhow::Result<Packed> {
-        let mut options = options.clone();
-        if options.draft.is_some() {
-            // Any wish, even an empty one, has a bundle rendered afresh instead of copied.
-            options.wishes.focus.get_or_insert_default();
-        }
-        Packed::new(self.client, self.given.input(), loaded, self.restricted, &options)
+        Packed::new(self.client, self.given.input(), loaded, self.restricted, options)
             .map_err(explained)
     }
 

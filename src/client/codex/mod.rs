@@ -39,7 +39,7 @@ pub fn kit(command: &str) -> Kit {
 [mcp_servers.snap]
 command = {command}
 args = ["mcp"]
-env_vars = ["XDG_CONFIG_HOME"]
+env_vars = ["XDG_CONFIG_HOME", "CODEX_HOME"]
 
 [[hooks.Stop]]
 [[hooks.Stop.hooks]]
