@@ -18,6 +18,8 @@ fn main() -> io::Result<()> {
     let out = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
     let out = Path::new(&out);
     let mut tables = String::from("[");
+    // Part of each frame's digest, so that a frame drawn in other glyphs is never reused.
+    let mut glyphs = DefaultHasher::new();
     for (index, face) in FACES.iter().enumerate() {
         let (mut advances, mut starts, mut coverage) = (Vec::new(), vec![0], Vec::new());
         for code in 0..BUILT_IN {
@@ -26,6 +28,8 @@ fn main() -> io::Result<()> {
             coverage.extend(bitmaps.iter().cycle().take(PHASES).flatten());
             starts.push(coverage.len());
         }
+        glyphs.write(&advances);
+        glyphs.write(&coverage);
         fs::write::<_, Vec<u8>>(out.join(format!("{index}.bin")), coverage)?;
         let coverage = format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/{index}.bin"))"#);
         let fields = format!("advances: {advances:?}, starts: {starts:?}, coverage: {coverage}");
@@ -33,12 +37,12 @@ fn main() -> io::Result<()> {
     }
     fs::write(out.join("built_in.rs"), tables + "]")?;
 
-    let mut version = DefaultHasher::new();
-    for folder in ["fonts", "src/frame"] {
-        println!("cargo::rerun-if-changed={folder}");
-        hash_files(Path::new(folder), &mut version)?;
+    // Glyphs beyond ASCII are drawn from these at run time.
+    for font in ["SnapSans.ttf", "SnapCJK.ttf", "6x10.hex"] {
+        println!("cargo::rerun-if-changed=fonts/{font}");
+        glyphs.write(&fs::read(Path::new("fonts").join(font))?);
     }
-    println!("cargo::rustc-env=SNAP_DRAWING_VERSION={:016x}", version.finish());
+    println!("cargo::rustc-env=SNAP_GLYPHS={:016x}", glyphs.finish());
     Ok(())
 }
 
@@ -46,16 +50,4 @@ fn main() -> io::Result<()> {
 fn built_in(face: &'static Face, code: usize) -> (u8, Vec<Vec<u8>>) {
     let source = Source::find(face, char::from((code % 128) as u8), Width::ALL[code / 128]);
     source.map_or_else(Default::default, |it| (it.metrics(face).advance, it.bitmaps(face)))
-}
-
-/// Hashes all that decides a frame's pixels, so that a stored frame is never reused wrongly.
-fn hash_files(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
-    if path.is_file() {
-        hasher.write(&fs::read(path)?);
-        return Ok(());
-    }
-    let entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path()));
-    let mut paths = entries.collect::<io::Result<Vec<_>>>()?;
-    paths.sort();
-    paths.iter().try_for_each(|path| hash_files(path, hasher))
 }

@@ -6,6 +6,7 @@
 use libdeflater::{CompressionLvl, Compressor};
 use png::{BitDepth, ColorType, chunk};
 
+use super::page::Page;
 use super::raster::Bitmap;
 use super::{Size, huffman};
 
@@ -19,7 +20,14 @@ const FOUR_GREYS: [u8; 4] = [255, 170, 85, 0];
 const THREE_GREYS: [u8; 4] = [255, 128, 128, 0];
 const BLACK_AND_WHITE: [u8; 2] = [255, 0];
 
-pub(super) fn png(bitmap: &Bitmap) -> Vec<u8> {
+impl Page {
+    /// The frame: a palette PNG of at most 500,000 bytes.
+    pub fn png(&self) -> Vec<u8> {
+        png(&self.bitmap())
+    }
+}
+
+fn png(bitmap: &Bitmap) -> Vec<u8> {
     if !bitmap.one_bit {
         if let Some(data) = within_limit(&bitmap.scanlines) {
             return wrap(bitmap.size, BitDepth::Two, &FOUR_GREYS, &data);

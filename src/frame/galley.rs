@@ -11,9 +11,9 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 use super::emoji;
 use super::font::{Font, Glyph, Width, sign};
 use super::width::{self, Widths};
-use crate::document::Ink;
+use crate::fold::Ink;
 use crate::transcript::TurnNo;
-use crate::{LossKind, Losses};
+use crate::loss::{LossKind, Losses};
 
 /// Asks for the character before it to be shown as an emoji.
 const EMOJI_SELECTOR: char = '\u{FE0F}';
@@ -23,22 +23,22 @@ const NO_TURNS: [TurnNo; 2] = [0; 2];
 
 /// Glyphs of one ink and one passage, from `start` to the start of the next run.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Run {
+pub(super) struct InkRun {
     pub start: usize,
     pub ink: Ink,
     pub turns: [TurnNo; 2],
 }
 
 /// All the glyphs of a document, in order.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Galley {
     pub glyphs: Vec<Glyph>,
-    runs: Vec<Run>,
+    runs: Vec<InkRun>,
 }
 
 impl Galley {
     /// The glyphs in `range`, cut where a run ends.
-    pub fn pieces(&self, range: Range<usize>) -> impl Iterator<Item = (Run, &[Glyph])> {
+    pub fn pieces(&self, range: Range<usize>) -> impl Iterator<Item = (InkRun, &[Glyph])> {
         let first = self.runs.partition_point(|run| run.start <= range.start).saturating_sub(1);
         let runs = &self.runs[first..];
         let ends = runs.iter().skip(1).map(|next| next.start).chain([self.glyphs.len()]);
@@ -48,12 +48,45 @@ impl Galley {
         })
     }
 
+    /// Ends this galley at `at`, and returns one that goes on from there, with where that is in it.
+    /// It opens with the first `kept` glyphs and the start of the passage, for the next page's heading.
+    pub fn split_off(&mut self, kept: usize, at: usize) -> (Self, usize) {
+        const BADGE_GLYPHS: usize = 128;
+        let current = self.runs.partition_point(|run| run.start <= at) - 1;
+        let opening = self.runs[self.opening(current)].start;
+        let badge = opening..at.min(opening + BADGE_GLYPHS);
+        let room = |len: usize| len + len / 8;
+        let mut rest = Self {
+            glyphs: Vec::with_capacity(room(self.glyphs.len())),
+            runs: Vec::with_capacity(room(self.runs.len())),
+        };
+        let next = kept + badge.len();
+        for range in [0..kept, badge, at..self.glyphs.len()] {
+            for (run, glyphs) in self.pieces(range).filter(|(_, glyphs)| !glyphs.is_empty()) {
+                rest.switch(run.ink, run.turns);
+                rest.glyphs.extend_from_slice(glyphs);
+            }
+        }
+        self.glyphs.truncate(at);
+        self.runs.truncate(self.runs.partition_point(|run| run.start < at));
+        (rest, next)
+    }
+
+    fn switch(&mut self, ink: Ink, turns: [TurnNo; 2]) {
+        if self.runs.last().is_none_or(|run| run.ink != ink || run.turns != turns) {
+            self.runs.push(InkRun { start: self.glyphs.len(), ink, turns });
+        }
+    }
+
+    /// The first run of the passage that this run is part of.
+    fn opening(&self, run: usize) -> usize {
+        self.runs[..run].partition_point(|earlier| earlier.turns < self.runs[run].turns)
+    }
+
     /// The badge of the passage that the glyph `at` is part of, if that badge ends before it.
     pub fn badge_before(&self, at: usize) -> Option<Range<usize>> {
         let current = self.runs.partition_point(|run| run.start <= at).checked_sub(1)?;
-        let turns = self.runs[current].turns;
-        let opening = self.runs[..current].partition_point(|run| run.turns < turns);
-        let badge = (opening..current).find(|&index| self.runs[index].ink == Ink::Badge)?;
+        let badge = (self.opening(current)..current).find(|&index| self.runs[index].ink == Ink::Badge)?;
         Some(self.runs[badge].start..self.runs[badge + 1].start)
     }
 }
@@ -198,10 +231,7 @@ impl Typesetter {
     }
 
     fn switch(&mut self, ink: Ink) {
-        let Galley { glyphs, runs } = &mut self.galley;
-        if runs.last().is_none_or(|run| run.ink != ink || run.turns != self.turns) {
-            runs.push(Run { start: glyphs.len(), ink, turns: self.turns });
-        }
+        self.galley.switch(ink, self.turns);
     }
 }
 

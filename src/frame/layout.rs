@@ -1,18 +1,18 @@
-//! A document in, pages out: the galley is broken into rows, and the rows into pages.
+//! Spans in, pages out: the galley is broken into rows, and the rows into pages.
 //!
 //! A row depends only on the text up to the first glyph that does not fit it, so a page that is
-//! followed by another never changes when the document grows.
+//! followed by another never changes when more is written.
 
 use std::mem;
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::font::{Font, Glyph, PHASES, sign};
 use super::galley::{Galley, Typesetter};
 use super::page::{Page, Row};
 use super::{Profile, Size};
-use crate::Losses;
-use crate::document::{Document, Ink};
+use crate::fold::{Document, Ink, Paper};
+use crate::loss::Losses;
+use crate::transcript::TurnNo;
 
 /// The side of the squares that Claude bills images by. The last page ends on this grid.
 const PATCH_PX: u32 = 28;
@@ -27,60 +27,73 @@ const MARGINS_PX: usize = 2;
 const CONTINUED: &str = "cont.";
 
 /// How many glyphs are set before rows are broken: more than any row holds, few enough for the cache.
-const BATCH_GLYPHS: usize = 8192;
+const BATCH_GLYPHS: usize = 4096;
 
 /// How far back a row looks for a space to end at, and then for any end of a word. The second is
 /// longer than a SHA-256 in hexadecimal.
 const SPACE_REACH: usize = 20;
 const WORD_REACH: usize = 72;
 
-/// A document's pages, and what could not be drawn as it was written.
-#[derive(Clone, Debug, Default)]
+/// Paper for folded turns, which keeps the pages that are full and goes on with the last.
 pub struct Layout {
-    pub pages: Vec<Page>,
-    pub losses: Losses,
+    setter: Typesetter,
+    breaker: Breaker,
+    /// Once the text needs more pages than this, the rest of it is not set.
+    pub max_pages: usize,
 }
 
-/// Lays out the document, or gives `None` as soon as it needs more than `max_pages`.
-///
-/// A size that [`Size::for_frames`] refuses is taken as the nearest that it accepts.
-pub fn layout(
-    document: &Document,
-    profile: Profile,
-    size: Size,
-    max_pages: usize,
-) -> Option<Layout> {
-    let (font, size) = (Font::of(profile), full_page(profile, size.clamped()));
-    let mut setter = Typesetter::new(font, expected_glyphs(document, size, max_pages));
-    setter.label(Ink::Mark, CONTINUED);
-    setter.separate();
-    let mut breaker = Breaker::new(profile, size, max_pages, setter.galley.glyphs.len());
-    for passage in &document.passages {
-        setter.start_passage(passage.turns);
-        for span in passage.spans.iter().filter(|span| !span.text.is_empty()) {
-            if span.ink != Ink::Text {
-                setter.label(span.ink, &span.text);
-                continue;
-            }
-            for lines in batches(&span.text) {
-                setter.set(Ink::Text, lines);
-                breaker.break_rows(&setter.galley, BATCH_GLYPHS)?;
-            }
-        }
+impl Layout {
+    /// A size that [`Size::for_frames`] refuses is taken as the nearest that it accepts.
+    pub fn new(profile: Profile, size: Size, max_pages: usize) -> Self {
+        let (font, size) = (Font::of(profile), full_page(profile, size.clamped()));
+        let mut setter = Typesetter::new(font, 4 * BATCH_GLYPHS);
+        setter.label(Ink::Mark, CONTINUED);
+        setter.separate();
+        Self { breaker: Breaker::new(profile, size, setter.galley.glyphs.len()), setter, max_pages }
     }
-    breaker.break_rows(&setter.galley, 0)?;
-    Some(Layout { pages: breaker.into_pages(Arc::new(setter.galley)), losses: setter.losses })
+
+    /// The pages so far, or `None` if there are too many. More text can follow.
+    pub fn pages(&self) -> Option<Vec<Page>> {
+        (!self.is_full()).then_some(())?;
+        let (mut breaker, mut galley) = (self.breaker.clone(), self.setter.galley.clone());
+        breaker.break_rows(&mut galley, 0);
+        Some(breaker.into_pages(galley)).filter(|pages| pages.len() <= self.max_pages)
+    }
+
+    /// What could not be drawn as it was written.
+    pub fn losses(&self) -> &Losses {
+        &self.setter.losses
+    }
 }
 
-/// The text in pieces of whole lines, so that a long turn is not all set before it overflows.
-fn batches(mut text: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let beyond = text.as_bytes().get(BATCH_GLYPHS..).unwrap_or_default();
-        let end = memchr::memchr(b'\n', beyond).map_or(text.len(), |at| BATCH_GLYPHS + at + 1);
-        let batch;
-        (batch, text) = text.split_at(end);
-        (!batch.is_empty()).then_some(batch)
-    })
+impl Paper for Layout {
+    fn open(&mut self, turns: [TurnNo; 2]) {
+        self.setter.start_passage(turns);
+    }
+
+    fn write(&mut self, ink: Ink, text: &str) {
+        match ink {
+            Ink::Text => self.setter.set(ink, text),
+            Ink::Mark | Ink::Badge => self.setter.label(ink, text),
+        }
+        self.breaker.break_rows(&mut self.setter.galley, BATCH_GLYPHS);
+    }
+
+    fn is_full(&self) -> bool {
+        // A page is closed only by a row that does not fit it.
+        self.breaker.full_pages.len() >= self.max_pages.max(1)
+    }
+}
+
+/// Lays out a whole document.
+pub fn layout(document: &Document, profile: Profile, size: Size, max_pages: usize) -> Layout {
+    let mut layout = Layout::new(profile, size, max_pages);
+    for passage in &document.passages {
+        layout.open(passage.turns);
+        let spans = passage.spans.iter().filter(|span| !span.text.is_empty());
+        spans.for_each(|span| layout.write(span.ink, &span.text));
+    }
+    layout
 }
 
 /// The size of a full page: `size`, less any height that would take it over the limit in bytes.
@@ -94,19 +107,12 @@ fn full_page(profile: Profile, size: Size) -> Size {
     }
 }
 
-/// Enough room that the galley seldom moves, but no more than the pages could hold.
-fn expected_glyphs(document: &Document, size: Size, max_pages: usize) -> usize {
-    let spans = document.passages.iter().flat_map(|passage| &passage.spans);
-    let glyphs: usize = spans.map(|span| span.text.len() + 8).sum();
-    glyphs.min(max_pages.saturating_mul(size.width as usize * size.height as usize / 8))
-}
-
 /// Breaks a growing galley into rows and pages.
+#[derive(Clone)]
 struct Breaker {
     profile: Profile,
     font: Font,
     size: Size,
-    max_pages: usize,
     /// Where the galley holds [`CONTINUED`].
     continued: Range<usize>,
     /// The first glyph that is not yet in a row.
@@ -114,16 +120,15 @@ struct Breaker {
     /// The top of the next row, in thirds of a pixel.
     top_thirds: u32,
     rows: Vec<Row>,
-    full_pages: Vec<Vec<Row>>,
+    full_pages: Vec<Page>,
 }
 
 impl Breaker {
-    fn new(profile: Profile, size: Size, max_pages: usize, start: usize) -> Self {
+    fn new(profile: Profile, size: Size, start: usize) -> Self {
         Self {
             profile,
             font: Font::of(profile),
             size,
-            max_pages,
             continued: 0..start,
             next: start,
             top_thirds: 0,
@@ -132,15 +137,15 @@ impl Breaker {
         }
     }
 
-    /// Breaks rows until at most `leave` glyphs are left. `None` if the pages run out.
-    fn break_rows(&mut self, galley: &Galley, leave: usize) -> Option<()> {
+    /// Breaks rows until at most `leave` glyphs are left. A full page takes its glyphs along.
+    fn break_rows(&mut self, galley: &mut Galley, leave: usize) {
         while galley.glyphs.len() - self.next > leave {
-            if self.full_pages.len() >= self.max_pages {
-                return None;
-            }
             let row = self.next_row(galley);
             if row.bottom_px() > self.size.height {
-                self.full_pages.push(mem::take(&mut self.rows));
+                let rest;
+                (rest, self.next) = galley.split_off(self.continued.end, self.next);
+                let (full, rows) = (mem::replace(galley, rest), mem::take(&mut self.rows));
+                self.full_pages.push(Page::new(self.profile, self.size, full, rows));
                 self.top_thirds = 0;
                 continue;
             }
@@ -148,7 +153,6 @@ impl Breaker {
             self.top_thirds += 3 * row.height_px + u32::from(self.font.face.leading_thirds);
             self.rows.push(row);
         }
-        Some(())
     }
 
     fn next_row(&self, galley: &Galley) -> Row {
@@ -175,12 +179,12 @@ impl Breaker {
         })
     }
 
-    fn into_pages(self, galley: Arc<Galley>) -> Vec<Page> {
-        let Self { profile, size, rows, full_pages, .. } = self;
-        let last = rows.last().map(|row| row.bottom_px().next_multiple_of(PATCH_PX));
-        let last = last.map(|height| (rows, Size { height: height.min(size.height), ..size }));
-        let pages = full_pages.into_iter().map(|rows| (rows, size)).chain(last);
-        pages.map(|(rows, size)| Page::new(profile, size, Arc::clone(&galley), rows)).collect()
+    fn into_pages(mut self, galley: Galley) -> Vec<Page> {
+        if let Some(last) = self.rows.last() {
+            let height = last.bottom_px().next_multiple_of(PATCH_PX).min(self.size.height);
+            self.full_pages.push(Page::new(self.profile, Size { height, ..self.size }, galley, self.rows));
+        }
+        self.full_pages
     }
 }
 

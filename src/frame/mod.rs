@@ -1,4 +1,4 @@
-//! A document in, PNG frames out.
+//! Folded turns in, PNG frames out.
 //!
 //! `galley` turns spans into glyphs, `layout` breaks them into pages, `raster` draws a page and
 //! `encode` makes its PNG. Pages are independent, so callers may draw them in parallel.
@@ -12,6 +12,7 @@ mod layout;
 mod page;
 mod profile;
 mod raster;
+#[cfg(feature = "internals")]
 mod reference;
 mod size;
 mod width;
@@ -19,7 +20,8 @@ mod width;
 pub use layout::{Layout, layout};
 pub use page::{Page, Rect};
 pub use profile::Profile;
-pub use raster::Bitmap;
+#[cfg(feature = "internals")]
+pub use {raster::Bitmap, reference::reference_bitmap};
 pub use size::Size;
 
 /// How a reader tells our signs from the transcript's own characters, for the guide.

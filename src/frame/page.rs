@@ -1,14 +1,16 @@
-//! One laid-out page: what it holds, where each turn lies on it, and its PNG.
+//! One laid-out page: what it holds, where each turn lies on it.
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::font::{Font, Glyph, sign};
-use super::galley::{Galley, Run};
-use super::raster::{self, Bitmap};
-use super::{Profile, Size, encode, reference};
+use super::font::{Font, Glyph, PHASES, sign};
+use super::galley::{Galley, InkRun};
+use super::{Profile, Size};
 use crate::transcript::TurnNo;
+
+/// Raised whenever the same rows and glyphs come out as other pixels, which the golden frames show.
+const DRAWING: u32 = 1;
 
 /// One row of a page, as ranges of the galley.
 #[derive(Clone, Debug)]
@@ -45,44 +47,49 @@ pub struct Page {
     /// The first and the last turn on it.
     pub turns: [TurnNo; 2],
     profile: Profile,
-    galley: Arc<Galley>,
-    pub(super) rows: Vec<Row>,
+    content: Arc<Content>,
+}
+
+/// What the copies of a page share.
+struct Content {
+    galley: Galley,
+    rows: Vec<Row>,
+    hash: OnceLock<blake3::Hash>,
+}
+
+/// The pixel columns that the pen passes between two positions.
+pub(super) fn columns(pen: Range<usize>) -> Range<usize> {
+    let nearest = |pen: usize| 1 + (pen + PHASES / 2) / PHASES;
+    nearest(pen.start)..nearest(pen.end)
 }
 
 impl Page {
     /// A page of at least one row.
-    pub(super) fn new(profile: Profile, size: Size, galley: Arc<Galley>, rows: Vec<Row>) -> Self {
+    pub(super) fn new(profile: Profile, size: Size, galley: Galley, rows: Vec<Row>) -> Self {
         let text = rows[0].text.start..rows[rows.len() - 1].text.end;
         let turns_at = |at| galley.pieces(at..at + 1).next().map_or([0; 2], |(run, _)| run.turns);
         let turns = [turns_at(text.start)[0], turns_at(text.end - 1)[1]];
         let padding = [sign::PAD, sign::GAP].map(Glyph::sign);
         let drawn = |&glyph: &Glyph| u32::from((glyph != padding[0]) & (glyph != padding[1]));
         let chars = galley.glyphs[text].iter().map(drawn).sum::<u32>() as usize;
-        Self { size, chars, turns, profile, galley, rows }
+        let content = Arc::new(Content { galley, rows, hash: OnceLock::new() });
+        Self { size, chars, turns, profile, content }
     }
 
-    /// The frame: a palette PNG of at most 500,000 bytes.
-    pub fn png(&self) -> Vec<u8> {
-        encode::png(&self.bitmap())
-    }
-
-    /// The frame's pixels.
-    pub fn bitmap(&self) -> Bitmap {
-        raster::draw(self)
-    }
-
-    /// The same pixels from a slow and plain blitter, for tests and benches.
-    #[doc(hidden)]
-    pub fn reference_bitmap(&self) -> Bitmap {
-        reference::draw(self)
+    pub(super) fn rows(&self) -> &[Row] {
+        &self.content.rows
     }
 
     /// A name for the pixels, found without drawing them: equal digests mean equal frames.
     pub fn digest(&self) -> String {
-        let version = env!("SNAP_DRAWING_VERSION");
-        let mut bytes = format!("{version} {} {}", self.profile, self.size).into_bytes();
-        bytes.reserve(3 * self.chars);
-        for row in &self.rows {
+        let drawing = format!("{DRAWING} {} {} {}", env!("SNAP_GLYPHS"), self.profile, self.size);
+        let content = self.content.hash.get_or_init(|| self.hash());
+        blake3::keyed_hash(content.as_bytes(), drawing.as_bytes()).to_hex()[..32].to_owned()
+    }
+
+    fn hash(&self) -> blake3::Hash {
+        let mut bytes = Vec::with_capacity(3 * self.chars);
+        for row in self.rows() {
             bytes.extend([row.top_px, row.height_px].map(u32::to_le_bytes).as_flattened());
             for (run, glyphs) in self.pieces(row) {
                 bytes.extend((glyphs.len() as u16).to_le_bytes());
@@ -91,14 +98,14 @@ impl Page {
             }
             bytes.extend([0, 0]);
         }
-        blake3::hash(&bytes).to_hex()[..32].to_owned()
+        blake3::hash(&bytes)
     }
 
     /// Where the turn is drawn: one rectangle for each row that holds part of it.
     pub fn outline(&self, turn: TurnNo) -> Vec<Rect> {
-        let holds_turn = |run: &Run| (run.turns[0]..=run.turns[1]).contains(&turn);
+        let holds_turn = |run: &InkRun| (run.turns[0]..=run.turns[1]).contains(&turn);
         let in_row = |row: &Row| {
-            if !self.galley.pieces(row.text.clone()).any(|(run, _)| holds_turn(&run)) {
+            if !self.content.galley.pieces(row.text.clone()).any(|(run, _)| holds_turn(&run)) {
                 return None;
             }
             let (mut pen, mut left, mut right) = (0, usize::MAX, 0);
@@ -109,11 +116,11 @@ impl Page {
                 }
                 pen = end;
             }
-            let Range { start, end } = raster::columns(left..right);
+            let Range { start, end } = columns(left..right);
             let (x, width) = (start as u32, (end - start) as u32);
             Some(Rect { x, y: row.top_px, width, height: row.height_px })
         };
-        self.rows.iter().filter_map(in_row).collect()
+        self.rows().iter().filter_map(in_row).collect()
     }
 
     pub(super) fn font(&self) -> Font {
@@ -121,9 +128,9 @@ impl Page {
     }
 
     /// The row's glyphs from left to right, cut where the ink or the turn changes.
-    pub(super) fn pieces(&self, row: &Row) -> impl Iterator<Item = (Run, &[Glyph])> {
+    pub(super) fn pieces(&self, row: &Row) -> impl Iterator<Item = (InkRun, &[Glyph])> {
         let ranges = row.heading.iter().chain([&row.text]);
-        ranges.flat_map(|range| self.galley.pieces(range.clone()))
+        ranges.flat_map(|range| self.content.galley.pieces(range.clone()))
     }
 }
 

@@ -3,12 +3,10 @@
 //! A row is built as a strip of 16-byte columns, as glyphs are stored. Blending a glyph is then a
 //! few whole-vector additions wherever the pen stands, and so is packing four columns into one.
 
-use std::ops::Range;
-
 use super::Size;
 use super::font::{BASELINE_PX, BLOCK, COLUMN_PX, Font, Glyph, PHASES};
-use super::page::{Page, Row};
-use crate::document::Ink;
+use super::page::{Page, Row, columns};
+use crate::fold::Ink;
 
 /// Half a step of grey. A strip starts at this, so that dropping the low six bits rounds.
 pub(super) const PAPER: u8 = 32;
@@ -40,12 +38,6 @@ impl Bitmap {
     }
 }
 
-/// The pixel columns that the pen passes between two positions.
-pub(super) fn columns(pen: Range<usize>) -> Range<usize> {
-    let nearest = |pen: usize| 1 + (pen + PHASES / 2) / PHASES;
-    nearest(pen.start)..nearest(pen.end)
-}
-
 /// The first pixel of a column that a row shows.
 pub(super) fn first_line(font: Font, row: &Row) -> usize {
     BASELINE_PX + usize::from(font.face.drop_px) - row.height_px as usize
@@ -62,11 +54,18 @@ pub(super) fn inked(font: Font, ink: Ink, y: usize, pixel: u8) -> u8 {
     }
 }
 
-pub(super) fn draw(page: &Page) -> Bitmap {
+impl Page {
+    /// The frame's pixels.
+    pub fn bitmap(&self) -> Bitmap {
+        draw(self)
+    }
+}
+
+fn draw(page: &Page) -> Bitmap {
     let mut bitmap = Bitmap::blank(page);
     let stride = bitmap.stride();
     // In halves, so that a thread that has run out of frames can help with the last.
-    let (upper, lower) = page.rows.split_at(page.rows.len() / 2);
+    let (upper, lower) = page.rows().split_at(page.rows().len() / 2);
     let middle_px = lower[0].top_px as usize;
     let (above, below) = bitmap.scanlines.split_at_mut(middle_px * stride);
     rayon::join(

@@ -1,15 +1,16 @@
 //! A page drawn the obvious way, one pixel at a time. Tests and benches hold `raster` against it.
 
 use super::font::{COLUMN_PX, PHASES};
-use super::page::Page;
-use super::raster::{Bitmap, PAPER, columns, first_line, inked};
-use crate::document::Ink;
+use super::page::{Page, columns};
+use super::raster::{Bitmap, PAPER, first_line, inked};
+use crate::fold::Ink;
 
-pub(super) fn draw(page: &Page) -> Bitmap {
+/// The pixels that [`Page::bitmap`] must give.
+pub fn reference_bitmap(page: &Page) -> Bitmap {
     let font = page.font();
     let mut bitmap = Bitmap::blank(page);
     let (width, stride) = (page.size.width as usize, bitmap.stride());
-    for row in &page.rows {
+    for row in page.rows() {
         let mut sums = vec![vec![u32::from(PAPER); width]; COLUMN_PX];
         let mut inks = vec![Ink::Text; width];
         let mut pen = 0;

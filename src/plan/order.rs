@@ -4,7 +4,7 @@
 //! oldest first. The user's words go newest first, since the message's text holds the newest.
 //! Sizes are weights, a cheap stand-in for the room that a turn takes in a frame.
 
-use crate::document::{Keep, has_error_line};
+use crate::fold::{Keep, has_error_line};
 use crate::transcript::{Action, Role, Turn};
 
 /// The weight of a badge.

@@ -1,6 +1,5 @@
 //! A budget and a route's limits in, the number of frames that meets them all out.
 
-use super::Budget;
 use crate::frame::{Profile, Size};
 use crate::model::Model;
 use crate::{Error, Result};
@@ -10,6 +9,15 @@ pub const FRAME_OVERHEAD_TOKENS: u64 = 28;
 
 /// Room is counted in these parts of a frame, so that a small budget is not rounded down to whole ones.
 const PARTS: usize = 8;
+
+/// The tokens that a message may take, and how many of them are spoken for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Budget {
+    /// For the whole message.
+    pub total: u64,
+    /// For its text, which is never cut. Frames stay steadiest if this never falls between turns.
+    pub text: u64,
+}
 
 /// What is left for frames.
 pub struct Room {

@@ -1,11 +1,15 @@
-//! Draws a turn that is kept whole, choosing for each line the mark that can stand for it.
+//! Draws turns as they come, choosing for each line the mark that can stand for it.
 
-use super::history::{History, Run, Seen, margin};
+use std::fmt::Write;
+
+use super::brief;
+use super::cut::{Cut, Keep};
 use super::lines::{self, Gutter, Line};
 use super::paths::{Root, ditto};
-use super::pen::Pen;
+use super::pen::{Ink, LINE_BYTES, Paper, Pen};
 use super::phrases::{Phrase, Phrases, character_run, opening};
-use crate::transcript::Turn;
+use super::seen::{Repeat, Seen, SeenLines, margin};
+use crate::transcript::{Role, Turn, TurnNo};
 
 /// Readers miscount line breaks, so a line with this much in it has its number or follows a line
 /// that has. Numbering only every fifth line would draw under 1% less of the corpus.
@@ -16,17 +20,26 @@ const MIN_RUN_BYTES: usize = 20;
 const BATCH_LINES: usize = 1 << 16;
 
 /// What has been drawn so far.
-pub struct Folder<'a> {
-    history: History<'a>,
+pub struct Folding {
+    /// How many turns that is.
+    pub turns: usize,
+    /// Lines that need shaping or right-to-left order. They go as text; a mark holds their place.
+    pub as_text: Vec<(TurnNo, String)>,
+    memory: Memory,
+}
+
+/// What later lines can refer to.
+struct Memory {
+    seen: SeenLines,
     phrases: Phrases,
     root: Option<Root>,
     root_is_defined: bool,
-    batch: Vec<Line<'a>>,
 }
 
 /// How far the drawing of a turn has come.
 #[derive(Default)]
 struct Place<'a> {
+    turns: &'a [Turn],
     lines: u32,
     /// Where the present line is in the history.
     index: usize,
@@ -38,44 +51,95 @@ struct Place<'a> {
     mentions_root: bool,
 }
 
-impl<'a> Folder<'a> {
+impl Folding {
+    /// `root` is the project's folder.
     pub fn new(root: Option<&str>) -> Self {
-        Self {
-            history: History::default(),
-            phrases: Phrases::default(),
-            root: root.and_then(Root::new),
-            root_is_defined: false,
-            batch: Vec::new(),
+        let (seen, phrases, root) = (SeenLines::default(), Phrases::default(), root.and_then(Root::new));
+        Self { turns: 0, as_text: Vec::new(), memory: Memory { seen, phrases, root, root_is_defined: false } }
+    }
+
+    /// Draws those of `turns` that are not drawn yet, or as many as it takes to fill the paper.
+    pub fn extend(&mut self, turns: &[Turn], cuts: &[Cut], paper: &mut dyn Paper) {
+        let mut cuts = &cuts[cuts.partition_point(|cut| cut.turns[1] as usize <= self.turns)..];
+        let mut batch = Vec::new();
+        while let Some(turn) = turns.get(self.turns).filter(|_| !paper.is_full()) {
+            let no = self.turns as TurnNo + 1;
+            let cut = cuts.first().filter(|cut| cut.turns[0] <= no);
+            let keep = cut.map_or(Keep::Whole, Cut::keep);
+            let last = cut.filter(|cut| cut.dropped).map_or(no, |cut| cut.turns[1].max(no));
+            cuts = &cuts[usize::from(cut.is_some_and(|cut| cut.turns[1] <= last))..];
+            self.turns = last as usize;
+            paper.open([no, last]);
+            if keep == Keep::Dropped {
+                let gap = if no == last { format!("{no} cut") } else { format!("{no}-{last} cut") };
+                paper.write(Ink::Badge, &gap);
+                continue;
+            }
+            paper.write(Ink::Badge, &badge(no, turn));
+            let mut pen = Pen::new(no, &turn.text, paper, &mut self.as_text);
+            match brief::kept(&turn.text, keep) {
+                Some(parts) => brief::draw(&mut pen, &turn.text, &parts),
+                None => self.memory.draw(&mut pen, turns, &mut batch),
+            }
+            pen.flush();
         }
     }
+}
 
-    pub fn draw(&mut self, pen: &mut Pen<'a, '_>, turn: &'a Turn) {
+fn badge(no: TurnNo, turn: &Turn) -> String {
+    let role = match turn.role {
+        Role::User => "user",
+        Role::Command => "user command",
+        Role::Answer => "user answer",
+        Role::Assistant => "agent",
+        Role::Call => "call ",
+        Role::Result => "out",
+        Role::Context => "context",
+        Role::Summary => "summary",
+    };
+    let mut badge = format!("{no} {role}");
+    if turn.role == Role::Call {
+        // The name is content. As one short word after "call" it cannot pass for another badge.
+        let name = turn.tool_name().rsplit("__").next().unwrap_or_default();
+        let plain = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
+        badge.extend(name.chars().take(32).map(plain));
+    }
+    if let Some(call) = turn.call_turn().filter(|&call| call != no - 1) {
+        let _ = write!(badge, " for {call}");
+    }
+    if turn.failed() {
+        badge.push_str(" FAILED");
+    }
+    badge
+}
+
+impl Memory {
+    fn draw<'a>(&mut self, pen: &mut Pen, turns: &'a [Turn], batch: &mut Vec<Line<'a>>) {
+        let turn = &turns[pen.turn as usize - 1];
         let mentions_root = self.root.as_ref().is_some_and(|root| root.find(&turn.text).is_some());
-        let mut place = Place { mentions_root, ..Place::default() };
-        let mut batch = std::mem::take(&mut self.batch);
+        let mut place = Place { turns, mentions_root, ..Place::default() };
         lines::split(turn, |line| {
-            batch.push(line);
+            batch.extend((!pen.is_full()).then_some(line));
             if batch.len() == BATCH_LINES {
-                self.draw_batch(pen, &mut batch, &mut place);
+                self.draw_batch(pen, batch, &mut place);
             }
         });
-        self.draw_batch(pen, &mut batch, &mut place);
-        self.batch = batch;
+        self.draw_batch(pen, batch, &mut place);
     }
 
-    fn draw_batch(
+    fn draw_batch<'a>(
         &mut self,
-        pen: &mut Pen<'a, '_>,
+        pen: &mut Pen,
         lines: &mut Vec<Line<'a>>,
         place: &mut Place<'a>,
     ) {
         lines::lift_numbers(lines);
-        let first = self.history.extend(pen.turn, place.lines, lines);
+        let first = self.seen.extend(pen.turn, &place.turns[pen.turn as usize - 1].text, place.lines, lines);
         if first == 0 {
             self.phrases.reset();
         }
         let mut at = 0;
-        while at < lines.len() {
+        while at < lines.len() && !pen.is_full() {
             place.index = first + at;
             let taken = self.draw_first(pen, &lines[at..], place);
             at += taken;
@@ -87,9 +151,9 @@ impl<'a> Folder<'a> {
     }
 
     /// Draws the first of `lines` and returns how many of them that stands for.
-    fn draw_first(
+    fn draw_first<'a>(
         &mut self,
-        pen: &mut Pen<'a, '_>,
+        pen: &mut Pen,
         lines: &[Line<'a>],
         place: &mut Place<'a>,
     ) -> usize {
@@ -102,11 +166,11 @@ impl<'a> Folder<'a> {
         let mut shown = body.len();
         let may_fold = copies == 1 && !needs_shaping && gutter.next().is_some();
         let root = self.root.as_ref().filter(|_| place.mentions_root);
-        let is_worth = |run: &Run| {
+        let is_worth = |run: &Repeat| {
             shown = recognisable(body, skipped, root);
             is_worth(run, &body[shown..])
         };
-        let run = may_fold.then(|| self.history.find(place.index, lines, is_worth)).flatten();
+        let run = may_fold.then(|| self.seen.find(place.index, lines, place.turns, is_worth)).flatten();
 
         if let Some(above) = place.above {
             pen.line_break(above.body);
@@ -115,26 +179,31 @@ impl<'a> Folder<'a> {
         if let Some((mark, _)) = ditto {
             pen.mark(mark);
         }
-        if let Some(Run { turn, line, lines, .. }) = run {
+        if let Some(Repeat { turn, line, lines, .. }) = run {
             self.draw_paths(pen, &body[skipped..shown], place);
-            pen.mark(match lines - 1 {
-                0 => format!("={turn}@{line}"),
-                more => format!("={turn}@{line}+{more}"),
-            });
+            match lines - 1 {
+                0 => pen.mark_fmt(format_args!("={turn}@{line}")),
+                more => pen.mark_fmt(format_args!("={turn}@{line}+{more}")),
+            }
             return lines;
         }
         if needs_shaping {
             pen.unfolded(body);
         } else {
-            self.draw_paths(pen, &body[skipped..], place);
+            let mut rest = &body[skipped..];
+            while !rest.is_empty() && !pen.is_full() {
+                let piece;
+                (piece, rest) = rest.split_at(rest.floor_char_boundary(LINE_BYTES));
+                self.draw_paths(pen, piece, place);
+            }
         }
         if copies > 1 {
-            pen.mark(format!("x{copies}"));
+            pen.mark_fmt(format_args!("x{copies}"));
         }
         copies
     }
 
-    fn draw_paths(&mut self, pen: &mut Pen<'a, '_>, mut text: &'a str, place: &Place) {
+    fn draw_paths(&mut self, pen: &mut Pen, mut text: &str, place: &Place) {
         while place.mentions_root
             && let Some(root) = self.root.as_ref().and_then(|root| root.find(text))
         {
@@ -151,26 +220,26 @@ impl<'a> Folder<'a> {
         self.draw_phrases(pen, text, place);
     }
 
-    fn draw_phrases(&mut self, pen: &mut Pen<'a, '_>, mut text: &'a str, place: &Place) {
+    fn draw_phrases(&mut self, pen: &mut Pen, mut text: &str, place: &Place) {
         let indent;
         (indent, text) = text.split_at(text.len() - text.trim_ascii_start().len());
         pen.text(indent);
         while let Some(Phrase { hidden, line, column }) =
-            self.phrases.find(text, place.index, &self.history)
+            self.phrases.find(text, place.index, &self.seen, place.turns)
         {
             draw_characters(pen, &text[..hidden.start]);
-            let Seen { turn, line, .. } = self.history[line];
-            pen.mark(format!("={turn}@{line},{column}+{}", hidden.len()));
+            let Seen { turn, line, .. } = self.seen.at(line);
+            pen.mark_fmt(format_args!("={turn}@{line},{column}+{}", hidden.len()));
             text = &text[hidden.end..];
         }
         draw_characters(pen, text);
     }
 }
 
-fn draw_characters<'a>(pen: &mut Pen<'a, '_>, mut text: &'a str) {
+fn draw_characters(pen: &mut Pen, mut text: &str) {
     while let Some((run, c)) = character_run(text) {
         pen.text(&text[..run.start + c.len_utf8()]);
-        pen.mark(format!("*{}", run.len() / c.len_utf8()));
+        pen.mark_fmt(format_args!("*{}", run.len() / c.len_utf8()));
         text = &text[run.end..];
     }
     pen.text(text);
@@ -188,9 +257,9 @@ fn draw_gutter(pen: &mut Pen, line: Line, place: &Place) -> bool {
             {
                 return false;
             }
-            pen.mark(format!("{number}:"));
+            pen.mark_fmt(format_args!("{number}:"));
         }
-        (_, Gutter::Number(number, numbering)) => pen.mark(format!("{numbering} {number}:")),
+        (_, Gutter::Number(number, numbering)) => pen.mark_fmt(format_args!("{numbering} {number}:")),
         (_, Gutter::Edit) => pen.mark("diff"),
         (_, Gutter::Old) => pen.mark("-"),
         (_, Gutter::New) => pen.mark("+"),
@@ -212,12 +281,12 @@ fn copies(lines: &[Line]) -> usize {
 /// How much of a line is drawn before a reference: some words past what any line might open with.
 fn recognisable(body: &str, skipped: usize, root: Option<&Root>) -> usize {
     let past = |start: usize| start + opening(&body[start..]);
-    let shown = past(skipped.max(margin(body)));
+    let shown = past(skipped.max(margin(body.as_bytes())));
     let root = root.and_then(|root| root.find(body)).filter(|root| root.start < shown);
     root.map_or(shown, |root| shown.max(past(root.end)))
 }
 
-fn is_worth(run: &Run, rest_of_line: &str) -> bool {
+fn is_worth(run: &Repeat, rest_of_line: &str) -> bool {
     // A lone line with a path is left to the phrases, which keep the file's name in sight.
     let has_file = || rest_of_line.split_once('/').is_some_and(|(_, name)| name.contains('.'));
     let hides_name = run.more_bytes < MIN_RUN_BYTES && has_file();

@@ -1,9 +1,10 @@
 //! The lines of the turns kept whole, and the search for a run of them that comes again.
 
-use std::ops::Index;
+use std::hash::BuildHasher;
 
 use super::lines::Line;
-use crate::transcript::TurnNo;
+use crate::slice::offset_in;
+use crate::transcript::{Turn, TurnNo};
 
 /// A line with less than this, such as `}` or `return`, is no use for recognising a run.
 const MIN_ANCHOR_BYTES: usize = 8;
@@ -13,24 +14,37 @@ const CANDIDATES: usize = 4;
 const MAX_LINES: usize = 1 << 19;
 const NONE: u32 = u32::MAX;
 
+/// It holds places in the turns and no text, so the turns can grow beside it.
 #[derive(Default)]
-pub struct History<'a> {
-    seen: Vec<Seen<'a>>,
-    /// For each line's core, where in `seen` it was last drawn. The map is never iterated.
-    last_drawn: foldhash::HashMap<&'a str, u32>,
+pub struct SeenLines {
+    seen: Vec<Seen>,
+    /// For the hash of each line's core, where in `seen` it was last drawn. Never iterated.
+    last_drawn: foldhash::HashMap<u64, u32>,
 }
 
-pub struct Seen<'a> {
-    pub body: &'a str,
+pub struct Seen {
     pub turn: TurnNo,
     /// Its place in the turn, from 1.
     pub line: u32,
+    start: u32,
+    end: u32,
     /// Where the same core was drawn before.
     earlier: u32,
 }
 
+impl Seen {
+    pub fn body<'a>(&self, turns: &'a [Turn]) -> &'a [u8] {
+        &turns[self.turn as usize - 1].text.as_bytes()[self.start as usize..self.end as usize]
+    }
+
+    /// Where a piece of this line begins in it.
+    pub fn column(&self, piece: &str, turns: &[Turn]) -> usize {
+        offset_in(&turns[self.turn as usize - 1].text, piece) - self.start as usize
+    }
+}
+
 /// Lines that repeat those of an earlier place, perhaps with another margin.
-pub struct Run {
+pub struct Repeat {
     pub turn: TurnNo,
     pub line: u32,
     pub lines: usize,
@@ -38,15 +52,18 @@ pub struct Run {
     pub more_bytes: usize,
 }
 
-impl<'a> History<'a> {
+impl SeenLines {
     /// Adds lines of a turn that follow `lines_before` others, and returns the first one's index.
-    pub fn extend(&mut self, turn: TurnNo, lines_before: u32, lines: &[Line<'a>]) -> usize {
+    pub fn extend(&mut self, turn: TurnNo, text: &str, lines_before: u32, lines: &[Line]) -> usize {
         if self.seen.len() + lines.len() > MAX_LINES {
             self.seen.clear();
             self.last_drawn.clear();
         }
         let first = self.seen.len();
-        let seen = |(&Line { body, .. }, line)| Seen { body, turn, line, earlier: NONE };
+        let seen = |(&Line { body, .. }, line)| {
+            let start = offset_in(text, body) as u32;
+            Seen { turn, line, start, end: start + body.len() as u32, earlier: NONE }
+        };
         self.seen.extend(lines.iter().zip(lines_before + 1..).map(seen));
         first
     }
@@ -56,18 +73,21 @@ impl<'a> History<'a> {
     pub fn find(
         &mut self,
         index: usize,
-        lines: &[Line<'a>],
-        worth: impl FnOnce(&Run) -> bool,
-    ) -> Option<Run> {
-        let core = &lines[0].body[margin(lines[0].body)..];
+        lines: &[Line],
+        turns: &[Turn],
+        worth: impl FnOnce(&Repeat) -> bool,
+    ) -> Option<Repeat> {
+        let core = core(lines[0].body.as_bytes());
         if core.len() < MIN_ANCHOR_BYTES {
             return None;
         }
-        let last = self.last_drawn.entry(core).or_insert(NONE);
+        let hash = self.last_drawn.hasher().hash_one(core);
+        let last = self.last_drawn.entry(hash).or_insert(NONE);
         let known = |index: u32| (index != NONE).then_some(index as usize);
         let best = std::iter::successors(known(*last), |&at| known(self.seen[at].earlier))
             .take(CANDIDATES)
-            .map(|at| measure(&self.seen[at..], lines))
+            .filter(|&at| self::core(self.seen[at].body(turns)) == core)
+            .map(|at| measure(&self.seen[at..], lines, turns))
             .max_by_key(|run| run.more_bytes)
             .filter(worth);
         if best.is_none() {
@@ -75,30 +95,30 @@ impl<'a> History<'a> {
         }
         best
     }
-}
 
-impl<'a> Index<usize> for History<'a> {
-    type Output = Seen<'a>;
-
-    fn index(&self, index: usize) -> &Seen<'a> {
+    pub fn at(&self, index: usize) -> &Seen {
         &self.seen[index]
     }
 }
 
+fn core(body: &[u8]) -> &[u8] {
+    &body[margin(body)..]
+}
+
 /// The length of a line's indent and diff sign, which a run may change.
-pub fn margin(body: &str) -> usize {
-    body.bytes().take_while(|byte| matches!(byte, b' ' | b'\t' | b'+' | b'-')).count()
+pub fn margin(body: &[u8]) -> usize {
+    body.iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'+' | b'-')).count()
 }
 
 /// How far `lines` repeat `earlier`, given that the first of each have the same core.
-fn measure(earlier: &[Seen], lines: &[Line]) -> Run {
-    let Seen { turn, line, body, .. } = earlier[0];
-    let shift = Shift::between(body, lines[0].body);
-    let mut run = Run { turn, line, lines: 1, more_bytes: 0 };
+fn measure(earlier: &[Seen], lines: &[Line], turns: &[Turn]) -> Repeat {
+    let Seen { turn, line, .. } = earlier[0];
+    let shift = Shift::between(earlier[0].body(turns), lines[0].body.as_bytes());
+    let mut run = Repeat { turn, line, lines: 1, more_bytes: 0 };
     for (was, pair) in earlier[1..].iter().zip(lines.windows(2)) {
         let now = pair[1];
         let follows = pair[0].gutter.next() == Some(now.gutter) && was.turn == turn;
-        if !follows || !shift.gives(was.body, now.body) {
+        if !follows || !shift.gives(was.body(turns), now.body.as_bytes()) {
             break;
         }
         run.lines += 1;
@@ -114,14 +134,13 @@ struct Shift<'a> {
 }
 
 impl<'a> Shift<'a> {
-    fn between(was: &'a str, now: &'a str) -> Self {
-        let (was, now) = (&was.as_bytes()[..margin(was)], &now.as_bytes()[..margin(now)]);
+    fn between(was: &'a [u8], now: &'a [u8]) -> Self {
+        let (was, now) = (&was[..margin(was)], &now[..margin(now)]);
         let shared = was.iter().rev().zip(now.iter().rev()).take_while(|(a, b)| a == b).count();
         Self { from: &was[..was.len() - shared], to: &now[..now.len() - shared] }
     }
 
-    fn gives(&self, was: &str, now: &str) -> bool {
-        let (was, now) = (was.as_bytes(), now.as_bytes());
+    fn gives(&self, was: &[u8], now: &[u8]) -> bool {
         match was.strip_prefix(self.from) {
             Some(rest) if !rest.is_empty() => now.strip_prefix(self.to) == Some(rest),
             None if !was.is_empty() => false,

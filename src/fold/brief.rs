@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use super::{Keep, Pen};
+use super::cut::Keep;
+use super::pen::Pen;
 
 /// The most that is kept of a first line, and on each side of an error's word.
 const LINE_BYTES: usize = 160;
@@ -47,7 +48,7 @@ pub fn kept(text: &str, keep: Keep) -> Option<Vec<Range<usize>>> {
 }
 
 /// Draws the parts as they are: a reference to a turn with gaps could lead into one of them.
-pub fn draw<'a>(pen: &mut Pen<'a, '_>, text: &'a str, parts: &[Range<usize>]) {
+pub fn draw(pen: &mut Pen, text: &str, parts: &[Range<usize>]) {
     let mut drawn_to = 0;
     for part in parts {
         let gap = &text[drawn_to..part.start];
@@ -63,12 +64,12 @@ pub fn draw<'a>(pen: &mut Pen<'a, '_>, text: &'a str, parts: &[Range<usize>]) {
     }
 }
 
-fn draw_gap<'a>(pen: &mut Pen<'a, '_>, gap: &'a str) {
+fn draw_gap(pen: &mut Pen, gap: &str) {
     let (before, gap) = gap.split_at(usize::from(gap.starts_with('\n')));
     let (gap, after) = gap.split_at(gap.len() - usize::from(gap.ends_with('\n')));
     let chars = gap.chars().count();
     pen.text(before);
-    pen.mark(match memchr::memchr_iter(b'\n', gap.as_bytes()).count() {
+    pen.mark(&match memchr::memchr_iter(b'\n', gap.as_bytes()).count() {
         0 => format!("cut {chars} chars"),
         breaks => format!("cut {} lines, {chars} chars", breaks + 1),
     });

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::history::History;
-use crate::slice::offset_in;
+use super::seen::SeenLines;
+use crate::transcript::Turn;
 
 /// What is drawn of a repeat before its mark, up to the end of a word. On the corpus each
 /// further byte draws about 0.4% more.
@@ -41,10 +41,10 @@ impl Phrases {
 
     /// The first repeat in `text`, which is part of a `line` of the history. The words before it
     /// are going to be drawn, and are remembered.
-    pub fn find(&mut self, text: &str, line: usize, history: &History) -> Option<Phrase> {
+    pub fn find(&mut self, text: &str, line: usize, seen: &SeenLines, turns: &[Turn]) -> Option<Phrase> {
         let bytes = text.as_bytes();
         let starts = &bytes[..=bytes.len().checked_sub(MIN_PHRASE_BYTES)?];
-        let column = offset_in(history[line].body, text);
+        let column = seen.at(line).column(text, turns);
         let mut at = 0;
         loop {
             let hash = hash(bytes[at..].first_chunk()?);
@@ -52,7 +52,7 @@ impl Phrases {
             let tag = hash as u32 | 1;
             if slot[0] == tag {
                 let [_, line, column] = slot.map(|field| field as usize);
-                let pairs = history[line].body.as_bytes()[column..].iter().zip(&bytes[at..]);
+                let pairs = seen.at(line).body(turns)[column..].iter().zip(&bytes[at..]);
                 let shared = pairs.take_while(|(a, b)| a == b).count();
                 if let Some(Range { start, end }) = middle(&text[at..], shared) {
                     let hidden = at + start..at + end;

@@ -1,0 +1,35 @@
+//! Cleaned turns in, the spans that frames draw out, one turn at a time.
+//!
+//! Folding draws less and loses nothing: the spans of the turns kept whole are enough to rebuild
+//! their exact text. A turn's spans depend on that turn and earlier ones only, and a reference
+//! starts only at text that is drawn. Time is linear in the input.
+
+mod brief;
+mod cut;
+mod document;
+mod folding;
+mod lines;
+mod paths;
+mod pen;
+mod phrases;
+mod script;
+mod seen;
+
+pub use brief::has_error_line;
+pub use cut::{Cut, Keep, cuts_of, keep_of};
+pub use document::{Document, Passage, Span, fold};
+pub use folding::Folding;
+pub use pen::{Ink, Paper};
+
+/// How badges and marks read, for the guide that goes with the frames.
+pub const LEGEND: &str = "\
+A badge opens each turn with its number and role: user, agent, call (and the tool), out (a tool's \
+result), context (injected by the client) or summary. Marks stand for text that is not drawn again:
+- `=41@9+7`: this line and the next 7 go on as in turn 41, from the line there that opens with the \
+same words, shifted like this one. `=41@9,30+60`: the words go on as in turn 41.
+- `x5`: this line 5 times. `*40`: this character 40 times. `^`, `^/`: the file or folder of the line \
+above. `root`: the path first shown after `root=`.
+- `120:` is the number of the line that it opens, and the next line is 121. `%d` and `end` enclose \
+numbered lines.
+- `diff`: an edit, with `-` on old lines and `+` on new ones. `cut`: left out to fit. `as text`: given \
+after the frames.";
