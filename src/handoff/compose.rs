@@ -1,9 +1,9 @@
 //! A transcript's facts, the writers' checked lines and the user's pins in, the sheet out.
 
 use super::carried::Carried;
-use super::facts::{files, leads, notes, requests, todo, work};
+use super::facts::{files, notes, requests, todo, work};
 use super::focus::Ranking;
-use super::ledger::Ledger;
+use super::notebook::{Notebook, after};
 use super::project::Project;
 use super::sheet::{Line, Section, Sheet};
 use super::stored::Pins;
@@ -15,12 +15,12 @@ const LEADS_SHOWN: usize = 8;
 
 pub fn compose(
     transcript: &Transcript,
-    ledger: &Ledger,
+    notebook: &Notebook,
     pins: &Pins,
     focus: Option<&str>,
     project: Option<&Project>,
 ) -> Sheet {
-    let turns = &transcript.turns;
+    let (turns, ledger) = (&transcript.turns, &notebook.ledger);
     let ranking = focus.map(|focus| Ranking::new(focus, turns)).unwrap_or_default();
     let lost = Carried::find(turns);
     let carried = |section| lost.iter().flat_map(move |lost| lost.lines(section));
@@ -44,7 +44,7 @@ pub fn compose(
         sheet.add(section, carried(section).chain(ledger.lines(section)));
     }
     sheet.add(Section::Constraints, pinned(&pins.rules));
-    let leads = ranking.best(leads::after(turns, ledger.saw.unwrap_or(0)), LEADS_SHOWN);
+    let leads = ranking.best(after(&notebook.leads, ledger.saw.unwrap_or(0)), LEADS_SHOWN);
     sheet.facts(Section::Leads, leads.iter().map(|(turn, sentence)| cited(sentence, *turn)));
 
     let focused = focus.map(|focus| format!("Focus, set by the user: \"{}\"", squeezed(focus)));
@@ -53,9 +53,11 @@ pub fn compose(
         sheet.add(section, ledger.lines(section));
     }
     let described = ledger.written_at(Section::Done);
-    let published = ranking.best(work::published(turns, described), PUBLISHED_SHOWN);
-    sheet.facts(Section::Done, published.into_iter().map(|(_, line)| line));
-    if let Some((section, line)) = work::last_check(turns, described) {
+    let published = ranking.best(after(&notebook.published, described), PUBLISHED_SHOWN);
+    sheet.facts(Section::Done, published.into_iter().map(|(_, line)| line.to_owned()));
+    // A writer has described the work that it saw, but a failure is told all the same.
+    let check = notebook.last_check.filter(|&turn| turn > described || turns[turn as usize - 1].failed());
+    if let Some((section, line)) = check.and_then(|turn| work::check_line(turns, turn)) {
         sheet.facts(section, [line]);
     }
     sheet.facts(Section::Open, work::unanswered(turns));

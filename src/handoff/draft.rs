@@ -61,9 +61,9 @@ impl Draft {
         Self { scope, saw, items: parts.into_iter().flat_map(items).collect() }
     }
 
-    /// The drafts and the verdict lines that the turns hold, in order.
-    pub fn all_in(turns: &[Turn]) -> impl Iterator<Item = Self> {
-        numbered(turns).filter_map(|(number, turn)| {
+    /// The drafts and the verdict lines that the turns after the first `known` hold, in order.
+    pub fn all_in(turns: &[Turn], known: usize) -> impl Iterator<Item = Self> {
+        numbered(turns).skip(known).filter_map(|(number, turn)| {
             Some(match within(turn) {
                 Some(text) if text.lines().any(is_title) => Self::parse(text, Scope::Whole, number),
                 Some(text) => Self::parse(text, Scope::Points, number),

@@ -37,34 +37,44 @@ pub fn core(quote: &str) -> &str {
     quote.trim_matches(['…', ' ']).trim_start_matches("...").trim_end_matches("...").trim()
 }
 
-/// Where each of the quotes occurs, ignoring differences in white space.
-pub fn locate<'a>(
-    quotes: impl Iterator<Item = &'a str>,
-    turns: &[Turn],
-) -> HashMap<String, Places> {
-    let mut quotes: Vec<&str> = quotes.map(core).filter(|quote| !quote.is_empty()).collect();
-    quotes.sort_unstable();
-    quotes.dedup();
-    let (short, long): (Vec<&str>, _) = quotes.iter().partition(|it| it.len() < MIN_QUOTE_BYTES);
-    let mut places = search(&long, turns, |text| text);
-    // Agents close up aligned columns and escape quotation marks when they quote.
-    let missing: Vec<usize> = (0..long.len())
-        .filter(|&at| places[at].evidence.is_empty() && places[at].stated.is_empty())
-        .collect();
-    let loose: Vec<String> =
-        missing.iter().map(|&at| squeezed(&long[at].replace("\\\"", "\""))).collect();
-    let found = search(&loose, turns, |text| squeezed(&text).into());
-    missing.into_iter().zip(found).for_each(|(at, found)| places[at] = found);
+/// Where quotes occur: as they are written, and with differences in white space ignored.
+pub struct Evidence([HashMap<String, Places>; 2]);
 
-    let mut all: HashMap<_, _> = short.iter().map(|&it| (it.into(), Places::default())).collect();
-    for (number, turn) in numbered(turns).filter(|(_, it)| !short.is_empty() && it.role.is_users())
-    {
-        for line in turn.text.lines() {
-            all.get_mut(line.trim()).into_iter().for_each(|it| it.evidence.push(number));
+impl Evidence {
+    /// Each quote comes with the last turn that may back it.
+    pub fn locate<'a>(quotes: impl Iterator<Item = (&'a str, TurnNo)>, turns: &[Turn]) -> Self {
+        let mut quotes: Vec<_> = quotes.map(|(quote, saw)| (core(quote), saw)).collect();
+        quotes.sort_unstable();
+        quotes.dedup_by_key(|(quote, _)| *quote);
+        let (short, long): (Vec<_>, Vec<_>) = quotes.into_iter().partition(|(it, _)| it.len() < MIN_QUOTE_BYTES);
+        let exact = search(&long.iter().map(|(quote, _)| quote).collect::<Vec<_>>(), turns, |text| text);
+        // Agents close up aligned columns and escape quotation marks when they quote.
+        let missing = long.iter().zip(&exact).filter(|((_, saw), places)| !places.any_up_to(*saw));
+        let missing: Vec<String> = missing.map(|((quote, _), _)| (*quote).to_owned()).collect();
+        let loose: Vec<String> = missing.iter().map(|it| squeezed(&it.replace("\\\"", "\""))).collect();
+        let loose = search(&loose, turns, |text| squeezed(&text).into());
+
+        let mut found: HashMap<_, _> = short.iter().map(|(it, _)| ((*it).to_owned(), Places::default())).collect();
+        for (number, turn) in numbered(turns).filter(|(_, it)| !short.is_empty() && it.role.is_users()) {
+            for line in turn.text.lines() {
+                found.get_mut(line.trim()).into_iter().for_each(|it| it.evidence.push(number));
+            }
         }
+        found.extend(long.into_iter().map(|(quote, _)| quote.to_owned()).zip(exact));
+        Self([found, missing.into_iter().zip(loose).collect()])
     }
-    all.extend(long.into_iter().map(str::to_owned).zip(places));
-    all
+
+    /// The places of a located quote, if any is at or before turn `saw`.
+    pub fn of(&self, quote: &str, saw: TurnNo) -> Option<&Places> {
+        let quote = Some(core(quote)).filter(|quote| !quote.is_empty())?;
+        self.0.iter().filter_map(|found| found.get(quote)).find(|places| places.any_up_to(saw))
+    }
+}
+
+impl Places {
+    fn any_up_to(&self, saw: TurnNo) -> bool {
+        [&self.evidence, &self.stated].iter().any(|turns| turns.first().is_some_and(|&it| it <= saw))
+    }
 }
 
 /// Looks for the quotes in each turn's text as `view` shows it.

@@ -48,7 +48,7 @@ impl fmt::Display for Refusal {
 struct Kept {
     section: Section,
     line: Line,
-    /// Which draft it came from.
+    /// Where the lines of its draft begin.
     draft: usize,
     stands: bool,
 }
@@ -81,28 +81,32 @@ impl Ledger {
                 draft
             }
         });
-        let mut drafts: Vec<(Draft, bool)> = Draft::all_in(turns)
-            .chain(answers::all(turns))
-            .chain(given)
-            .map(|it| (it, false))
-            .collect();
+        let mut ledger = Self::default();
+        ledger.extend(turns, 0, given, last);
+        ledger
+    }
+
+    /// Takes the drafts of the turns after the first `known`, and others that saw at least those.
+    pub fn extend(&mut self, turns: &[Turn], known: usize, given: impl Iterator<Item = Draft>, last: Option<Draft>) {
+        let drafts = Draft::all_in(turns, known).chain(answers::all(turns, known)).chain(given);
+        let mut drafts: Vec<(Draft, bool)> = drafts.map(|it| (it, false)).collect();
         drafts.extend(last.map(|it| (it, true)));
         drafts.sort_by_key(|(draft, _)| draft.saw);
 
-        let items = drafts.iter().flat_map(|(draft, _)| &draft.items);
-        let claims = items.filter(|item| item.section != Some(Section::Withdrawn));
-        let verifier = Verifier::new(claims.map(|item| &item.line), turns);
-        let (mut ledger, mut asked) = (Self::default(), None);
-        for (index, (draft, is_last)) in drafts.iter().enumerate() {
-            let verified = ledger.take(index, draft, &verifier);
+        let claims = drafts.iter().flat_map(|(draft, _)| {
+            let claims = draft.items.iter().filter(|item| item.section != Some(Section::Withdrawn));
+            claims.map(|item| (&item.line, draft.saw))
+        });
+        let (verifier, mut asked) = (Verifier::new(claims, turns), None);
+        for (draft, is_last) in &drafts {
+            let verified = self.take(draft, &verifier);
             match draft.scope {
                 _ if *is_last => asked = Some(verified),
-                Scope::Whole | Scope::Points => ledger.latest = Some(verified),
+                Scope::Whole | Scope::Points => self.latest = Some(verified),
                 Scope::Aside => {}
             }
         }
-        ledger.latest = asked.or(ledger.latest);
-        ledger
+        self.latest = asked.or(self.latest.take());
     }
 
     /// The lines that stand in a section.
@@ -121,7 +125,8 @@ impl Ledger {
         self.current.get(&section).map_or(0, |(saw, _)| *saw)
     }
 
-    fn take(&mut self, index: usize, draft: &Draft, verifier: &Verifier) -> Verified {
+    fn take(&mut self, draft: &Draft, verifier: &Verifier) -> Verified {
+        let index = self.lasting.len();
         let mut current: HashMap<Section, (TurnNo, Vec<Line>)> = HashMap::default();
         let mut verified = Verified::default();
         // Withdrawals come first, so that a draft can withdraw a line and write a better one.

@@ -24,7 +24,7 @@ pub fn for_reader(handoff: &Handoff, turns: &[Turn]) -> String {
     let edited = |entry: &Entry| entry.verdict().filter(|_| !generated.contains(&*entry.text));
     let lines: Vec<_> =
         sheet.entries().filter_map(|(_, it)| edited(it).map(Line::Verdict)).collect();
-    let verifier = Verifier::new(&lines, turns);
+    let verifier = Verifier::new(lines.iter().map(|line| (line, TurnNo::MAX)), turns);
     let mut open = Vec::new();
     for part in &mut sheet.parts {
         let is_settled = part.section() == Some(Section::Verdicts);

@@ -136,9 +136,9 @@ impl<'a> Run<'a> {
     }
 }
 
-/// Every finished shell command, in order.
-pub fn runs(turns: &[Turn]) -> impl DoubleEndedIterator<Item = Run<'_>> {
-    numbered(turns).filter_map(|(turn, result)| {
+/// Every finished shell command after turn `since`, in order.
+pub fn runs(turns: &[Turn], since: TurnNo) -> impl DoubleEndedIterator<Item = Run<'_>> {
+    numbered(turns).skip(since as usize).filter_map(|(turn, result)| {
         let Action::Shell(line) = call_of(result, turns)?.action() else { return None };
         let head = &result.text[..result.text.floor_char_boundary(200)];
         (!UNFINISHED.iter().any(|words| head.contains(words))).then_some(Run { turn, line, result })

@@ -5,10 +5,9 @@
 
 use std::fmt;
 
-use foldhash::HashMap;
 use serde::Serialize;
 
-use super::evidence::{self, MIN_QUOTE_BYTES, Places};
+use super::evidence::{self, Evidence, MIN_QUOTE_BYTES};
 use super::sheet::Line;
 use super::verdict::{Verdict, citation};
 use super::words::{self, Words};
@@ -57,12 +56,14 @@ impl fmt::Display for Reason {
 /// The turns, searched once for the quotes of some lines.
 pub struct Verifier<'a> {
     turns: &'a [Turn],
-    places: HashMap<String, Places>,
+    evidence: Evidence,
 }
 
 impl<'a> Verifier<'a> {
-    pub fn new<'l>(lines: impl IntoIterator<Item = &'l Line>, turns: &'a [Turn]) -> Self {
-        Self { turns, places: evidence::locate(lines.into_iter().filter_map(quote_of), turns) }
+    /// Each line comes with the last turn that its writer saw.
+    pub fn new<'l>(lines: impl Iterator<Item = (&'l Line, TurnNo)>, turns: &'a [Turn]) -> Self {
+        let quotes = lines.filter_map(|(line, saw)| Some((quote_of(line)?, saw)));
+        Self { turns, evidence: Evidence::locate(quotes, turns) }
     }
 
     /// One of those lines as the turns up to `saw` back it, citing the turn that really holds its quote.
@@ -88,7 +89,7 @@ impl<'a> Verifier<'a> {
     /// The turn of the user's that holds these words.
     pub fn said_in(&self, words: &Words, saw: TurnNo) -> Result<TurnNo, Reason> {
         let is_users = |turn: &TurnNo| self.turns[*turn as usize - 1].role.is_users();
-        let places = self.places(&words.quote).map_err(|_| Reason::NotTheUsers)?;
+        let places = self.evidence.of(&words.quote, saw).ok_or(Reason::NotTheUsers)?;
         let turns: Vec<TurnNo> = places.evidence.iter().copied().filter(is_users).collect();
         pick(&turns, words.turn, saw).ok_or(Reason::NotTheUsers)
     }
@@ -96,7 +97,7 @@ impl<'a> Verifier<'a> {
     /// Whether a quote is in this turn at all.
     pub fn is_in(&self, quote: &str, turn: TurnNo) -> bool {
         let has = |turns: &[TurnNo]| turns.binary_search(&turn).is_ok();
-        self.places(quote).is_ok_and(|places| has(&places.evidence) || has(&places.stated))
+        self.evidence.of(quote, turn).is_some_and(|places| has(&places.evidence) || has(&places.stated))
     }
 
     /// The turn that shows a quote, and whether that is only the agent's word.
@@ -106,11 +107,13 @@ impl<'a> Verifier<'a> {
         cited: Option<TurnNo>,
         saw: TurnNo,
     ) -> Result<(TurnNo, bool), Reason> {
-        let places = self.places(quote)?;
+        let places = self.evidence.of(quote, saw).ok_or(match evidence::core(quote).len() {
+            0 => Reason::NoQuote,
+            MIN_QUOTE_BYTES.. => Reason::NotFound,
+            _ => Reason::TooShort,
+        })?;
         let evidenced = pick(&places.evidence, cited, saw).map(|turn| (turn, false));
-        let is_short = evidence::core(quote).len() < MIN_QUOTE_BYTES;
-        let found = evidenced.or_else(|| Some((pick(&places.stated, cited, saw)?, true)));
-        found.ok_or(if is_short { Reason::TooShort } else { Reason::NotFound })
+        evidenced.or_else(|| Some((pick(&places.stated, cited, saw)?, true))).ok_or(Reason::NotFound)
     }
 
     fn remark(&self, text: &str, saw: TurnNo) -> Result<String, Reason> {
@@ -122,10 +125,6 @@ impl<'a> Verifier<'a> {
         let Some(cited) = citation(text) else { return Ok(text.to_owned()) };
         let (turn, _) = self.shown_in(cited.quote, cited.turn, saw)?;
         Ok(format!("{} [turn {turn}: \"{}\"]{}", cited.before, cited.quote, cited.after))
-    }
-
-    fn places(&self, quote: &str) -> Result<&Places, Reason> {
-        self.places.get(evidence::core(quote)).ok_or(Reason::NoQuote)
     }
 }
 

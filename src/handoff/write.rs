@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::compose::compose;
 use super::draft::{Draft, Given, Scope};
 use super::edits;
-use super::ledger::{Ledger, Verified};
 use super::markdown::{Entry, Markdown};
+use super::notebook::Notebook;
 use super::project::Project;
 use super::sheet::Section;
 use super::stored::{Handoff, State};
@@ -28,20 +28,21 @@ pub struct Wishes {
     pub focus: Option<String>,
 }
 
-/// Says which lines of a draft these turns back.
-pub fn verify(draft: &str, turns: &[Turn]) -> Verified {
-    Handoff::default().verify(draft, turns)
+/// What a handoff is written from, beside the transcript.
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
+    pub wishes: &'a Wishes,
+    /// A writer's new draft.
+    pub draft: Option<&'a str>,
+    /// The handoff of the bundle being rendered again, or of the bundle that this session opened
+    /// with. Its pins, drafts and edits last.
+    pub earlier: Option<&'a Handoff>,
+    pub project: Option<&'a Project>,
 }
 
-/// Writes the handoff of a cleaned transcript. `earlier` is that of the bundle being rendered
-/// again, or of the bundle that this session opened with; its pins, drafts and edits last.
-pub fn write(
-    transcript: &Transcript,
-    wishes: &Wishes,
-    draft: Option<&str>,
-    earlier: Option<&Handoff>,
-    project: Option<&Project>,
-) -> Handoff {
+/// Writes the handoff of a cleaned transcript.
+pub fn write(transcript: &Transcript, inputs: Inputs, notebook: &mut Notebook) -> Handoff {
+    let Inputs { wishes, draft, earlier, project } = inputs;
     let mut state = earlier.map(|it| it.state.clone()).unwrap_or_default();
     let old = std::mem::take(&mut state.generated);
     // An emptied file is a request to start afresh, not to delete every line for good.
@@ -54,9 +55,9 @@ pub fn write(
         state.deleted.remove(&content);
     }
 
-    let ledger = take(draft, &mut state, &transcript.turns);
+    take(draft, &mut state, &transcript.turns, notebook);
     let focus = wishes.focus.as_deref().filter(|focus| !focus.trim().is_empty()).map(redacted);
-    let sheet = compose(transcript, &ledger, &state.pinned, focus.as_deref(), project);
+    let sheet = compose(transcript, notebook, &state.pinned, focus.as_deref(), project);
     // Names from git and text of a lost bundle have not been through the cleaner.
     state.generated = redacted(&sheet.to_string()).into_owned();
     let markdown = if edited.is_some() {
@@ -97,7 +98,7 @@ fn pin(wishes: &Wishes, state: &mut State, theirs: &mut Markdown) -> Vec<String>
 }
 
 /// Checks all drafts, and keeps the new one if any of its lines holds.
-fn take(draft: Option<&str>, state: &mut State, turns: &[Turn]) -> Ledger {
+fn take(draft: Option<&str>, state: &mut State, turns: &[Turn], notebook: &mut Notebook) {
     let new = draft.map(|draft| {
         let new = Given::new(&redacted(draft), turns);
         // The same draft again has seen no more than it had.
@@ -105,10 +106,9 @@ fn take(draft: Option<&str>, state: &mut State, turns: &[Turn]) -> Ledger {
         same.map_or(new, |at| state.drafts.remove(at))
     });
     let last = new.as_ref().map(|new| Draft::parse(&new.markdown, Scope::Whole, new.saw));
-    let ledger = Ledger::of(turns, &state.drafts, last);
-    let latest = ledger.latest.as_ref();
+    notebook.read(turns, &state.drafts, last);
+    let latest = notebook.ledger.latest.as_ref();
     state.drafts.extend(new.filter(|_| latest.is_some_and(|it| it.accepted > 0)));
     state.refused = latest.iter().flat_map(|it| &it.refused).map(ToString::to_string).collect();
-    state.saw = ledger.saw;
-    ledger
+    state.saw = notebook.ledger.saw;
 }

@@ -150,6 +150,6 @@ impl Turn {
 }
 
 /// Pairs each turn of a whole history with its number.
-pub fn numbered(turns: &[Turn]) -> impl DoubleEndedIterator<Item = (TurnNo, &Turn)> + Clone {
+pub fn numbered(turns: &[Turn]) -> impl DoubleEndedIterator<Item = (TurnNo, &Turn)> + ExactSizeIterator + Clone {
     turns.iter().enumerate().map(|(index, turn)| (index as TurnNo + 1, turn))
 }

@@ -30,7 +30,7 @@ pub fn grade(
         Some((entry.number, entry.verdict().map(Line::Verdict).or(words.map(Line::Words))?))
     });
     let lines: Vec<(usize, Line)> = lines.collect();
-    let verifier = Verifier::new(lines.iter().map(|(_, line)| line), turns);
+    let verifier = Verifier::new(lines.iter().map(|(_, line)| (line, TurnNo::MAX)), turns);
     let mut standings = Vec::new();
     for (number, line) in lines {
         match line {
@@ -100,7 +100,7 @@ pub fn fill_turns(markdown: &str, turns: &[Turn]) -> String {
         Some((entry, Line::Verdict(entry.verdict().filter(|it| it.turn.is_none())?)))
     });
     let lines: Vec<_> = lines.collect();
-    let verifier = Verifier::new(lines.iter().map(|(_, line)| line), turns);
+    let verifier = Verifier::new(lines.iter().map(|(_, line)| (line, TurnNo::MAX)), turns);
     let mut filled: HashMap<usize, String> = HashMap::default();
     for (entry, line) in &lines {
         if let Ok(Line::Verdict(Verdict { turn: Some(turn), .. })) =

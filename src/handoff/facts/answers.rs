@@ -12,8 +12,8 @@ const QUESTION_WORDS: usize = 40;
 const QUOTE_BYTES: usize = 400;
 
 /// An answer follows the result of its question's call, with a line for each question.
-pub fn all(turns: &[Turn]) -> impl Iterator<Item = Draft> {
-    (2..).zip(turns.windows(2)).filter_map(|(number, pair): (TurnNo, _)| {
+pub fn all(turns: &[Turn], known: usize) -> impl Iterator<Item = Draft> {
+    (2..).zip(turns.windows(2)).skip(known.saturating_sub(1)).filter_map(|(number, pair): (TurnNo, _)| {
         let [result, answer] = pair else { return None };
         let call =
             call_of(result, turns).filter(|_| answer.role == Role::Answer && !result.failed())?;

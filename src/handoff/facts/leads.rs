@@ -26,7 +26,6 @@ pub fn after(turns: &[Turn], since: TurnNo) -> Vec<(TurnNo, String)> {
     let replies = numbered(turns).skip(since as usize).filter(|(_, turn)| {
         turn.role == Role::Assistant && CUES.is_match(&turn.text) && draft::within(turn).is_none()
     });
-    let mut seen = foldhash::HashSet::default();
     let leads = replies.flat_map(|(number, turn)| {
         let lines = prose_lines(&turn.text).filter(|line| !line.starts_with('#'));
         let lines = lines.filter(|line| Verdict::parse(line).is_none());
@@ -38,7 +37,6 @@ pub fn after(turns: &[Turn], since: TurnNo) -> Vec<(TurnNo, String)> {
             && BYTES.contains(&sentence.len())
             && CUES.is_match(sentence)
             && !HEDGES.is_match(sentence)
-            && seen.insert(*sentence)
     });
     leads.map(|(number, sentence)| (number, squeezed(sentence))).collect()
 }

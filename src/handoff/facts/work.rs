@@ -11,34 +11,25 @@ use crate::transcript::{Role, Turn, TurnNo, numbered};
 const CALLS_SHOWN: usize = 3;
 
 /// The commits made and the pull requests opened after turn `since`, oldest first.
-pub fn published(turns: &[Turn], since: TurnNo) -> Vec<(TurnNo, String)> {
-    let mut lines = Vec::new();
-    // An amended commit has a new hash and the old subject.
-    let mut subjects = HashSet::default();
-    for run in shell::runs(turns).rev().take_while(|run| run.turn > since) {
-        let turn = run.turn;
-        lines.extend(
-            run.opened().map(|link| (turn, format!("Opened {} [turn {turn}]", code(link)))),
-        );
-        if let Some((hash, subject)) = run.commit().filter(|(_, it)| subjects.insert(*it)) {
-            lines.push((
-                turn,
-                format!(
-                    "Committed {}, with the hash {hash} at the time.",
-                    cited(&clip(subject, 20), turn)
-                ),
-            ));
-        }
-    }
-    lines.reverse();
-    lines
+pub fn published(turns: &[Turn], since: TurnNo) -> impl Iterator<Item = (TurnNo, String)> {
+    shell::runs(turns, since).flat_map(|run| {
+        let opened = run.opened().map(|link| format!("Opened {} [turn {}]", code(link), run.turn));
+        let committed = run.commit().map(|(hash, subject)| {
+            format!("Committed {}, with the hash {hash} at the time.", cited(&clip(subject, 20), run.turn))
+        });
+        committed.into_iter().chain(opened).map(move |line| (run.turn, line))
+    })
 }
 
-/// The last run of tests, a build or a linter, and the section that its status puts it in.
-/// Up to turn `since` only a failure is told, as a writer has described the rest.
-pub fn last_check(turns: &[Turn], since: TurnNo) -> Option<(Section, String)> {
-    let (run, check) = shell::runs(turns).rev().find_map(|run| run.check().map(|it| (run, it)))?;
-    (run.turn > since || run.result.failed()).then_some(())?;
+/// The turn of the last run of tests, a build or a linter after turn `since`.
+pub fn last_check(turns: &[Turn], since: TurnNo) -> Option<TurnNo> {
+    shell::runs(turns, since).rfind(|run| run.check().is_some()).map(|run| run.turn)
+}
+
+/// The line on the check in that turn, and the section that its status puts it in.
+pub fn check_line(turns: &[Turn], turn: TurnNo) -> Option<(Section, String)> {
+    let run = shell::runs(turns, turn - 1).next()?;
+    let check = run.check()?;
     let mut later = numbered(turns).rev().take_while(|(turn, _)| *turn > run.turn);
     let edit = later.find(|(_, turn)| !turn.changed().is_empty()).map(|(turn, _)| turn);
     let (section, status) = match run.result.failed() {
