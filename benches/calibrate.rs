@@ -16,9 +16,8 @@ use std::path::Path;
 
 use bills::{Billed, Session};
 use snapctx::cost::Counter;
-use snapctx::model::{Vocabulary, Weights, weigh};
-use snapctx::settings::Settings;
-use snapctx::transcript::Role;
+use snapctx::internals::model::{Vocabulary, Weights, weigh};
+use snapctx::{Role, Settings};
 
 /// A shorter turn says more about rounding than about weights.
 const LEAST_TOKENS: u64 = 50;

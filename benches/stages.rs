@@ -6,13 +6,9 @@
 use std::hint::black_box;
 
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
-use snapctx::document::{self, Keep};
-use snapctx::frame::{self, Profile};
-use snapctx::pipeline::{self, Input};
-use snapctx::plan::{self, Budget};
-use snapctx::settings::Settings;
-use snapctx::transcript::{self, Transcript};
-use snapctx::{Options, clean, handoff};
+use snapctx::internals::transcript::{self, Transcript};
+use snapctx::internals::{clean, fold, frame, plan_frames};
+use snapctx::{Input, Options, Profile, Settings};
 
 const MODEL: &str = "claude-fable-5-2";
 
@@ -22,7 +18,7 @@ fn input() -> Vec<u8> {
 }
 
 fn cleaned() -> Transcript {
-    pipeline::load(Input::Bytes(&input()), None).unwrap().transcript
+    snapctx::internals::cleaned(Input::Bytes(&input())).unwrap()
 }
 
 fn reading(c: &mut Criterion) {
@@ -32,7 +28,7 @@ fn reading(c: &mut Criterion) {
     group.bench_function("read", |b| b.iter(|| transcript::read(&bytes, None)));
     let options = Options { model: Some(MODEL.into()), ..Options::default() };
     group.bench_function("whole render", |b| {
-        b.iter(|| pipeline::render(Input::Bytes(&bytes), &options).unwrap());
+        b.iter(|| snapctx::render(Input::Bytes(&bytes), &options).unwrap());
     });
 }
 
@@ -40,8 +36,7 @@ fn text(c: &mut Criterion) {
     let (raw, transcript) = (transcript::read(&input(), None).unwrap(), cleaned());
     let (turns, root) = (&transcript.turns, transcript.session.cwd.as_deref());
     let model = Settings::default().model(Some(MODEL));
-    let keep = vec![Keep::Whole; turns.len()];
-    let document = document::fold(turns, root, &keep);
+    let document = fold::fold(turns, root, &[]);
 
     let mut group = c.benchmark_group("text");
     let chars: usize = turns.iter().map(|turn| turn.text.chars().count()).sum();
@@ -51,29 +46,32 @@ fn text(c: &mut Criterion) {
     });
     group.bench_function("estimate tokens", |b| b.iter(|| model.estimate_turns(turns)));
     group.bench_function("handoff", |b| {
-        b.iter(|| handoff::write(&transcript, &Default::default(), None, None, None));
+        b.iter(|| {
+            snapctx::internals::write_handoff(&transcript, &Default::default(), None, None, None)
+        });
     });
-    group.bench_function("fold", |b| b.iter(|| document::fold(turns, root, &keep)));
+    group.bench_function("fold", |b| b.iter(|| fold::fold(turns, root, &[])));
     group.bench_function("lay out", |b| {
-        b.iter(|| frame::layout(&document, model.profile, model.frame, usize::MAX));
+        b.iter(|| frame::layout(&document, model.profile, model.frame, usize::MAX).pages());
     });
     for (name, total) in [("plan, all fits", model.default_budget()), ("plan, two frames", 7000)] {
-        let budget = Budget { total, ..Budget::default() };
-        let plan = || plan::frames(&transcript, &model, model.profile, model.frame, budget);
+        let plan = || plan_frames(turns, &model, model.profile, model.frame, total);
         group.bench_function(name, |b| b.iter(|| plan().unwrap()));
     }
 }
 
 fn drawing(c: &mut Criterion) {
     let (transcript, model) = (cleaned(), Settings::default().model(Some(MODEL)));
-    let budget = Budget { total: model.default_budget(), ..Budget::default() };
+    let budget = model.default_budget();
     for profile in Profile::ALL {
-        let plan = plan::frames(&transcript, &model, profile, model.frame, budget).unwrap();
+        let plan = plan_frames(&transcript.turns, &model, profile, model.frame, budget).unwrap();
         let page = &plan.pages[0];
         let mut group = c.benchmark_group(format!("one {profile} frame"));
         group.throughput(Throughput::Elements(page.chars as u64));
         group.bench_function("blit", |b| b.iter(|| page.bitmap()));
-        group.bench_function("reference blit", |b| b.iter(|| page.reference_bitmap()));
+        group.bench_function("reference blit", |b| {
+            b.iter(|| snapctx::internals::frame::reference_bitmap(page))
+        });
         group.bench_function("blit and encode", |b| b.iter(|| page.png()));
     }
 }

@@ -7,9 +7,8 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::IoContext;
+use crate::error::{Error, IoContext, Result};
 use crate::stored::{later_version, without_bom};
-use crate::{Error, Result};
 
 /// A file's text, without a byte order mark.
 pub(crate) fn read_text(path: &Path) -> Result<String> {

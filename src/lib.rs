@@ -24,50 +24,41 @@ pub mod compact;
 pub mod cost;
 pub mod lookup;
 
-#[doc(inline)]
-pub use {
-    bundle::{Bundle, Context, Folder, Frame, History, Manifest, Source, Tokens},
-    error::{Error, Result},
-    frame::{Profile, Size},
-    handoff::{Handoff, Wishes},
-    loss::{Loss, LossKind, Losses},
-    message::{Api, Lookup, Message, Part},
-    options::{Images, Options},
-    pipeline::{Input, Loaded, load, render, render_into},
-    plan::Cut,
-    settings::Settings,
-    transcript::{Attachment, Format, Role, Session, Turn, TurnNo},
+pub use bundle::{Bundle, Context, Frame, History, Manifest, Source, Tokens, Turns};
+pub use conversation::{Conversation, Options};
+pub use error::{Error, Result};
+pub use fold::Cut;
+pub use handoff::{
+    Checked, Finding, Handoff, Problem, Reason, Refusal, Standing, Verdict, VerdictKind, Verified,
+    Wishes,
 };
+pub use message::{Api, Lookup, Message, Part};
+pub use model::{Images, Profile, Size};
+pub use settings::Settings;
+pub use store::{Folder, Input, Loaded, Subagent, load, render, render_into};
+pub use transcript::{Attachment, Format, Session};
+pub use turn::{Loss, LossKind, Losses, Role, Turn, TurnNo};
 
-// The stages are open to the tests and benches, and change freely.
-#[doc(hidden)]
-pub mod bundle;
-#[doc(hidden)]
-pub mod clean;
-#[doc(hidden)]
-pub mod document;
-#[doc(hidden)]
-pub mod frame;
-#[doc(hidden)]
-pub mod handoff;
-#[doc(hidden)]
-pub mod message;
-#[doc(hidden)]
-pub mod model;
-#[doc(hidden)]
-pub mod pipeline;
-#[doc(hidden)]
-pub mod plan;
-#[doc(hidden)]
-pub mod settings;
-#[doc(hidden)]
-pub mod transcript;
-
+mod bundle;
+mod clean;
+mod conversation;
 mod error;
-mod loss;
-mod options;
+mod fold;
+mod frame;
+mod handoff;
+mod message;
+mod model;
+mod plan;
+mod settings;
 mod slice;
+mod store;
 mod stored;
+mod transcript;
+mod turn;
+
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
 
 #[cfg(feature = "cli")]
 mod campaign;

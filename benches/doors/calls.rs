@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rayon::prelude::*;
-use snapctx::Options;
 use snapctx::compact::{CompactOptions, Compactor};
 use snapctx::cost::{self, Assumptions, Counting};
 use snapctx::lookup::Search;
-use snapctx::pipeline::{self, Input};
+use snapctx::{Input, Options};
 
 use crate::Timings;
 use crate::inputs::MODEL;
@@ -62,22 +61,24 @@ impl Packages {
 pub fn time(site: &Site, packages: &Packages) -> anyhow::Result<Timings> {
     let file = site.path(FILE);
     let options = Options { model: Some(MODEL.into()), ..Options::default() };
-    let load = || pipeline::load(Input::Path(&file), None);
-    let bundle = pipeline::render(Input::Path(&file), &options)?;
+    let load = || snapctx::load(Input::Path(&file), None);
+    let bundle = snapctx::render(Input::Path(&file), &options)?;
     let search = Search { pattern: "error".into(), ..Search::default() };
 
     let mut timings = Timings::new();
     let mut call = |name: &str, work: &dyn Fn() -> anyhow::Result<()>| {
         site.best_ms(|| Ok(()), work).map(|ms| timings.push((name.to_owned(), ms)))
     };
-    let pages = pipeline::prepare(&load()?.transcript, &options, None, None)?.pages;
+    let pages =
+        snapctx::internals::prepare(&snapctx::internals::cleaned(Input::Path(&file))?, &options)?
+            .pages;
     call("Floor: scan the JSON, draw and deflate", &|| {
         let text = fs::read_to_string(&file)?;
         text.par_lines().for_each(|line| drop(serde_json::from_str::<serde::de::IgnoredAny>(line)));
         pages.par_iter().for_each(|page| drop(std::hint::black_box(page.png())));
         Ok(())
     })?;
-    call("Rust `render`", &|| Ok(pipeline::render(Input::Path(&file), &options).map(drop)?))?;
+    call("Rust `render`", &|| Ok(snapctx::render(Input::Path(&file), &options).map(drop)?))?;
     call("Rust `cost`", &|| {
         Ok(cost::compare(&load()?, &options, Assumptions::default(), Counting::Exact).map(drop)?)
     })?;

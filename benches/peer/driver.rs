@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use serde::de::DeserializeOwned;
-use snapctx::model::Model;
+use snapctx::internals::model::Model;
 
 use crate::support::output;
 

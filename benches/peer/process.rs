@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use anyhow::ensure;
-use snapctx::settings::Settings;
+use snapctx::Settings;
 
 use crate::support::{output, peak_mib};
 use crate::{driver, heading, median, row};
@@ -69,7 +69,7 @@ fn race(session: &Path) -> anyhow::Result<()> {
 /// Removes the bundle of a run, if it made one, after checking that the run cut nothing.
 fn clear(bundle: &Path) -> anyhow::Result<()> {
     if bundle.exists() {
-        let manifest = snapctx::bundle::Bundle::open(bundle)?.manifest;
+        let manifest = snapctx::Bundle::open(bundle)?.manifest;
         ensure!(manifest.cuts.is_empty(), "snap cut turns, so it did less than the whole job");
         std::fs::remove_dir_all(bundle)?;
     }

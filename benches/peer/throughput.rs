@@ -8,10 +8,10 @@ use std::time::Instant;
 
 use anyhow::Context;
 use rayon::prelude::*;
-use snapctx::document::{Document, Ink, Passage, Span};
-use snapctx::frame::{self, Page, Profile, Size};
-use snapctx::pipeline::{self, Input};
-use snapctx::transcript::{Turn, numbered};
+use snapctx::internals::fold::{Document, Ink, Passage, Span};
+use snapctx::internals::frame::{self, Page};
+use snapctx::internals::turn::numbered;
+use snapctx::{Input, Profile, Size, Turn};
 
 use crate::{driver, heading, median, row};
 
@@ -19,7 +19,7 @@ const SHAPES: [&str; 2] = ["6x6u-bw", "5x8-bw"];
 const RUNS: usize = 11;
 
 pub fn run(transcript: &Path) -> anyhow::Result<()> {
-    let turns = pipeline::load(Input::Path(transcript), None)?.transcript.turns;
+    let turns = snapctx::internals::cleaned(Input::Path(transcript))?.turns;
     let text: String = turns.iter().flat_map(|turn| [&turn.text, "\n"]).collect();
     let file = tempfile::NamedTempFile::new()?;
     std::fs::write(&file, &text)?;
@@ -48,14 +48,15 @@ pub fn run(transcript: &Path) -> anyhow::Result<()> {
 fn draw(turns: &[Turn]) -> anyhow::Result<f64> {
     let start = Instant::now();
     let passages = numbered(turns).map(|(no, turn)| {
-        let badge = Span { ink: Ink::Badge, text: no.to_string().into() };
-        let text = Span { ink: Ink::Text, text: turn.text.as_str().into() };
+        let badge = Span { ink: Ink::Badge, text: no.to_string() };
+        let text = Span { ink: Ink::Text, text: turn.text.clone() };
         Passage { turns: [no, no], spans: vec![badge, text] }
     });
     let document = Document { passages: passages.collect(), ..Document::default() };
     let size = Size { width: 1568, height: 1568 };
-    let layout =
-        frame::layout(&document, Profile::Balanced, size, usize::MAX).context("no layout")?;
-    std::hint::black_box(layout.pages.par_iter().map(Page::png).collect::<Vec<_>>());
+    let pages = frame::layout(&document, Profile::Balanced, size, usize::MAX)
+        .pages()
+        .context("no layout")?;
+    std::hint::black_box(pages.par_iter().map(Page::png).collect::<Vec<_>>());
     Ok(start.elapsed().as_secs_f64())
 }

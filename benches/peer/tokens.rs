@@ -8,11 +8,10 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use snapctx::cost::Counter;
-use snapctx::frame::{Profile, Size};
-use snapctx::model::Model;
-use snapctx::pipeline::{self, Input};
-use snapctx::transcript::{Format, Role, Transcript, Turn, TurnNo, numbered};
-use snapctx::{Images, LossKind, Options};
+use snapctx::internals::model::Model;
+use snapctx::internals::transcript::Transcript;
+use snapctx::internals::turn::numbered;
+use snapctx::{Format, Images, Input, LossKind, Options, Profile, Role, Size, Turn, TurnNo};
 
 use crate::{driver, heading, row};
 
@@ -59,9 +58,9 @@ fn read_all(folder: &Path) -> anyhow::Result<Vec<(String, Transcript)>> {
     for entry in std::fs::read_dir(folder)? {
         let entry = entry?;
         let name = entry.file_name().display().to_string();
-        match pipeline::load(Input::Path(&entry.path()), None) {
-            Ok(loaded) if loaded.transcript.format != Format::Text => {
-                transcripts.push((name, loaded.transcript));
+        match snapctx::internals::cleaned(Input::Path(&entry.path())) {
+            Ok(loaded) if loaded.format != Format::Text => {
+                transcripts.push((name, loaded));
             }
             _ => eprintln!("{name}: skipped, not a session"),
         }
@@ -80,7 +79,7 @@ fn cells(transcript: &Transcript, model: &Model, options: &Options) -> anyhow::R
     ];
     for profile in Profile::ALL {
         let options = Options { profile: Some(profile), images: Images::Always, ..options.clone() };
-        let manifest = pipeline::prepare(transcript, &options, None, None)?.manifest;
+        let manifest = snapctx::internals::prepare(transcript, &options)?.manifest;
         let cut = match manifest.losses.count(LossKind::CutTurn) {
             0 => String::new(),
             turns => format!(", {turns} turns cut"),

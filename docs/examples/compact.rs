@@ -3,8 +3,8 @@
 //! Run it with `cargo run --example compact`. It needs no key or network.
 
 use serde_json::json;
+use snapctx::Api;
 use snapctx::compact::Compactor;
-use snapctx::message::Api;
 
 fn main() -> snapctx::Result<()> {
     let mut compactor = Compactor::default();

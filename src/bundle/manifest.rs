@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::frame::{Profile, Size};
-use crate::loss::{LossKind, Losses};
-use crate::plan::Cut;
-use crate::transcript::{Format, Role, Session, Transcript, TurnNo, Usage};
+use crate::fold::Cut;
+use crate::model::{Profile, Size};
+use crate::transcript::{Format, Session, Transcript, Usage};
+use crate::turn::{LossKind, Losses, Role, Turn, TurnNo};
 
 /// The bundle format that this release writes, and the newest that it opens.
 pub(crate) const VERSION: u32 = 1;
@@ -80,16 +80,16 @@ pub struct Source {
 }
 
 impl Source {
-    pub(crate) fn of(transcript: &Transcript) -> Self {
-        let turns = &transcript.turns;
+    pub(crate) fn empty(format: Format) -> Self {
+        Self { format, turns: 0, user_turns: 0, tool_calls: 0, chars: 0 }
+    }
+
+    pub(crate) fn add(&mut self, turns: &[Turn]) {
         let count = |role| turns.iter().filter(|turn| turn.role == role).count();
-        Self {
-            format: transcript.format,
-            turns: turns.len(),
-            user_turns: count(Role::User),
-            tool_calls: count(Role::Call),
-            chars: turns.iter().map(|turn| turn.text.chars().count()).sum(),
-        }
+        self.turns += turns.len();
+        self.user_turns += count(Role::User);
+        self.tool_calls += count(Role::Call);
+        self.chars += turns.iter().map(|turn| turn.text.chars().count()).sum::<usize>();
     }
 }
 

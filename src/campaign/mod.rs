@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::error::IoContext;
+use crate::error::{Error, IoContext, Result};
+use crate::files;
 use crate::handoff::CAMPAIGN_FILE as FILE;
-use crate::{Error, Result, files};
 
 const VERSION: u32 = 1;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Finding;
-use crate::loss::LossKind;
+use crate::turn::LossKind;
 
 /// Longer than any checksum: a SHA-512 in base64 has 88 characters.
 const MIN_BASE64_BYTES: usize = 256;

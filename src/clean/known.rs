@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::{Finding, replace};
-use crate::loss::Losses;
+use crate::turn::Losses;
 
 /// How many are searched for.
 const MAX_KNOWN: usize = 4096;

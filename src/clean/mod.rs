@@ -24,9 +24,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::loss::{LossKind, Losses};
 use crate::slice::offset_in;
-use crate::transcript::{Role, Transcript, Turn};
+use crate::transcript::Transcript;
+use crate::turn::{LossKind, Losses, Role, Turn};
 use known::{Known, Secret};
 use tags::Tags;
 use terminal::Origin;

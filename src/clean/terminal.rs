@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{blobs, replace};
-use crate::loss::{LossKind, Losses};
+use crate::turn::{LossKind, Losses};
 
 /// How far up a redraw can reach.
 const SCREEN_ROWS: usize = 64;

@@ -10,11 +10,11 @@ use indicatif::ProgressBar;
 use serde::Serialize;
 
 use super::output::{Output, note, table};
-use crate::bundle::{Folder, Manifest, names};
-use crate::loss::{LossKind, Losses};
+use crate::bundle::Manifest;
+use crate::conversation::Options;
 use crate::numbers::thousands;
-use crate::options::Options;
-use crate::pipeline::{self, Input};
+use crate::store::{self, Folder, Input, names};
+use crate::turn::{LossKind, Losses};
 use crate::{clean, writer};
 
 #[derive(Serialize)]
@@ -130,7 +130,7 @@ fn render_all(jobs: &[(&PathBuf, PathBuf)], options: &Options) -> Vec<Outcome> {
 }
 
 fn render_one(file: &Path, bundle: &Path, options: &Options) -> Outcome {
-    let rendered = pipeline::render_into(Input::Path(file), bundle, options);
+    let rendered = store::render_into(Input::Path(file), bundle, options);
     let file = file.display().to_string();
     let error = rendered.as_ref().err().map(|error| match error.to_string() {
         named if named.contains(&file) => named,
@@ -145,7 +145,7 @@ fn add_draft(outcome: &mut Outcome, writer: &writer::Args, options: &Options) {
     let Some(bundle) = &outcome.bundle else { return };
     note(&format!("{bundle}:"));
     let Some(drafted) = writer.consult(bundle.as_ref(), options) else { return };
-    match pipeline::save(&drafted.loaded, bundle.as_ref(), &drafted.options) {
+    match store::save(&drafted.loaded, bundle.as_ref(), &drafted.options) {
         Ok(manifest) => outcome.manifest = Some(manifest),
         Err(error) => outcome.error = Some(format!("{bundle}: {error}")),
     }

@@ -7,11 +7,11 @@ use anyhow::Context;
 use clap::builder::{NonEmptyStringValueParser, PathBufValueParser, TypedValueParser};
 
 use super::output::note;
-use crate::frame::{Profile, Size};
+use crate::conversation::Options;
 use crate::handoff::Wishes;
-use crate::options::{Images, Options};
-use crate::pipeline::Input;
+use crate::model::{Images, Profile, Size};
 use crate::settings::Settings;
+use crate::store::Input;
 use crate::transcript::Format;
 
 #[derive(clap::Args)]

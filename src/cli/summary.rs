@@ -3,12 +3,13 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use crate::bundle::{Folder, History, Manifest, names};
+use crate::bundle::{History, Manifest};
 use crate::client::Client;
 use crate::handoff::Handoff;
 use crate::message::shell_word;
 use crate::model::Model;
 use crate::numbers::thousands;
+use crate::store::{Folder, names};
 
 pub fn of(manifest: &Manifest, model: &Model, bundle: &Path) -> String {
     let (source, tokens) = (&manifest.source, &manifest.tokens);

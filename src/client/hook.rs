@@ -14,16 +14,16 @@ use super::resume::Packed;
 use super::saved::Saved;
 use super::threshold::{Fill, marker};
 use super::{Client, VERDICTS_PROMPT, codex, kept, rescue};
-use crate::bundle::{Bundle, Folder, Manifest};
-use crate::error::IoContext;
-use crate::frame::Profile;
+use crate::bundle::{Bundle, Manifest};
+use crate::conversation::Options;
+use crate::error::{Error, IoContext, Result};
 use crate::handoff::{self, Wishes};
 use crate::message::Part;
-use crate::options::{Images, Options};
-use crate::pipeline::{self, Input, Loaded};
+use crate::model::{Images, Profile};
 use crate::settings::{Settings, Switch};
-use crate::transcript::{Role, Turn};
-use crate::{Error, LossKind, Result, clean, files};
+use crate::store::{self, Folder, Input, Loaded};
+use crate::turn::{LossKind, Role, Turn};
+use crate::{clean, files};
 
 /// Claude Code shows the model a preview in place of hook context over 10,000 characters.
 const CLAUDE_CONTEXT_UNITS: usize = 9_900;
@@ -191,8 +191,8 @@ impl Hook {
         }
         let loaded = self.load()?;
         let options = self.reader(&loaded)?.applied_to(&self.options);
-        let draft = pipeline::prepare(&loaded.transcript, &options, loaded.earlier.as_ref(), None)?;
-        Ok(fill.after_switch(&loaded.transcript, draft.manifest.tokens.message()).map(|fresh| {
+        let draft = loaded.prepare(&options, None, None)?;
+        Ok(fill.after_switch(loaded.transcript(), draft.manifest.tokens.message()).map(|fresh| {
             let (now, fresh) = (fill.tokens.div_ceil(1000), fresh.div_ceil(1000));
             format!("The context holds {now}k tokens; a fresh session with its history would start at about {fresh}k.")
         }))
@@ -263,12 +263,12 @@ impl Hook {
     }
 
     fn saved(&self, loaded: &Loaded) -> Result<Saved<'_>> {
-        Saved::of(Input::Path(self.transcript()?), &loaded.transcript)
+        Saved::of(Input::Path(self.transcript()?), loaded.transcript())
     }
 
     fn reader(&self, loaded: &Loaded) -> Result<Reader> {
         let (client, saved) = (self.request.client, self.saved(loaded)?);
-        let mut reader = Reader::choose(client, &loaded.transcript, &saved, None, &self.options)?;
+        let mut reader = Reader::choose(client, loaded.transcript(), &saved, None, &self.options)?;
         reader.window = self.request.window.unwrap_or(reader.window);
         Ok(reader)
     }
@@ -276,7 +276,7 @@ impl Hook {
     /// The session's history, up to and including the last reply, which is where the verdicts are.
     fn load(&self) -> Result<Loaded> {
         let (path, deadline) = (self.transcript()?, Instant::now() + FLUSH);
-        let load = || pipeline::load(Input::Path(path), None);
+        let load = || store::load(Input::Path(path), None);
         let Some(reply) =
             self.request.last_reply.as_deref().filter(|reply| !reply.trim().is_empty())
         else {
@@ -285,14 +285,14 @@ impl Hook {
         let reply = clean::text(reply, &mut Default::default()).into_owned();
         loop {
             let mut loaded = load()?;
-            let last = loaded.transcript.turns.iter().rfind(|turn| turn.role == Role::Assistant);
+            let last = loaded.transcript().turns.iter().rfind(|turn| turn.role == Role::Assistant);
             if last.is_some_and(|turn| {
                 turn.text.trim_end().lines().last() == reply.trim_end().lines().last()
             }) {
                 return Ok(loaded);
             }
             if Instant::now() > deadline {
-                loaded.transcript.turns.push(Turn::new(Role::Assistant, reply));
+                loaded.push(Turn::new(Role::Assistant, reply));
                 return Ok(loaded);
             }
             std::thread::sleep(FLUSH / 30);

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::sessions::{entries, modified, rfc_3339};
 use super::{Client, data_folder, saved};
-use crate::error::IoContext;
-use crate::{Result, files};
+use crate::error::{IoContext, Result};
+use crate::files;
 
 const VERSION: u32 = 1;
 /// A bundle that has no session yet may be open in someone's editor.

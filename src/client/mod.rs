@@ -23,7 +23,8 @@ use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, files};
+use crate::error::{Error, Result};
+use crate::files;
 pub(crate) use pi::provider_of as pi_provider_of;
 pub use sessions::{Found, current_session, session_by_id, sessions};
 

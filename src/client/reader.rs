@@ -3,11 +3,12 @@
 use super::saved::Saved;
 use super::{Client, claude, codex, json_file};
 use crate::bundle::Manifest;
+use crate::conversation::Options;
+use crate::error::Result;
+use crate::files;
 use crate::model::{Model, claude_code_window};
-use crate::options::Options;
 use crate::settings::Settings;
 use crate::transcript::{self, Format, Transcript};
-use crate::{Result, files};
 
 /// The smallest window among the models that these clients start on by default.
 const DEFAULT_WINDOW: u64 = 200_000;

@@ -8,7 +8,7 @@ use super::claude::Mode;
 use super::codex::Policy;
 use super::pi::Tools;
 use super::saved::Saved;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Restrictions in one client's own terms.
 #[derive(Clone, Debug, PartialEq)]

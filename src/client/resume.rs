@@ -16,13 +16,14 @@ use super::restrictions::Restrictions;
 use super::saved::Saved;
 use super::sessions::{project_folders, short_title};
 use super::{Client, claude, codex, kept, pi};
-use crate::bundle::{Bundle, Folder, Manifest, names};
-use crate::error::IoContext;
+use crate::bundle::{Bundle, Manifest};
+use crate::conversation::Options;
+use crate::error::{IoContext, Result};
+use crate::files;
 use crate::message::{Lookup, Message, Part};
-use crate::options::{Images, Options};
-use crate::pipeline::{self, Input, Loaded};
-use crate::transcript::Role;
-use crate::{Result, files};
+use crate::model::Images;
+use crate::store::{self, Folder, Input, Loaded, names};
+use crate::turn::Role;
 
 const TITLE_PREFIX: &str = "snap: ";
 
@@ -77,14 +78,14 @@ impl Packed {
         restricted: bool,
         options: &Options,
     ) -> Result<Self> {
-        let saved = Saved::of(input, &loaded.transcript)?;
+        let saved = Saved::of(input, loaded.transcript())?;
         let restrictions = if restricted { Restrictions::carried(&saved, client)? } else { None };
         let bundle = match input {
             Input::Path(path) if path.is_dir() => Some(Folder::open(path)?),
             _ => None,
         };
         let rendered_for = bundle.as_ref().and_then(|bundle| bundle.manifest.model.as_deref());
-        let reader = Reader::choose(client, &loaded.transcript, &saved, rendered_for, options)?;
+        let reader = Reader::choose(client, loaded.transcript(), &saved, rendered_for, options)?;
         // What the user looked at is what is sent, if it suits and `options` ask for nothing.
         let suits = |bundle: &Folder| {
             reader.takes(&bundle.manifest, &options.settings) && !shapes_a_render(options)
@@ -109,7 +110,7 @@ impl Packed {
         options: &Options,
     ) -> Result<Self> {
         let path = kept::new_path()?;
-        let manifest = pipeline::save(loaded, &path, &reader.applied_to(options))?;
+        let manifest = store::save(loaded, &path, &reader.applied_to(options))?;
         Ok(Self::at(path, manifest, client, loaded, reader))
     }
 
@@ -120,7 +121,7 @@ impl Packed {
         loaded: &Loaded,
         reader: &Reader,
     ) -> Self {
-        let first_words = loaded.transcript.turns.iter().find(|turn| turn.role == Role::User);
+        let first_words = loaded.transcript().turns.iter().find(|turn| turn.role == Role::User);
         let title =
             manifest.session.title.as_deref().or(first_words.map(|turn| turn.text.as_str()));
         let title = title.unwrap_or("untitled").trim_start_matches(TITLE_PREFIX);

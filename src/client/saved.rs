@@ -10,9 +10,8 @@ use ruzstd::decoding::StreamingDecoder;
 use serde_json::Value;
 
 use super::Client;
-use crate::Result;
-use crate::error::IoContext;
-use crate::pipeline::Input;
+use crate::error::{IoContext, Result};
+use crate::store::Input;
 use crate::transcript::{MAX_BYTES, Transcript};
 
 /// The records of a session.

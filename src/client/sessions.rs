@@ -11,8 +11,10 @@ use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use super::{Client, claude, codex, folder_from, json_file, kept, pi, saved, user_home};
-use crate::transcript::{self, Role, Session, Turn};
-use crate::{Error, Losses, Result, clean};
+use crate::clean;
+use crate::error::{Error, Result};
+use crate::transcript::{self, Session};
+use crate::turn::{Losses, Role, Turn};
 
 /// A session written to this recently may still have someone at work in it.
 const LIVE: Duration = Duration::from_secs(5 * 60);

@@ -5,9 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::data_folder;
+use crate::error::Result;
+use crate::files;
 use crate::settings::{Settings, Switch};
 use crate::transcript::Transcript;
-use crate::{Result, files};
 
 const DEFAULT_PERCENT: u64 = 60;
 const DEFAULT_TOKENS: u64 = 300_000;

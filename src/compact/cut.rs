@@ -8,10 +8,9 @@ use super::CompactOptions;
 use super::request::Request;
 use super::thinking::{self, Thinking};
 use crate::error::Result;
-use crate::model::Model;
-use crate::options::Images;
+use crate::model::{Images, Model};
 use crate::transcript::json::Object;
-use crate::transcript::{Role, numbered};
+use crate::turn::{Role, numbered};
 
 /// A cut re-bills the last frame, the handoff and the tail, about 10,000 tokens, at 12 to 50 times
 /// the price of a cache read. At 2,000 tokens a request, steps of 22,000 to 45,000 tokens cost
@@ -45,7 +44,7 @@ pub(super) struct Schedule {
 
 impl Schedule {
     pub fn new(request: &Request, model: &Model, thinking: Thinking) -> Result<Self> {
-        let (transcript, starts) = request.read(request.history.len())?;
+        let (transcript, starts) = request.read(0..request.history.len())?;
         let turns = &transcript.turns;
         let mut answered_at = vec![0; turns.len()];
         for (number, turn) in numbered(turns) {

@@ -18,12 +18,11 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::bundle::{Bundle, History};
+use crate::conversation::{Conversation, Options};
 use crate::error::{Error, Result};
-use crate::loss::{LossKind, Losses};
 use crate::message::{Api, Lookup};
-use crate::model::Model;
-use crate::options::{Images, Options};
-use crate::{clean, pipeline};
+use crate::model::{Images, Model};
+use crate::turn::{LossKind, Losses};
 use cut::{Cut, Schedule};
 use request::Request;
 use thinking::Thinking;
@@ -90,6 +89,9 @@ pub struct Figures {
 #[derive(Debug, Default)]
 pub struct Compactor {
     options: CompactOptions,
+    conversation: Conversation,
+    /// How many messages it holds, and their hash.
+    fed: Option<(usize, blake3::Hash)>,
     latest: Option<Rendered>,
     /// The keys of the cuts at which frames would not pay.
     unpaid: HashSet<blake3::Hash>,
@@ -193,26 +195,31 @@ impl Compactor {
         model: &Model,
         id: Option<&str>,
     ) -> Result<bool> {
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(model.id.as_bytes());
-        request.history[..cut.at]
-            .iter()
-            .for_each(|message| _ = hasher.update(message.raw().as_bytes()));
-        let key = hasher.finalize();
+        let key_of = |count: usize| {
+            let mut hasher = blake3::Hasher::new();
+            hasher.update(model.id.as_bytes());
+            request.history[..count].iter().for_each(|it| _ = hasher.update(it.raw().as_bytes()));
+            hasher.finalize()
+        };
+        let key = key_of(cut.at);
         let is_latest = self.latest.as_ref().is_some_and(|latest| latest.key == key);
         if is_latest || self.unpaid.contains(&key) {
             return Ok(is_latest);
         }
-        let (mut transcript, _) = request.read(cut.at)?;
-        clean::transcript(&mut transcript);
+        let goes_on = self.fed.filter(|&(count, key)| count <= cut.at && key_of(count) == key);
+        if goes_on.is_none() {
+            self.conversation = Conversation::default();
+        }
+        self.conversation.append(request.read(goes_on.map_or(0, |(count, _)| count)..cut.at)?.0);
+        self.fed = Some((cut.at, key));
         // The last turns follow as they are, so the bundle need not quote them.
         let options =
             Options { model: id.map(str::to_owned), tail_tokens: 0, ..self.options.render.clone() };
-        let draft = pipeline::prepare(&transcript, &options, None, None)?;
-        let tokens = draft.manifest.tokens;
+        let bundle = self.conversation.bundle(&options)?.clone();
+        let tokens = bundle.manifest.tokens;
         let pays = match options.images {
             Images::Auto => {
-                draft.manifest.history == History::Frames && tokens.message() < tokens.as_text
+                bundle.manifest.history == History::Frames && tokens.message() < tokens.as_text
             }
             Images::Always => true,
             Images::Never => tokens.message() < tokens.as_text,
@@ -221,7 +228,6 @@ impl Compactor {
             self.unpaid.insert(key);
             return Ok(false);
         }
-        let bundle = draft.draw(transcript, self.bundle());
         let old = self.bundle().map_or(&[][..], |old| &old.manifest.frames);
         let new = bundle.manifest.frames.iter().enumerate();
         self.frames_drawn += new.filter(|&(index, frame)| old.get(index) != Some(frame)).count();

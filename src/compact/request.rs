@@ -6,7 +6,8 @@ use super::cut::Cut;
 use crate::error::{Error, Result};
 use crate::message::Api;
 use crate::transcript::json::{Json, Object};
-use crate::transcript::{self, BUNDLE_OPENING, Format, Transcript};
+use crate::transcript::{self, Format, Transcript};
+use crate::turn::BUNDLE_OPENING;
 
 pub(super) struct Request<'a> {
     pub api: Api,
@@ -76,15 +77,15 @@ impl<'a> Request<'a> {
         self.fields.get("tools").raw().contains(&format!("\"{tool}\""))
     }
 
-    /// The turns of the history's first messages, and where each message's turns start.
-    pub fn read(&self, messages: usize) -> Result<(Transcript, Vec<usize>)> {
+    /// The turns of these messages, and where each message's turns start.
+    pub fn read(&self, messages: std::ops::Range<usize>) -> Result<(Transcript, Vec<usize>)> {
         let format = match self.api {
             Api::Anthropic => Format::Anthropic,
             Api::Chat => Format::OpenaiChat,
             Api::Responses => Format::OpenaiResponses,
             Api::Gemini => Format::GeminiApi,
         };
-        transcript::read_messages(&self.history[..messages], format)
+        transcript::read_messages(&self.history[messages], format)
     }
 
     /// The body with `record` in place of the messages before the cut, and `kept` for the rest.

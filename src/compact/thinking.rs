@@ -9,10 +9,10 @@ use std::borrow::Cow;
 
 use super::cut::Cut;
 use super::request::{Request, with_list};
-use crate::loss::{LossKind, Losses};
 use crate::message::Api;
 use crate::model::Model;
 use crate::transcript::json::{Json, Object};
+use crate::turn::{LossKind, Losses};
 
 /// Any block but a tool result starts a new user turn.
 const CLOSER: &str = r#"{"type":"text","text":"[snap: go on]"}"#;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::error::{Error, Result};
 use crate::lookup::{self, Search};
 use crate::message::Api;
-use crate::transcript::Turn;
+use crate::turn::Turn;
 
 /// The name of the lookup tool.
 pub const LOOKUP_TOOL: &str = "snap_lookup";

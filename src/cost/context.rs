@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use super::Counter;
 use crate::model::Model;
-use crate::transcript::{BUNDLE_OPENING, Role, Transcript, Turn, Usage};
+use crate::transcript::{Transcript, Usage};
+use crate::turn::{Role, Turn};
 
 /// How many of the last tool results survive eliding, as in Anthropic's context editing.
 const RESULTS_KEPT: usize = 3;
@@ -76,9 +77,7 @@ impl Context {
 /// What the first request held beyond its turns.
 fn fixed(turns: &[Turn], first: &Usage, model: &Model) -> u64 {
     let before = &turns[..first.turns_before.min(turns.len())];
-    let is_bundle =
-        |turn: &Turn| turn.role == Role::Summary && turn.text.starts_with(BUNDLE_OPENING);
-    if before.iter().any(is_bundle) {
+    if before.iter().any(Turn::carries_bundle) {
         // That request held frames in place of these turns, so its bill cannot be taken apart.
         return first.prompt_tokens.min(USUAL_FIXED_TOKENS);
     }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Error, Result};
 use crate::model::Model;
-use crate::{Error, Result};
 
 const MAX_REQUESTS: u32 = 100_000;
 

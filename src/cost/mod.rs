@@ -18,12 +18,11 @@ pub use forecast::{Assumptions, Cache};
 pub use strategy::Strategy;
 pub use tokenizer::Counter;
 
-use crate::frame::{Profile, Size};
+use crate::conversation::{Conversation, Options, Prepared};
+use crate::error::{Error, Result};
 use crate::handoff;
-use crate::model::{Model, Prices};
-use crate::pipeline::{self, Draft, Loaded};
+use crate::model::{Images, Model, Prices, Profile, Size};
 use crate::transcript::Session;
-use crate::{Error, Images, Options, Result};
 use advice::Candidates;
 use forecast::Forecast;
 
@@ -61,13 +60,14 @@ pub enum Counting {
 
 /// Compares the ways of carrying on from a history.
 pub fn compare(
-    loaded: &Loaded,
+    conversation: &impl AsRef<Conversation>,
     options: &Options,
     assumptions: Assumptions,
     counting: Counting,
 ) -> Result<Comparison> {
     assumptions.check()?;
-    let transcript = &loaded.transcript;
+    let conversation = conversation.as_ref();
+    let transcript = conversation.transcript();
     let own = transcript.session.model.as_deref();
     let model = reader(&transcript.session, options);
     let bills = options.settings.model(own).vocabulary == model.vocabulary;
@@ -77,7 +77,7 @@ pub fn compare(
     };
     let (context, drafted) = rayon::join(
         || Context::of(transcript, &model, counter(), bills),
-        || drafts(loaded, options, &model),
+        || drafts(conversation, options, &model),
     );
     let (drafts, left_out) = drafted?;
 
@@ -124,14 +124,18 @@ pub fn former_area_tokens(size: Size) -> u64 {
 }
 
 /// A render in each profile and one without frames, and the reasons why any does not fit.
-fn drafts(loaded: &Loaded, options: &Options, model: &Model) -> Result<(Vec<Draft>, Vec<String>)> {
+fn drafts(
+    conversation: &Conversation,
+    options: &Options,
+    model: &Model,
+) -> Result<(Vec<Prepared>, Vec<String>)> {
     let may_draw = model.vision && options.images != Images::Never;
     let profiles = Profile::ALL.into_iter().filter(|_| may_draw).map(Some).chain([None]);
     let prepare = |profile: Option<Profile>| {
         let images = if profile.is_some() { Images::Always } else { Images::Never };
         let budget_tokens = options.budget_tokens.or(Some(model.default_budget()));
         let options = Options { profile, images, budget_tokens, ..options.clone() };
-        pipeline::prepare(&loaded.transcript, &options, loaded.earlier.as_ref(), None)
+        conversation.prepare(&options, None, None)
     };
     let profiles: Vec<_> = profiles.collect();
     let prepared: Vec<_> = profiles.into_par_iter().map(prepare).collect();

@@ -4,9 +4,10 @@ use serde::Serialize;
 
 use super::Context;
 use super::forecast::{Forecast, Start, break_even};
-use crate::frame::Profile;
-use crate::pipeline::Draft;
-use crate::{LossKind, handoff};
+use crate::conversation::Prepared;
+use crate::handoff;
+use crate::model::Profile;
+use crate::turn::LossKind;
 
 pub(super) const HANDOFF: &str = "handoff";
 
@@ -50,11 +51,11 @@ struct Way {
 }
 
 /// Keeping the text, then each draft, a summary, and eliding.
-pub(super) fn all(context: &Context, drafts: &[Draft], forecast: &Forecast) -> Vec<Strategy> {
+pub(super) fn all(context: &Context, drafts: &[Prepared], forecast: &Forecast) -> Vec<Strategy> {
     let handoff = drafts.first().map(|draft| &draft.handoff);
     let verdicts = handoff.map(handoff::Handoff::verdicts).unwrap_or_default();
     let ruled_out =
-        verdicts.iter().filter(|verdict| verdict.kind == handoff::Kind::RuledOut).count();
+        verdicts.iter().filter(|verdict| verdict.kind == handoff::VerdictKind::RuledOut).count();
 
     let text = text(context);
     let baseline = forecast.cumulative(text.start).unwrap_or_default();
@@ -84,7 +85,7 @@ fn text(context: &Context) -> Way {
     }
 }
 
-fn rendered(context: &Context, draft: &Draft) -> Way {
+fn rendered(context: &Context, draft: &Prepared) -> Way {
     let manifest = &draft.manifest;
     let frames = manifest.frames.len();
     let start = Start { has_frames: frames > 0, ..afresh(context, manifest.tokens.message()) };
@@ -99,7 +100,7 @@ fn rendered(context: &Context, draft: &Draft) -> Way {
             start,
         };
     }
-    let (profile, earned) = (manifest.profile, draft.model.profile);
+    let (profile, earned) = (manifest.profile, draft.reader.model.profile);
     let loses = match manifest.losses.count(LossKind::CutTurn) {
         0 if [earned, Profile::Large].contains(&profile) => "exactness, until looked up".into(),
         0 => "exactness; not this model's profile".into(),

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use tiktoken_rs::CoreBPE;
 
 use crate::model::{Model, Vocabulary};
-use crate::transcript::Turn;
+use crate::turn::Turn;
 
 /// The tokenizer takes quadratic time on a long run without a break, and can fail on one.
 const PIECE_BYTES: usize = 8192;

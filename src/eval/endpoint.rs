@@ -15,8 +15,10 @@ use ureq::http::{Response, Uri};
 use ureq::{Agent, Body};
 
 use super::wire::{self, Reply};
+use crate::clean;
+use crate::error::{Error, Result};
 use crate::message::{Api, Message};
-use crate::{Error, Losses, Result, clean};
+use crate::turn::Losses;
 
 const ATTEMPTS: u32 = 5;
 const FIRST_WAIT: Duration = Duration::from_millis(500);

@@ -3,9 +3,8 @@
 use serde::Serialize;
 
 use super::{Answers, Key, Source, Spec, Test, make};
-use crate::Result;
-use crate::frame::{Profile, Size};
-use crate::model::Model;
+use crate::error::Result;
+use crate::model::{Model, Profile, Size};
 
 /// How many exact values the eye test plants, and the least that any advice rests on.
 pub(super) const VALUES: usize = 48;

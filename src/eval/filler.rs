@@ -1,7 +1,7 @@
 //! A made-up session of prose, code and logs, for a test that is given no transcript.
 
 use super::words::Words;
-use crate::transcript::{Role, Turn, TurnNo};
+use crate::turn::{Role, Turn, TurnNo};
 
 /// Turns that hold at least `bytes` of text.
 pub(super) fn session(words: &mut Words, bytes: usize) -> Vec<Turn> {

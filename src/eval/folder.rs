@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Answers, Arm, Key, Test};
-use crate::error::IoContext;
-use crate::{Error, Result, files};
+use crate::error::{Error, IoContext, Result};
+use crate::files;
 
 const KEY: &str = "key.json";
 const CONTROL: &str = "control.txt";

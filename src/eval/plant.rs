@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::probe::{ASKED_ROLES, Placed, Probes};
-use crate::transcript::{Role, Turn, TurnNo, numbered};
+use crate::turn::{Role, Turn, TurnNo, numbered};
 
 /// A turn, and its number in the transcript that it came from.
 type Taken = (Option<TurnNo>, Turn);

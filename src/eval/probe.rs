@@ -4,7 +4,7 @@
 use super::question::NOT_STATED;
 use super::words::Words;
 use super::{Kind, Question, Spec, filler};
-use crate::transcript::{Role, Turn, numbered};
+use crate::turn::{Role, Turn, numbered};
 
 /// Text to plant, and how far through the transcript it goes, from 0 to 1.
 pub(super) type Placed<T> = (f64, T);
@@ -160,10 +160,11 @@ fn ascending<const N: usize>(words: &mut Words) -> [f64; N] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::document::{self, Keep, Passage};
+    use crate::clean;
     use crate::eval::{Script, plant};
-    use crate::frame::{Profile, Size};
-    use crate::{Losses, clean};
+    use crate::fold::{self, Passage};
+    use crate::model::{Profile, Size};
+    use crate::turn::Losses;
 
     /// Answers a question as a perfect reader would, from the turns alone.
     fn look_up(question: &Question, turns: &[Turn]) -> String {
@@ -204,7 +205,7 @@ mod tests {
             let (source, probes) =
                 (filler::session(&mut words, 9_000), Probes::new(&spec, &mut words));
             let turns = plant::plant(plant::stretch(&source, 3, seed as usize * 500), &probes, 7);
-            let document = document::fold(&turns, None, &vec![Keep::Whole; turns.len()]);
+            let document = fold::fold(&turns, None, &[]);
             let drawn: String = document.passages.iter().map(Passage::drawn).collect();
             for turn in &turns {
                 assert_eq!(clean::text(&turn.text, &mut Losses::default()), turn.text);

@@ -7,8 +7,8 @@ use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 use super::squad;
-use crate::transcript::Role;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+use crate::turn::Role;
 
 /// What a reader answers when the record does not say.
 pub(super) const NOT_STATED: &str = "not stated";

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::wire::Billed;
 use super::{Answers, Arm, Endpoint, Folder, Key};
+use crate::error::{Error, Result};
+use crate::files;
 use crate::message::{Message, Part};
 use crate::model::Model;
-use crate::{Error, Result, files};
 
 const VERSION: u32 = 1;
 /// Every request pays for all the pages again, so few requests are best; this many answers still

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::eye::{PASS_MARK, VALUES};
 use super::{Answers, Key, Kind};
-use crate::frame::Profile;
+use crate::model::Profile;
 
 /// The kinds that are also reported together, under these names.
 const EXACT: (&str, &[Kind]) =

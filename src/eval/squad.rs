@@ -4,8 +4,8 @@ use serde::Deserialize;
 
 use super::question::NOT_STATED;
 use super::{Kind, Question};
-use crate::transcript::{Role, Turn};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+use crate::turn::{Role, Turn};
 
 /// The paragraphs of a SQuAD file.
 pub struct Squad(Vec<Paragraph>);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::transcript::TurnNo;
+use crate::turn::TurnNo;
 
 /// How much of a turn the frames hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,15 +51,4 @@ pub fn cuts_of(keep: &[Keep]) -> Vec<Cut> {
         (run[0] != Keep::Whole).then_some(Cut { turns: [first, last], dropped, ends })
     };
     keep.chunk_by(PartialEq::eq).filter_map(cut).collect()
-}
-
-/// How much of each of `turns` turns the frames hold, given their cuts.
-pub fn keep_of(cuts: &[Cut], turns: usize) -> Vec<Keep> {
-    let mut keep = vec![Keep::Whole; turns];
-    for cut @ &Cut { turns: [first, last], .. } in cuts {
-        if let Some(run) = keep.get_mut((first as usize).saturating_sub(1)..last as usize) {
-            run.fill(cut.keep());
-        }
-    }
-    keep
 }

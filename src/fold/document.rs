@@ -3,7 +3,7 @@
 use super::cut::Cut;
 use super::folding::Folding;
 use super::pen::{Ink, Paper};
-use crate::transcript::{Turn, TurnNo};
+use crate::turn::{Turn, TurnNo};
 
 /// A run of characters in one ink.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use super::paths::{Root, ditto};
 use super::pen::{Ink, LINE_BYTES, Paper, Pen};
 use super::phrases::{Phrase, Phrases, character_run, opening};
 use super::seen::{Repeat, Seen, SeenLines, margin};
-use crate::transcript::{Role, Turn, TurnNo};
+use crate::turn::{Role, Turn, TurnNo};
 
 /// Readers miscount line breaks, so a line with this much in it has its number or follows a line
 /// that has. Numbering only every fifth line would draw under 1% less of the corpus.
@@ -54,8 +54,13 @@ struct Place<'a> {
 impl Folding {
     /// `root` is the project's folder.
     pub fn new(root: Option<&str>) -> Self {
-        let (seen, phrases, root) = (SeenLines::default(), Phrases::default(), root.and_then(Root::new));
-        Self { turns: 0, as_text: Vec::new(), memory: Memory { seen, phrases, root, root_is_defined: false } }
+        let (seen, phrases, root) =
+            (SeenLines::default(), Phrases::default(), root.and_then(Root::new));
+        Self {
+            turns: 0,
+            as_text: Vec::new(),
+            memory: Memory { seen, phrases, root, root_is_defined: false },
+        }
     }
 
     /// Draws those of `turns` that are not drawn yet, or as many as it takes to fill the paper.
@@ -127,14 +132,14 @@ impl Memory {
         self.draw_batch(pen, batch, &mut place);
     }
 
-    fn draw_batch<'a>(
-        &mut self,
-        pen: &mut Pen,
-        lines: &mut Vec<Line<'a>>,
-        place: &mut Place<'a>,
-    ) {
+    fn draw_batch<'a>(&mut self, pen: &mut Pen, lines: &mut Vec<Line<'a>>, place: &mut Place<'a>) {
         lines::lift_numbers(lines);
-        let first = self.seen.extend(pen.turn, &place.turns[pen.turn as usize - 1].text, place.lines, lines);
+        let first = self.seen.extend(
+            pen.turn,
+            &place.turns[pen.turn as usize - 1].text,
+            place.lines,
+            lines,
+        );
         if first == 0 {
             self.phrases.reset();
         }
@@ -170,7 +175,8 @@ impl Memory {
             shown = recognisable(body, skipped, root);
             is_worth(run, &body[shown..])
         };
-        let run = may_fold.then(|| self.seen.find(place.index, lines, place.turns, is_worth)).flatten();
+        let run =
+            may_fold.then(|| self.seen.find(place.index, lines, place.turns, is_worth)).flatten();
 
         if let Some(above) = place.above {
             pen.line_break(above.body);
@@ -259,7 +265,9 @@ fn draw_gutter(pen: &mut Pen, line: Line, place: &Place) -> bool {
             }
             pen.mark_fmt(format_args!("{number}:"));
         }
-        (_, Gutter::Number(number, numbering)) => pen.mark_fmt(format_args!("{numbering} {number}:")),
+        (_, Gutter::Number(number, numbering)) => {
+            pen.mark_fmt(format_args!("{numbering} {number}:"))
+        }
         (_, Gutter::Edit) => pen.mark("diff"),
         (_, Gutter::Old) => pen.mark("-"),
         (_, Gutter::New) => pen.mark("+"),

@@ -5,7 +5,7 @@ use std::fmt;
 use similar::{Algorithm, DiffTag};
 
 use crate::slice::offset_in;
-use crate::transcript::Turn;
+use crate::turn::Turn;
 
 /// Diffing is quadratic at worst. A larger change is drawn as all old lines, then all new ones.
 const MAX_DIFF_LINES: usize = 400;

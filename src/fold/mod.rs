@@ -16,8 +16,10 @@ mod script;
 mod seen;
 
 pub use brief::has_error_line;
-pub use cut::{Cut, Keep, cuts_of, keep_of};
-pub use document::{Document, Passage, Span, fold};
+pub use cut::{Cut, Keep, cuts_of};
+pub use document::{Document, fold};
+#[cfg(feature = "internals")]
+pub use document::{Passage, Span};
 pub use folding::Folding;
 pub use pen::{Ink, Paper};
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::script;
 use crate::slice::offset_in;
-use crate::transcript::TurnNo;
+use crate::turn::TurnNo;
 
 /// A span ends at the first line break past this, so that full paper is noticed soon.
 const SPAN_BYTES: usize = 8192;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::seen::SeenLines;
-use crate::transcript::Turn;
+use crate::turn::Turn;
 
 /// What is drawn of a repeat before its mark, up to the end of a word. On the corpus each
 /// further byte draws about 0.4% more.
@@ -41,7 +41,13 @@ impl Phrases {
 
     /// The first repeat in `text`, which is part of a `line` of the history. The words before it
     /// are going to be drawn, and are remembered.
-    pub fn find(&mut self, text: &str, line: usize, seen: &SeenLines, turns: &[Turn]) -> Option<Phrase> {
+    pub fn find(
+        &mut self,
+        text: &str,
+        line: usize,
+        seen: &SeenLines,
+        turns: &[Turn],
+    ) -> Option<Phrase> {
         let bytes = text.as_bytes();
         let starts = &bytes[..=bytes.len().checked_sub(MIN_PHRASE_BYTES)?];
         let column = seen.at(line).column(text, turns);

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use super::lines::Line;
 use crate::slice::offset_in;
-use crate::transcript::{Turn, TurnNo};
+use crate::turn::{Turn, TurnNo};
 
 /// A line with less than this, such as `}` or `return`, is no use for recognising a run.
 const MIN_ANCHOR_BYTES: usize = 8;

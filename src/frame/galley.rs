@@ -12,8 +12,7 @@ use super::emoji;
 use super::font::{Font, Glyph, Width, sign};
 use super::width::{self, Widths};
 use crate::fold::Ink;
-use crate::transcript::TurnNo;
-use crate::loss::{LossKind, Losses};
+use crate::turn::{LossKind, Losses, TurnNo};
 
 /// Asks for the character before it to be shown as an emoji.
 const EMOJI_SELECTOR: char = '\u{FE0F}';
@@ -86,7 +85,8 @@ impl Galley {
     /// The badge of the passage that the glyph `at` is part of, if that badge ends before it.
     pub fn badge_before(&self, at: usize) -> Option<Range<usize>> {
         let current = self.runs.partition_point(|run| run.start <= at).checked_sub(1)?;
-        let badge = (self.opening(current)..current).find(|&index| self.runs[index].ink == Ink::Badge)?;
+        let badge =
+            (self.opening(current)..current).find(|&index| self.runs[index].ink == Ink::Badge)?;
         Some(self.runs[badge].start..self.runs[badge + 1].start)
     }
 }

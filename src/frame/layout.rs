@@ -11,8 +11,7 @@ use super::galley::{Galley, Typesetter};
 use super::page::{Page, Row};
 use super::{Profile, Size};
 use crate::fold::{Document, Ink, Paper};
-use crate::loss::Losses;
-use crate::transcript::TurnNo;
+use crate::turn::{Losses, TurnNo};
 
 /// The side of the squares that Claude bills images by. The last page ends on this grid.
 const PATCH_PX: u32 = 28;
@@ -182,7 +181,12 @@ impl Breaker {
     fn into_pages(mut self, galley: Galley) -> Vec<Page> {
         if let Some(last) = self.rows.last() {
             let height = last.bottom_px().next_multiple_of(PATCH_PX).min(self.size.height);
-            self.full_pages.push(Page::new(self.profile, Size { height, ..self.size }, galley, self.rows));
+            self.full_pages.push(Page::new(
+                self.profile,
+                Size { height, ..self.size },
+                galley,
+                self.rows,
+            ));
         }
         self.full_pages
     }

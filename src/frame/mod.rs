@@ -10,19 +10,16 @@ mod galley;
 mod huffman;
 mod layout;
 mod page;
-mod profile;
 mod raster;
 #[cfg(feature = "internals")]
 mod reference;
-mod size;
 mod width;
 
+use crate::model::{Profile, Size};
 pub use layout::{Layout, layout};
 pub use page::{Page, Rect};
-pub use profile::Profile;
 #[cfg(feature = "internals")]
 pub use {raster::Bitmap, reference::reference_bitmap};
-pub use size::Size;
 
 /// How a reader tells our signs from the transcript's own characters, for the guide.
 pub fn legend(profile: Profile) -> String {

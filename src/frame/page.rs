@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use super::font::{Font, Glyph, PHASES, sign};
 use super::galley::{Galley, InkRun};
 use super::{Profile, Size};
-use crate::transcript::TurnNo;
+use crate::turn::TurnNo;
 
 /// Raised whenever the same rows and glyphs come out as other pixels, which the golden frames show.
 const DRAWING: u32 = 1;

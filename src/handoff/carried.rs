@@ -9,7 +9,7 @@ use super::sheet::{Line, Section};
 use super::text::is_item;
 use super::verdict::Verdict;
 use super::words::Words;
-use crate::transcript::{BUNDLE_OPENING, Turn, TurnNo};
+use crate::turn::{BUNDLE_OPENING, Turn, TurnNo};
 
 const HANDOFF_MARK: &str = "[snap: handoff]";
 const ANY_MARK: &str = "[snap: ";

@@ -56,7 +56,8 @@ pub fn compose(
     let published = ranking.best(after(&notebook.published, described), PUBLISHED_SHOWN);
     sheet.facts(Section::Done, published.into_iter().map(|(_, line)| line.to_owned()));
     // A writer has described the work that it saw, but a failure is told all the same.
-    let check = notebook.last_check.filter(|&turn| turn > described || turns[turn as usize - 1].failed());
+    let check =
+        notebook.last_check.filter(|&turn| turn > described || turns[turn as usize - 1].failed());
     if let Some((section, line)) = check.and_then(|turn| work::check_line(turns, turn)) {
         sheet.facts(section, [line]);
     }

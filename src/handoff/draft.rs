@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::markdown::{Entry, Markdown, Part};
 use super::sheet::{Line, Section};
 use super::text::{fence, is_item, prose_lines};
-use super::verdict::{Kind, Verdict, has_label};
+use super::verdict::{Verdict, VerdictKind, has_label};
 use super::words::Words;
-use crate::transcript::{Role, Turn, TurnNo, numbered};
+use crate::turn::{Role, Turn, TurnNo, numbered};
 
 /// What every writer is told, whichever way its draft comes in.
 pub const INSTRUCTIONS: &str = include_str!("instructions.md");
@@ -129,7 +129,7 @@ fn items(part: Part) -> impl Iterator<Item = Item> {
                 (section, Line::Verdict(verdict))
             }
             Some(verdict) => (Some(Section::Verdicts), Line::Verdict(verdict)),
-            None if Kind::opening(&content).is_some() => {
+            None if VerdictKind::opening(&content).is_some() => {
                 (Some(Section::Verdicts), Line::Remark(content, 0))
             }
             None if section.is_some_and(Section::quotes_the_user) => {

@@ -13,7 +13,7 @@ use super::draft;
 use super::shell;
 use super::text::squeezed;
 use super::verdict::{Verdict, has_label};
-use crate::transcript::{Action, BUNDLE_OPENING, Role, Turn, TurnNo, numbered};
+use crate::turn::{Action, Role, Turn, TurnNo, numbered};
 
 /// Shorter quotes, such as `ok` or `3/50`, are found somewhere in any session. They count only as a
 /// whole line of the user's.
@@ -46,16 +46,22 @@ impl Evidence {
         let mut quotes: Vec<_> = quotes.map(|(quote, saw)| (core(quote), saw)).collect();
         quotes.sort_unstable();
         quotes.dedup_by_key(|(quote, _)| *quote);
-        let (short, long): (Vec<_>, Vec<_>) = quotes.into_iter().partition(|(it, _)| it.len() < MIN_QUOTE_BYTES);
-        let exact = search(&long.iter().map(|(quote, _)| quote).collect::<Vec<_>>(), turns, |text| text);
+        let (short, long): (Vec<_>, Vec<_>) =
+            quotes.into_iter().partition(|(it, _)| it.len() < MIN_QUOTE_BYTES);
+        let exact =
+            search(&long.iter().map(|(quote, _)| quote).collect::<Vec<_>>(), turns, |text| text);
         // Agents close up aligned columns and escape quotation marks when they quote.
         let missing = long.iter().zip(&exact).filter(|((_, saw), places)| !places.any_up_to(*saw));
         let missing: Vec<String> = missing.map(|((quote, _), _)| (*quote).to_owned()).collect();
-        let loose: Vec<String> = missing.iter().map(|it| squeezed(&it.replace("\\\"", "\""))).collect();
+        let loose: Vec<String> =
+            missing.iter().map(|it| squeezed(&it.replace("\\\"", "\""))).collect();
         let loose = search(&loose, turns, |text| squeezed(&text).into());
 
-        let mut found: HashMap<_, _> = short.iter().map(|(it, _)| ((*it).to_owned(), Places::default())).collect();
-        for (number, turn) in numbered(turns).filter(|(_, it)| !short.is_empty() && it.role.is_users()) {
+        let mut found: HashMap<_, _> =
+            short.iter().map(|(it, _)| ((*it).to_owned(), Places::default())).collect();
+        for (number, turn) in
+            numbered(turns).filter(|(_, it)| !short.is_empty() && it.role.is_users())
+        {
             for line in turn.text.lines() {
                 found.get_mut(line.trim()).into_iter().for_each(|it| it.evidence.push(number));
             }
@@ -73,7 +79,9 @@ impl Evidence {
 
 impl Places {
     fn any_up_to(&self, saw: TurnNo) -> bool {
-        [&self.evidence, &self.stated].iter().any(|turns| turns.first().is_some_and(|&it| it <= saw))
+        [&self.evidence, &self.stated]
+            .iter()
+            .any(|turns| turns.first().is_some_and(|&it| it <= saw))
     }
 }
 
@@ -118,7 +126,7 @@ fn search(
 /// A turn's text without its verdict lines, or each would prove its own quote.
 fn quotable(turn: &Turn) -> Cow<'_, str> {
     let is_spoken = !matches!(turn.role, Role::Call | Role::Result);
-    if !is_spoken || turn.text.starts_with(BUNDLE_OPENING) || !has_label(&turn.text) {
+    if !is_spoken || turn.carries_bundle() || !has_label(&turn.text) {
         return turn.text.as_str().into();
     }
     let cites = |line: &&str| {

@@ -5,7 +5,7 @@
 
 use aho_corasick::AhoCorasick;
 
-use crate::transcript::{Turn, TurnNo};
+use crate::turn::{Turn, TurnNo};
 
 /// The usual BM25 constants: how soon repeats stop counting, and how much length is held against.
 const K1: f32 = 1.2;

@@ -15,7 +15,7 @@ use super::text::{clip, squeezed};
 use super::verdict::Verdict;
 use super::verifier::{Reason, Verifier};
 use super::words::Words;
-use crate::transcript::{Turn, TurnNo};
+use crate::turn::{Turn, TurnNo};
 
 /// What became of one draft.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -87,7 +87,13 @@ impl Ledger {
     }
 
     /// Takes the drafts of the turns after the first `known`, and others that saw at least those.
-    pub fn extend(&mut self, turns: &[Turn], known: usize, given: impl Iterator<Item = Draft>, last: Option<Draft>) {
+    pub fn extend(
+        &mut self,
+        turns: &[Turn],
+        known: usize,
+        given: impl Iterator<Item = Draft>,
+        last: Option<Draft>,
+    ) {
         let drafts = Draft::all_in(turns, known).chain(answers::all(turns, known)).chain(given);
         let mut drafts: Vec<(Draft, bool)> = drafts.map(|it| (it, false)).collect();
         drafts.extend(last.map(|it| (it, true)));

@@ -3,7 +3,7 @@
 use super::draft::{Draft, Given};
 use super::facts::{leads, work};
 use super::ledger::Ledger;
-use crate::transcript::{Turn, TurnNo};
+use crate::turn::{Turn, TurnNo};
 
 /// Belongs to one history that only grows.
 #[derive(Default)]
@@ -23,7 +23,8 @@ impl Notebook {
         if last.is_none() && self.given.as_deref() == Some(given) {
             self.ledger.extend(turns, known, std::iter::empty(), None);
         } else {
-            let is_settled = last.is_none() && given.iter().all(|it| it.saw as usize <= turns.len());
+            let is_settled =
+                last.is_none() && given.iter().all(|it| it.saw as usize <= turns.len());
             self.given = is_settled.then(|| given.to_vec());
             self.ledger = Ledger::of(turns, given, last);
         }

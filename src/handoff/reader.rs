@@ -11,7 +11,7 @@ use super::stored::Handoff;
 use super::text::{is_item, redacted};
 use super::verdict::citation;
 use super::verifier::{Reason, Verifier};
-use crate::transcript::{Turn, TurnNo};
+use crate::turn::{Turn, TurnNo};
 
 /// The handoff as a reader gets it. A verdict without support moves to Open; the others name the
 /// turn that really holds their quote, and are marked if only the agent stated it.

@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::verdict::Verdict;
 use super::words::Words;
-use crate::transcript::TurnNo;
+use crate::turn::TurnNo;
 
 /// The sections of a handoff, in their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

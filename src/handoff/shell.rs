@@ -3,7 +3,7 @@
 //! This is no shell parser. It finds the programs of a command line well enough to tell a test run
 //! from a search, and errs towards saying nothing.
 
-use crate::transcript::{Action, Turn, TurnNo, numbered};
+use crate::turn::{Action, Turn, TurnNo, numbered};
 
 const READERS: &str =
     "grep rg ag cat sed nl head tail less ls find wc sort uniq cut tree stat jq awk";

@@ -11,7 +11,7 @@ use super::markdown::{Entry, Markdown};
 use super::sheet::Section;
 use super::text::redacted;
 use super::verdict::Verdict;
-use crate::transcript::{Turn, TurnNo};
+use crate::turn::{Turn, TurnNo};
 
 /// A handoff, as it is stored in a bundle.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,13 +19,13 @@ pub struct Handoff {
     /// `HANDOFF.md`, which a person may have edited.
     pub markdown: String,
     /// What is stored beside it.
-    pub state: State,
+    pub(crate) state: State,
 }
 
 /// What was pinned and drafted, and what is needed to tell a person's edits from the generated text.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct State {
+pub(crate) struct State {
     pub(super) pinned: Pins,
     pub(super) drafts: Vec<Given>,
     /// The last turn that a writer saw.
@@ -48,6 +48,11 @@ pub struct Pins {
 }
 
 impl Handoff {
+    /// A handoff or a summary that was written elsewhere, to be [checked](crate::Conversation::check).
+    pub fn new(markdown: impl Into<String>) -> Self {
+        Self { markdown: markdown.into(), state: State::default() }
+    }
+
     /// The last turn that a writer saw, if one has seen the session.
     pub fn seen(&self) -> Option<TurnNo> {
         self.state.saw

@@ -6,8 +6,7 @@
 use std::borrow::Cow;
 
 use crate::clean;
-use crate::loss::Losses;
-use crate::transcript::TurnNo;
+use crate::turn::{Losses, TurnNo};
 
 /// Bounds text that has no spaces, such as Japanese or a blob.
 const BYTES_PER_WORD: usize = 12;

@@ -7,12 +7,12 @@ use aho_corasick::AhoCorasick;
 use serde::Serialize;
 
 use super::text::{item_text, squeezed};
-use crate::transcript::TurnNo;
+use crate::turn::TurnNo;
 
 /// What a verdict says of its claim.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum VerdictKind {
     /// A cause or an approach is a dead end.
     RuledOut,
     /// A cause or a fact is established.
@@ -21,7 +21,7 @@ pub enum Kind {
     Decided,
 }
 
-impl Kind {
+impl VerdictKind {
     /// Every kind.
     pub const ALL: [Self; 3] = [Self::RuledOut, Self::Confirmed, Self::Decided];
 
@@ -47,8 +47,9 @@ impl Kind {
 
 /// Whether a text has the words that open a verdict line anywhere in it.
 pub fn has_label(text: &str) -> bool {
-    static LABELS: LazyLock<AhoCorasick> =
-        LazyLock::new(|| AhoCorasick::new(Kind::ALL.map(Kind::label)).expect("three short words"));
+    static LABELS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        AhoCorasick::new(VerdictKind::ALL.map(VerdictKind::label)).expect("three short words")
+    });
     LABELS.is_match(text)
 }
 
@@ -56,7 +57,7 @@ pub fn has_label(text: &str) -> bool {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Verdict {
     /// What is said of the claim.
-    pub kind: Kind,
+    pub kind: VerdictKind,
     /// The cause, approach or choice, with its reason.
     pub claim: String,
     /// The turn that holds the evidence.
@@ -72,7 +73,7 @@ const STATED: &str = " (stated)";
 impl Verdict {
     /// Reads `KIND: claim (stated) [turn N: "quote"]`, where all after the claim may be missing.
     pub(super) fn parse(line: &str) -> Option<Self> {
-        let (kind, rest) = Kind::opening(line)?;
+        let (kind, rest) = VerdictKind::opening(line)?;
         let (claim, turn, quote) = match citation(rest) {
             Some(cited) => (cited.before, cited.turn, cited.quote),
             None => (rest, None, ""),
@@ -170,7 +171,7 @@ mod tests {
             quote in r#"(\[turn 9: "|"\]|[a-c ])*"#,
             stated: bool,
         ) {
-            let verdict = Verdict { kind: Kind::Decided, claim, turn: Some(4), quote, stated };
+            let verdict = Verdict { kind: VerdictKind::Decided, claim, turn: Some(4), quote, stated };
             let read = Verdict::parse(&verdict.to_string()).unwrap();
             prop_assert_eq!(Verdict { claim: verdict.claim.clone(), ..read }, verdict);
         }

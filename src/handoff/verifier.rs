@@ -11,7 +11,7 @@ use super::evidence::{self, Evidence, MIN_QUOTE_BYTES};
 use super::sheet::Line;
 use super::verdict::{Verdict, citation};
 use super::words::{self, Words};
-use crate::transcript::{Turn, TurnNo};
+use crate::turn::{Turn, TurnNo};
 
 /// Why a line is refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -97,7 +97,9 @@ impl<'a> Verifier<'a> {
     /// Whether a quote is in this turn at all.
     pub fn is_in(&self, quote: &str, turn: TurnNo) -> bool {
         let has = |turns: &[TurnNo]| turns.binary_search(&turn).is_ok();
-        self.evidence.of(quote, turn).is_some_and(|places| has(&places.evidence) || has(&places.stated))
+        self.evidence
+            .of(quote, turn)
+            .is_some_and(|places| has(&places.evidence) || has(&places.stated))
     }
 
     /// The turn that shows a quote, and whether that is only the agent's word.
@@ -113,7 +115,9 @@ impl<'a> Verifier<'a> {
             _ => Reason::TooShort,
         })?;
         let evidenced = pick(&places.evidence, cited, saw).map(|turn| (turn, false));
-        evidenced.or_else(|| Some((pick(&places.stated, cited, saw)?, true))).ok_or(Reason::NotFound)
+        evidenced
+            .or_else(|| Some((pick(&places.stated, cited, saw)?, true)))
+            .ok_or(Reason::NotFound)
     }
 
     fn remark(&self, text: &str, saw: TurnNo) -> Result<String, Reason> {

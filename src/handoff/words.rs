@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::text::squeezed;
 use super::verdict::citation;
-use crate::transcript::TurnNo;
+use crate::turn::TurnNo;
 
 const NOTE: &str = "Writer's note:";
 /// How far a quote is widened at each end, and at how many of its places that is tried.

@@ -12,7 +12,8 @@ use super::project::Project;
 use super::sheet::Section;
 use super::stored::{Handoff, State};
 use super::text::{redacted, squeezed};
-use crate::transcript::{Transcript, Turn};
+use crate::transcript::Transcript;
+use crate::turn::Turn;
 
 /// What the user asks of the handoff, beyond what the transcript says.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::thread::{Thread, address};
 use crate::error::{Error, Result};
-use crate::transcript::{Role, Turn, TurnNo};
+use crate::turn::{Role, Turn, TurnNo};
 
 /// What to look for.
 #[derive(Clone, Debug, Default, Deserialize)]

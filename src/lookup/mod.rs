@@ -3,61 +3,15 @@
 mod grep;
 mod thread;
 
-use std::fmt::{self, Write};
-use std::str::FromStr;
+use std::fmt::Write;
 
 use serde::Serialize;
 
-use crate::error::{Error, Result};
-use crate::transcript::{Role, Turn, TurnNo};
+use crate::error::Result;
+pub use crate::turn::TurnRange;
+use crate::turn::{Role, Turn, TurnNo, heading};
 pub use grep::{Line, Search};
 pub use thread::{Place, Thread};
-
-/// One turn or a run of them, written `41` or `41-45`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TurnRange {
-    /// The first turn.
-    pub first: TurnNo,
-    /// The last turn, which may lie past the end of the history.
-    pub last: TurnNo,
-}
-
-impl TurnRange {
-    /// The whole history.
-    pub const ALL: Self = Self { first: 1, last: TurnNo::MAX };
-
-    /// The indices of these turns in a history of `count`.
-    pub(crate) fn indices(self, count: usize) -> Result<std::ops::Range<usize>> {
-        let first = self.first as usize;
-        if first == 0 || first > count || self.last < self.first {
-            return Err(Error::Input(format!("no turn {self}: the turns are 1 to {count}")));
-        }
-        Ok(first - 1..count.min(self.last as usize))
-    }
-}
-
-impl FromStr for TurnRange {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
-        match (first.trim().parse(), last.trim().parse()) {
-            (Ok(first), Ok(last)) if first <= last => Ok(Self { first, last }),
-            _ => Err(Error::Options(format!(
-                "{text:?} is not a turn such as 41 or a range such as 41-45"
-            ))),
-        }
-    }
-}
-
-impl fmt::Display for TurnRange {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.first == self.last {
-            true => write!(f, "{}", self.first),
-            false => write!(f, "{}-{}", self.first, self.last),
-        }
-    }
-}
 
 /// A turn with its number, as lookups return it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -91,19 +45,8 @@ impl<'a> Shown<'a> {
         }
     }
 
-    /// `turn 41, result Bash, failed`. A tool's name is content too, so it is held to one plain word.
-    pub(crate) fn heading(&self) -> String {
-        let mut heading =
-            format!("turn {}, {}", thread::address(self.subagent, self.turn), self.role.name());
-        if !self.tool.is_empty() {
-            let plain = |c: char| if c.is_alphanumeric() || "-._".contains(c) { c } else { '_' };
-            heading.push(' ');
-            heading.extend(self.tool.chars().map(plain));
-        }
-        if self.failed {
-            heading.push_str(", failed");
-        }
-        heading
+    fn heading(&self) -> String {
+        heading(&thread::address(self.subagent, self.turn), self.role, self.tool, self.failed)
     }
 }
 

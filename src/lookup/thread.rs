@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::{Shown, TurnRange, shown_from};
 use crate::error::{Error, Result};
-use crate::transcript::{Turn, TurnNo};
+use crate::turn::{Turn, TurnNo};
 
 /// Turns of the session, written `41-45`, or of its second subagent, written `a2` or `a2.41-45`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

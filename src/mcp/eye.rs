@@ -1,10 +1,9 @@
 //! The eye test as two calls. The key stays in this process, and is good for one set of answers.
 
+use crate::error::{Error, Result};
 use crate::eval::{self, Answers, EyeResult, Key, Sheet};
-use crate::frame::Profile;
-use crate::model::Model;
+use crate::model::{Model, Profile};
 use crate::settings::save_profile;
-use crate::{Error, Result};
 
 /// The test that has been handed out and not yet answered.
 #[derive(Default)]

@@ -19,14 +19,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::bundle::Folder;
 use crate::client::install::own_path;
-use crate::error::IoContext;
+use crate::error::{Error, IoContext, Result};
 use crate::eval::Answers;
 use crate::lookup::{self, Search};
 use crate::message::{Lookup, Part};
 use crate::settings::Settings;
-use crate::{Error, Result};
+use crate::store::Folder;
 pub(crate) use lookups::{LOOKUPS, look_up, lookup_definitions};
 
 /// Claude Code and pi turn a tool's image into a smaller JPEG if it has a longer side than this.

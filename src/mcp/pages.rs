@@ -1,8 +1,8 @@
 //! Splits a tool's result into pages that every tested client passes on whole. Put together again,
 //! the pages are the result.
 
+use crate::error::{Error, Result};
 use crate::message::Part;
-use crate::{Error, Result};
 
 /// pi cuts a result at 20,000 characters. Bytes are never fewer, and a footer needs room too.
 const TEXT_BYTES: usize = 19_000;

@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use crate::error::IoContext;
+use crate::error::{Error, IoContext, Result};
 use crate::handoff::INSTRUCTIONS;
-use crate::pipeline::{self, Input, Loaded};
-use crate::transcript::{Role, Turn};
-use crate::{Error, Losses, Result, clean, client};
+use crate::store::{self, Input, Loaded};
+use crate::turn::{Losses, Role, Turn};
+use crate::{clean, client};
 
 /// How long a client gets to write the call to its session file, which it does on a timer.
 const FLUSH: Duration = Duration::from_secs(3);
@@ -20,8 +20,9 @@ pub fn check(draft: &str) -> Result<String> {
     if draft.trim().is_empty() {
         return Ok(forms());
     }
-    let Loaded { transcript, earlier, .. } = history_before_call(draft)?;
-    let verified = earlier.unwrap_or_default().verify(draft, &transcript.turns);
+    let (loaded, call) = session_of_call(draft)?;
+    let verified =
+        loaded.earlier.clone().unwrap_or_default().verify(draft, &loaded.turns()[..call]);
     if verified.accepted == 0 && verified.refused.is_empty() {
         return Err(Error::Input(format!("Nothing was recorded. {}", forms())));
     }
@@ -40,9 +41,9 @@ fn forms() -> String {
     )
 }
 
-/// The history of the calling session. A server outlives `/clear` and a switch, and several sessions
+/// The calling session, and the call's index in it. A server outlives `/clear` and a switch, and several sessions
 /// can be live in one project, so the session is known only by holding this call.
-fn history_before_call(draft: &str) -> Result<Loaded> {
+fn session_of_call(draft: &str) -> Result<(Loaded, usize)> {
     // A script, as in Codex, spells quotes and line breaks in its own way.
     let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
     let draft = clean::text(draft, &mut Losses::default());
@@ -54,11 +55,11 @@ fn history_before_call(draft: &str) -> Result<Loaded> {
     let (cwd, deadline) = (std::env::current_dir().cannot("find", ".")?, Instant::now() + FLUSH);
     while Instant::now() < deadline {
         for session in client::sessions(&cwd)?.iter().take(NEWEST_SESSIONS) {
-            let Ok(mut loaded) = pipeline::load(Input::Path(&session.path), None) else { continue };
-            let turns = &mut loaded.transcript.turns;
+            let Ok(loaded) = store::load(Input::Path(&session.path), None) else { continue };
+            let turns = loaded.turns();
             if let Some(back) = turns.iter().rev().take(LAST_TURNS).position(is_this_call) {
-                turns.truncate(turns.len() - back - 1);
-                return Ok(loaded);
+                let call = turns.len() - back - 1;
+                return Ok((loaded, call));
             }
         }
         std::thread::sleep(FLUSH / 30);

@@ -4,9 +4,8 @@ use std::fmt::Write;
 
 use super::{MARKER, Origin, defused};
 use crate::handoff;
-use crate::lookup::Shown;
 use crate::model::Model;
-use crate::transcript::{Turn, TurnNo, numbered};
+use crate::turn::{Turn, TurnNo, heading, numbered};
 
 /// A shortened message keeps at least this much. Below that, the oldest are left to lookups.
 const SHORTEST_TOKENS: u64 = 100;
@@ -168,7 +167,10 @@ fn quoted(number: TurnNo, turn: &Turn, first_bytes: usize, last_bytes: usize) ->
     let (opening, rest) = turn.text.split_at(turn.text.floor_char_boundary(first_bytes));
     let (middle, ending) =
         rest.split_at(rest.ceil_char_boundary(rest.len().saturating_sub(last_bytes)));
-    let mut text = format!("{MARKER} {}]\n", Shown::new(number, turn).heading());
+    let mut text = format!(
+        "{MARKER} {}]\n",
+        heading(&number.to_string(), turn.role, turn.tool_name(), turn.failed())
+    );
     push_quoted(&mut text, opening);
     if !middle.is_empty() {
         let count = middle.chars().count();

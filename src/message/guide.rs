@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{MARKER, Origin};
-use crate::transcript::BUNDLE_OPENING;
+use crate::turn::BUNDLE_OPENING;
 
 /// How the reader gets at the exact source.
 #[derive(Clone, Debug, PartialEq, Eq)]

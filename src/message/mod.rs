@@ -11,7 +11,7 @@ mod origin;
 
 use serde::{Deserialize, Serialize};
 
-use crate::transcript::{BUNDLE_CLOSING, TurnNo};
+use crate::turn::{BUNDLE_CLOSING, MARKER, TurnNo};
 pub use api::Api;
 pub(crate) use api::text_part;
 pub(crate) use body::Body;
@@ -19,8 +19,6 @@ pub use guide::Lookup;
 #[cfg(feature = "cli")]
 pub(crate) use guide::shell_word;
 pub(crate) use origin::Origin;
-
-const MARKER: &str = "[snap:";
 
 /// A message in no provider's shape yet.
 #[derive(Clone, Debug, PartialEq, Eq)]

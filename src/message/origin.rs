@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::MARKER;
-use crate::transcript::Turn;
+use crate::turn::Turn;
 
 /// The bundle and the turns that a message was made from.
 #[derive(Debug, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::image::Rule;
 use super::name::Name;
 use super::{Model, Prices, Tier, Vocabulary};
-use crate::frame::{Profile, Size};
+use crate::model::{Profile, Size};
 
 const BUILT_IN: &str = include_str!("models.toml");
 

@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::frame::Size;
+use crate::model::Size;
 
 /// How closely a model is asked to look: OpenAI's `detail`, or Gemini's media resolution.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

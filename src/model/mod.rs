@@ -7,6 +7,9 @@ mod catalog;
 mod image;
 mod name;
 mod price;
+mod profile;
+mod reader;
+mod size;
 mod text;
 
 use serde::Serialize;
@@ -15,11 +18,15 @@ pub use catalog::Limits;
 pub(crate) use catalog::{Catalog, Entry, RouteEntry};
 pub use image::{Detail, Seen};
 pub use price::{Prices, Rates, Tier};
-pub use text::{Vocabulary, Weights, weigh};
+pub use profile::Profile;
+pub use reader::{Images, Reader};
+pub use size::Size;
+pub use text::{TextSize, Vocabulary};
+#[cfg(feature = "internals")]
+pub use text::{Weights, weigh};
 
-use crate::frame::{Profile, Size};
-use crate::transcript::Turn;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+use crate::turn::Turn;
 
 /// The model that will read a bundle, and the route to it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -132,13 +139,19 @@ impl Model {
 
     /// An estimate of the tokens in `text`.
     pub fn estimate_tokens(&self, text: &str) -> u64 {
-        self.vocabulary.estimate([text].into_iter())
+        self.vocabulary.estimate(text)
     }
 
     /// An estimate of the tokens that turns take as messages, with what the API wraps them in.
     pub fn estimate_turns(&self, turns: &[Turn]) -> u64 {
-        let texts = turns.iter().map(|turn| turn.text.as_str());
-        self.vocabulary.estimate(texts) + self.vocabulary.wrapping(turns)
+        let mut size = TextSize::default();
+        size.add(turns);
+        self.tokens(size)
+    }
+
+    /// The same for turns that have been measured.
+    pub fn tokens(&self, size: TextSize) -> u64 {
+        self.vocabulary.tokens(size)
     }
 
     /// What each kind of token costs in a request with a prompt of this length.

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::transcript::{Role, Turn};
+use crate::turn::{Role, Turn};
 
 /// How a model splits text into tokens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,14 +48,34 @@ impl Vocabulary {
         }
     }
 
-    pub(super) fn estimate<'a>(self, texts: impl Iterator<Item = &'a str>) -> u64 {
-        let hundredths: u64 = texts.map(|text| weigh(text, O200K)).sum();
-        (hundredths as f64 * self.calibration().0 / 100.0).ceil() as u64
+    pub(super) fn estimate(self, text: &str) -> u64 {
+        self.tokens(TextSize { hundredths: weigh(text, O200K), calls: 0 })
+    }
+
+    pub(super) fn tokens(self, TextSize { hundredths, calls }: TextSize) -> u64 {
+        let (factor, wrapping) = self.calibration();
+        (hundredths as f64 * factor / 100.0).ceil() as u64 + calls * wrapping
     }
 
     /// The tokens that an API adds around the text of these turns.
     pub(crate) fn wrapping(self, turns: &[Turn]) -> u64 {
         turns.iter().filter(|turn| turn.role == Role::Call).count() as u64 * self.calibration().1
+    }
+}
+
+/// The size of some turns, in no model's tokens yet. It adds up without rounding.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TextSize {
+    hundredths: u64,
+    calls: u64,
+}
+
+impl TextSize {
+    pub fn add(&mut self, turns: &[Turn]) {
+        for turn in turns {
+            self.hundredths += weigh(&turn.text, O200K);
+            self.calls += u64::from(turn.role == Role::Call);
+        }
     }
 }
 

@@ -11,4 +11,4 @@ mod trial;
 
 pub use planner::Planner;
 pub use room::Budget;
-pub use trial::{Plan, Setting};
+pub use trial::Plan;

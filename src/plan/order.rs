@@ -5,7 +5,7 @@
 //! Sizes are weights, a cheap stand-in for the room that a turn takes in a frame.
 
 use crate::fold::{Keep, has_error_line};
-use crate::transcript::{Action, Role, Turn};
+use crate::turn::{Action, Role, Turn};
 
 /// The weight of a badge.
 const BADGE: u64 = 10;

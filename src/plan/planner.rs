@@ -14,9 +14,8 @@ use super::room::{Budget, FRAME_OVERHEAD_TOKENS, Room};
 use super::trial::{Plan, Setting, Trial};
 use crate::error::{Error, Result};
 use crate::fold::{Cut, Keep, cuts_of};
-use crate::frame::Profile;
-use crate::loss::LossKind;
-use crate::transcript::Turn;
+use crate::model::{Profile, Reader};
+use crate::turn::{LossKind, Turn};
 
 /// The shares of the room for the turns before and after the boundary, and the grid's step.
 const OLDER: f64 = 0.6;
@@ -47,14 +46,21 @@ pub struct Planner {
 }
 
 impl Planner {
-    pub fn new(setting: Setting) -> Result<Self> {
-        setting.model.check_frame(setting.size)?;
+    /// `root` is the project's folder.
+    pub fn new(reader: &Reader, root: Option<String>) -> Result<Self> {
+        reader.model.check_frame(reader.frame)?;
+        let setting = Setting {
+            model: reader.model.clone(),
+            profile: reader.profile,
+            size: reader.frame,
+            root,
+        };
         Ok(Self { setting, weights: Vec::new(), trials: Vec::new(), older: Vec::new() })
     }
 
     /// Does the work that [`Self::plan`] begins with, before the size of the text is known.
     pub fn prepare(&mut self, turns: &[Turn], total: u64) {
-        if let Ok(room) = self.room(Budget { total, text: 0 }) {
+        if let Ok(room) = self.room(Budget { total, ..Budget::default() }) {
             let mut search = Search { planner: self, turns, room };
             let most = search.room.most_frames();
             let (trial, setting) = search.trial(Vec::new());
@@ -70,6 +76,12 @@ impl Planner {
             self.weights.push(self.weights.last().unwrap_or(&0) + weight(turn));
         }
         let mut search = Search { planner: self, turns, room };
+        // Just after an outsize turn, more of that turn is worth more than steady frames.
+        if search.ends_on_outsize_turn() {
+            search.room = search
+                .planner
+                .room(Budget { text: budget.text.saturating_sub(budget.idle), ..budget })?;
+        }
         let plan = search.fitting(Vec::new()).or_else(|| search.cut());
         self.trials.retain_mut(|(_, is_used)| std::mem::take(is_used));
         plan.ok_or_else(|| {
@@ -135,7 +147,9 @@ impl Search<'_> {
     fn fits_after(&mut self, boundary: usize, share: f64) -> bool {
         let turns = self.turns;
         let (trial, setting) = self.trial(Cut::dropping(boundary).into_iter().collect());
-        trial.plan(turns, setting, share.ceil() as usize).is_some_and(|plan| self.load(&plan) <= share)
+        trial
+            .plan(turns, setting, share.ceil() as usize)
+            .is_some_and(|plan| self.load(&plan) <= share)
     }
 
     /// A turn that is too large for the recent side pushes the boundary past itself, and leaves that
@@ -145,13 +159,24 @@ impl Search<'_> {
         last > self.weight_of(frames * RECENT) && self.fits_after(boundary, frames * SLIM)
     }
 
+    /// Whether the history seems to end so, by weight alone.
+    fn ends_on_outsize_turn(&self) -> bool {
+        let (frames, mut after) = (self.room.steady_frames().0, 0);
+        let last_large = self.turns.iter().rev().map(weight).find(|weight| {
+            after += weight;
+            after > self.weight_of(frames * SLIM)
+        });
+        frames > 0.0 && last_large.is_some_and(|weight| weight > self.weight_of(frames * RECENT))
+    }
+
     /// The last few turn counts at which the weight so far passes a multiple of `step`.
     fn grid(&self, step: u64) -> Vec<usize> {
         let weights = &self.planner.weights;
         let steps = weights.last().map_or(0, |all| all / step);
         let near = steps.saturating_sub(MOST_STEPS as u64 - 1).max(1)..=steps;
-        let mut points: Vec<usize> =
-            near.map(|steps| 1 + weights.partition_point(|&passed| passed < steps * step)).collect();
+        let mut points: Vec<usize> = near
+            .map(|steps| 1 + weights.partition_point(|&passed| passed < steps * step))
+            .collect();
         points.dedup();
         points
     }

@@ -1,8 +1,7 @@
 //! A budget and a route's limits in, the number of frames that meets them all out.
 
-use crate::frame::{Profile, Size};
-use crate::model::Model;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+use crate::model::{Model, Profile, Size};
 
 /// Tokens that a frame costs beyond its pixels: its image block and its label.
 pub const FRAME_OVERHEAD_TOKENS: u64 = 28;
@@ -11,12 +10,14 @@ pub const FRAME_OVERHEAD_TOKENS: u64 = 28;
 const PARTS: usize = 8;
 
 /// The tokens that a message may take, and how many of them are spoken for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Budget {
     /// For the whole message.
     pub total: u64,
     /// For its text, which is never cut. Frames stay steadiest if this never falls between turns.
     pub text: u64,
+    /// How much of `text` is only held for the last turns to grow into.
+    pub idle: u64,
 }
 
 /// What is left for frames.

@@ -1,10 +1,9 @@
 //! Turns folded and laid out with certain cuts, kept so that the next turn is simply added.
 
 use crate::fold::{Cut, Folding, Paper};
-use crate::frame::{Layout, Page, Profile, Size};
-use crate::loss::Losses;
-use crate::model::Model;
-use crate::transcript::{Turn, TurnNo};
+use crate::frame::{Layout, Page};
+use crate::model::{Model, Profile, Size};
+use crate::turn::{Losses, Turn, TurnNo};
 
 /// What the message adds to a line that goes as text, and to each turn that has such lines.
 const QUOTE_TOKENS: u64 = 3;
@@ -25,7 +24,7 @@ pub struct Plan {
 }
 
 /// What frames are made for.
-pub struct Setting {
+pub(super) struct Setting {
     pub model: Model,
     pub profile: Profile,
     pub size: Size,
@@ -47,7 +46,12 @@ impl Trial {
     }
 
     /// Folds and lays out the turns that are new, unless they pass `max_pages`.
-    pub fn advance(&mut self, turns: &[Turn], setting: &Setting, max_pages: usize) -> Option<&(Folding, Layout)> {
+    pub fn advance(
+        &mut self,
+        turns: &[Turn],
+        setting: &Setting,
+        max_pages: usize,
+    ) -> Option<&(Folding, Layout)> {
         if self.overflows.is_some_and(|pages| max_pages <= pages) {
             return None;
         }

@@ -13,9 +13,11 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::bundle::{Bundle, Frame};
-use crate::frame::{self, Page, Rect, Size};
-use crate::transcript::TurnNo;
-use crate::{Error, Result, document, plan};
+use crate::error::{Error, Result};
+use crate::fold;
+use crate::frame::{self, Page, Rect};
+use crate::model::Size;
+use crate::turn::TurnNo;
 
 const PREVIEW_WIDTH_PX: u32 = 128;
 /// The same as `--user` and `--evidence` in the style sheet.
@@ -43,16 +45,12 @@ pub fn outlines(bundle: &Bundle) -> Option<Vec<Outline>> {
     if manifest.frames.is_empty() {
         return Some(Vec::new());
     }
-    let keep = plan::keep(&manifest.cuts, bundle.turns.len());
-    let document = document::fold(&bundle.turns, manifest.session.cwd.as_deref(), &keep);
+    let document = fold::fold(&bundle.turns, manifest.session.cwd.as_deref(), &manifest.cuts);
     let count = manifest.frames.len();
-    let mut pages = frame::layout(&document, manifest.profile, manifest.frame_size, count)?.pages;
-    let is_same = |(page, frame): (&mut Page, &Frame)| {
-        // For some models the last frame is padded.
-        page.size.height = frame.height;
-        page.digest() == frame.digest
-    };
-    if pages.len() != count || !pages.iter_mut().zip(&manifest.frames).all(is_same) {
+    let pages = frame::layout(&document, manifest.profile, manifest.frame_size, count).pages()?;
+    let is_same =
+        |(page, frame): (&Page, &Frame)| (page.chars, page.turns) == (frame.chars, frame.turns);
+    if pages.len() != count || !pages.iter().zip(&manifest.frames).all(is_same) {
         return None;
     }
     let mut outlines = Vec::new();

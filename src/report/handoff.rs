@@ -2,8 +2,8 @@
 //!
 //! Only headings, items, code and citations are recognised. All else, HTML included, is text.
 
-use crate::handoff::Kind;
-use crate::transcript::TurnNo;
+use crate::handoff::VerdictKind;
+use crate::turn::TurnNo;
 
 #[derive(Default)]
 pub struct Section<'a> {
@@ -13,7 +13,7 @@ pub struct Section<'a> {
 
 pub struct Line<'a> {
     pub is_item: bool,
-    pub verdict: Option<Kind>,
+    pub verdict: Option<VerdictKind>,
     pub pieces: Vec<Piece<'a>>,
 }
 
@@ -35,9 +35,11 @@ pub fn sections(markdown: &str, turns: usize) -> Vec<Section<'_>> {
         }
         let item = line.strip_prefix("- ");
         let labelled =
-            |kind: Kind| Some((kind, item?.strip_prefix(kind.label())?.strip_prefix(": ")?));
-        let verdict =
-            Kind::ALL.into_iter().find_map(labelled).filter(|_| section.heading == "Verdicts");
+            |kind: VerdictKind| Some((kind, item?.strip_prefix(kind.label())?.strip_prefix(": ")?));
+        let verdict = VerdictKind::ALL
+            .into_iter()
+            .find_map(labelled)
+            .filter(|_| section.heading == "Verdicts");
         let text = verdict.map(|(_, claim)| claim).or(item).unwrap_or(line);
         let verdict = verdict.map(|(kind, _)| kind);
         section.lines.push(Line { is_item: item.is_some(), verdict, pieces: pieces(text, turns) });

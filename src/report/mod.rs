@@ -11,11 +11,11 @@ use askama::Template;
 
 use crate::bundle::{Bundle, History, Manifest};
 use crate::cost::{Cache, Choice, Comparison};
+use crate::error::{Error, Result};
 use crate::handoff::for_reader;
 use crate::lookup::Shown;
 use crate::numbers::thousands;
-use crate::transcript::numbered;
-use crate::{Error, Result};
+use crate::turn::numbered;
 
 #[derive(Template)]
 #[template(path = "report.html")]

@@ -15,9 +15,8 @@ use serde::Deserialize;
 #[cfg(feature = "cli")]
 pub use save::save_profile;
 
-use crate::error::IoContext;
+use crate::error::{Error, IoContext, Result};
 use crate::model::{Catalog, Entry, Model, RouteEntry};
-use crate::{Error, Result};
 
 const VERSION: i64 = 1;
 

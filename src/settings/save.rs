@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use toml_edit::{DocumentMut, Item, Table, Value};
 
 use super::{Settings, VERSION, path, read};
-use crate::frame::Profile;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+use crate::model::Profile;
 
 /// Makes `profile` the default for a model in all its spellings. Returns the file's path.
 pub fn save_profile(model: &str, profile: Profile) -> Result<PathBuf> {

@@ -3,7 +3,7 @@
 
 use super::json::Json;
 use super::{Attachment, BUNDLE_CLOSING, BUNDLE_OPENING, Role, Turn};
-use crate::loss::{LossKind, Losses};
+use crate::turn::{LossKind, Losses};
 
 pub(super) enum Event<'a> {
     /// A turn that needs no pairing.

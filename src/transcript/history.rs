@@ -13,8 +13,8 @@ use super::json::Json;
 use super::records::Piece;
 use super::{Attachment, Format, Role, Session, Transcript, Turn, TurnNo, Usage, outcome};
 use crate::error::Result;
-use crate::loss::{LossKind, Losses};
 use crate::slice::offset_in;
+use crate::turn::{LossKind, Losses};
 
 #[derive(Default)]
 pub(super) struct History<'a> {

@@ -4,7 +4,6 @@
 //! branch into turns. What can be read is read, what is skipped is counted, and only input of which
 //! nothing is understood is an error.
 
-mod action;
 mod arguments;
 mod attachment;
 mod branch;
@@ -18,22 +17,14 @@ mod outcome;
 mod prompt;
 mod records;
 pub(crate) mod subagents;
-mod turn;
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::loss::{LossKind, Losses};
-pub use action::Action;
+use crate::turn::{Action, BUNDLE_CLOSING, BUNDLE_OPENING, Role, Turn, TurnNo};
+use crate::turn::{LossKind, Losses};
 pub use file::{peek, read_file};
 pub(crate) use formats::{api_of, read_messages};
-pub use turn::{Role, Tool, Turn, TurnNo, numbered};
-
-/// How the message that carries a bundle begins. Readers make that message one [`Role::Summary`]
-/// turn without its frames, so that it is never taken for the user's words.
-pub const BUNDLE_OPENING: &str = "[snap: record of an earlier session]";
-/// The last line of that message. Whatever follows it is the user's again.
-pub const BUNDLE_CLOSING: &str = "[snap: end of record]";
 
 /// The largest transcript that is read.
 pub const MAX_BYTES: u64 = 1 << 30;
@@ -139,6 +130,12 @@ pub struct Transcript {
 }
 
 impl Transcript {
+    /// A transcript that has nothing but these turns.
+    pub fn new(format: Format, turns: Vec<Turn>) -> Self {
+        let (session, usage, attachments, losses) = Default::default();
+        Self { format, session, turns, context_start: 0, usage, attachments, losses }
+    }
+
     /// The files that successful edit calls named, as they spelled them, in order of first use.
     pub fn files_changed(&self) -> Vec<&str> {
         let mut seen = foldhash::HashSet::default();

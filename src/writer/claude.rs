@@ -5,7 +5,7 @@ use uuid::Uuid;
 
 use super::process::Process;
 use super::{Conversation, ROLE, Stage, Tools, failure};
-use crate::Result;
+use crate::error::Result;
 use crate::message::Api;
 
 pub struct Claude(Process);

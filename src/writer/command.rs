@@ -7,12 +7,12 @@ use clap::builder::NonEmptyStringValueParser;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Job, Written};
-use crate::bundle::Folder;
 use crate::cli::output::note;
 use crate::client::Client;
+use crate::conversation::Options;
+use crate::error::Result;
 use crate::numbers::thousands;
-use crate::pipeline::{self, Input, Loaded};
-use crate::{Options, Result};
+use crate::store::{self, Folder, Input, Loaded};
 
 /// A draft is recent if no more turns follow it: about one short exchange.
 const RECENT_TURNS: usize = 20;
@@ -64,7 +64,7 @@ impl Args {
 
     fn job(&self, client: Client, bundle: &Path, options: &Options) -> Result<(Loaded, Job)> {
         // Not from the transcript, which may have been a pipe, or have grown since.
-        let loaded = pipeline::load(Input::Path(bundle), None)?;
+        let loaded = store::load(Input::Path(bundle), None)?;
         let job = Job::new(client, self.writer_model.clone(), &loaded, options)?;
         Ok((loaded, job))
     }

@@ -20,11 +20,13 @@ use serde_json::Value;
 use crate::bundle::Bundle;
 use crate::client::Client;
 use crate::client::resume::Packed;
-use crate::error::IoContext;
+use crate::conversation::Options;
+use crate::error::{Error, IoContext, Result};
 use crate::handoff::{INSTRUCTIONS, Verified};
 use crate::message::{Lookup, Message};
-use crate::pipeline::{Input, Loaded};
-use crate::{Error, Losses, Options, Result, clean, files, mcp};
+use crate::store::{Input, Loaded};
+use crate::turn::Losses;
+use crate::{clean, files, mcp};
 pub use command::Args;
 
 /// Takes the place of the client's system prompt, which is about tools that the writer lacks.

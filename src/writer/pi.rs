@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::process::Process;
 use super::{Conversation, ROLE, Stage, Tools, failure};
-use crate::Result;
+use crate::error::Result;
 use crate::message::Part;
 
 pub struct Pi(Process);

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use super::failure;
-use crate::Result;
+use crate::error::Result;
 
 /// How long a client gets to leave by itself once its input has ended.
 const GRACE: Duration = Duration::from_secs(3);

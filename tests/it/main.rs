@@ -6,6 +6,7 @@ mod chat;
 mod clean;
 mod clients;
 mod compact;
+mod conversation;
 mod cost;
 mod docs;
 mod eval;

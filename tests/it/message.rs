@@ -165,7 +165,7 @@ fn every_bundle_that_a_session_was_given_adds_its_turns() {
         assert_eq!(manifest["source"]["user_turns"], 3, "{name}");
         let bundle = format!("{name}.snap");
         assert!(sandbox.stdout(&["show", &bundle, "3"]).contains("batch 7f3a91c2"));
-        let turns = snapctx::bundle::Bundle::open(sandbox.path(&bundle)).unwrap().turns;
+        let turns = snapctx::Bundle::open(sandbox.path(&bundle)).unwrap().turns;
         assert!(turns.iter().any(|turn| turn.text == "only-in-b"), "{name}");
         for (at, turn) in turns.iter().enumerate() {
             assert!(turn.call_turn().is_none_or(|call| call as usize == at), "{name}");

@@ -1,8 +1,9 @@
 //! Copilot CLI, Cursor, Cline and Roo Code, Qwen Code and SpecStory; and formats that are refused.
 
 use serde_json::{Value, json};
-use snapctx::LossKind;
-use snapctx::transcript::{self, Action, Format, Role, Transcript, Turn};
+use snapctx::internals::transcript::{self, Transcript};
+use snapctx::internals::turn::Action;
+use snapctx::{Format, LossKind, Role, Turn};
 
 fn read(text: &str, format: Format) -> Transcript {
     let transcript = transcript::read(text.as_bytes(), None).unwrap();

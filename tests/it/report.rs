@@ -61,7 +61,7 @@ fn every_turn_has_an_outline_even_when_cut_or_padded() {
 fn frames_of_another_release_get_no_wrong_outlines() {
     let sandbox = sample(&[]);
     let mut manifest: Value = serde_json::from_str(&sandbox.read("b/manifest.json")).unwrap();
-    manifest["frames"][0]["digest"] = json!("0");
+    manifest["frames"][0]["chars"] = json!(7);
     sandbox.write("b/manifest.json", manifest.to_string());
     let page = report(&sandbox);
     assert!(page.contains("Another release drew these frames"));

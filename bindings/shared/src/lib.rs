@@ -10,9 +10,8 @@ use serde::Serialize;
 use serde_json::json;
 use snapctx::cost::{self, Counting};
 use snapctx::lookup::{self, Search};
-use snapctx::message::Lookup;
-use snapctx::pipeline::{self, Input};
 pub use snapctx::{Error, Result};
+use snapctx::{Input, Lookup};
 
 /// A render has about this many frames to share out; more threads would only take time to start.
 const MAX_THREADS: usize = 8;
@@ -37,13 +36,13 @@ pub fn cost(source: &Source<impl AsRef<[u8]>>, assumptions: &str, options: &str)
     let (input, assumptions) = (source.input(), options::parse(assumptions)?);
     let options = options::rendering(options)?;
     with_threads(|| {
-        let loaded = pipeline::load(input, options.format)?;
+        let loaded = snapctx::load(input, options.format)?;
         Ok(to_json(&cost::compare(&loaded, &options, assumptions, Counting::Exact)?))
     })
 }
 
 /// A rendered session.
-pub struct Bundle(snapctx::bundle::Bundle);
+pub struct Bundle(snapctx::Bundle);
 
 impl Bundle {
     /// Renders in memory, or into the folder `output`.
@@ -54,14 +53,14 @@ impl Bundle {
     ) -> Result<Self> {
         let (input, options) = (source.input(), options::rendering(options)?);
         let Some(output) = output else {
-            return with_threads(|| pipeline::render(input, &options).map(Self));
+            return with_threads(|| snapctx::render(input, &options).map(Self));
         };
-        with_threads(|| pipeline::render_into(input, output, &options))?;
+        with_threads(|| snapctx::render_into(input, output, &options))?;
         Self::open(output)
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        with_threads(|| snapctx::bundle::Bundle::open(path).map(Self))
+        with_threads(|| snapctx::Bundle::open(path).map(Self))
     }
 
     pub fn manifest(&self) -> String {

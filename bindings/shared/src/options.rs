@@ -3,12 +3,7 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use snapctx::compact::CompactOptions;
-use snapctx::frame::{Profile, Size};
-use snapctx::handoff::Wishes;
-use snapctx::message::Api;
-use snapctx::settings::Settings;
-use snapctx::transcript::Format;
-use snapctx::{Error, Images, Options, Result};
+use snapctx::{Api, Error, Format, Images, Options, Profile, Result, Settings, Size, Wishes};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

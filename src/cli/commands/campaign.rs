@@ -10,7 +10,8 @@ use crate::campaign::{Campaign, CampaignFile, Status, Unit};
 use crate::cli::Output;
 use crate::cli::output::note;
 use crate::stored::without_bom;
-use crate::{Losses, clean, files};
+use crate::turn::Losses;
+use crate::{clean, files};
 
 /// Keep a DONE/PENDING list for work that outlives many sessions
 #[derive(clap::Args)]

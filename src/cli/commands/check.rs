@@ -2,14 +2,13 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use crate::bundle::names::{HANDOFF, MANIFEST};
-use crate::bundle::{Folder, change_handoff};
 use crate::cli::Output;
 use crate::error::Error;
 use crate::files;
 use crate::handoff::{self, Checked, Handoff, Project};
-use crate::pipeline::{self, Input};
-use crate::transcript::Turn;
+use crate::store::names::{HANDOFF, MANIFEST};
+use crate::store::{self, Folder, Input, change_handoff};
+use crate::turn::Turn;
 
 /// Hold a handoff against its transcript and the working tree
 #[derive(clap::Args)]
@@ -36,10 +35,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
-    let (file, handoff, transcript) = match &args.transcript {
+    let (file, handoff, loaded) = match &args.transcript {
         Some(source) => {
-            let transcript = pipeline::load(Input::Path(source), None)?.transcript;
-            (args.handoff.clone(), written_elsewhere(&args, &transcript.turns)?, transcript)
+            let loaded = store::load(Input::Path(source), None)?;
+            (args.handoff.clone(), written_elsewhere(&args, loaded.turns())?, loaded)
         }
         None => {
             let bundle = bundle_of(&args.handoff)?;
@@ -47,11 +46,12 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
                 amend(bundle, &args)?;
             }
             let folder = Folder::open(bundle)?;
-            let transcript = pipeline::load(Input::Path(bundle), None)?.transcript;
-            (bundle.join(HANDOFF), folder.handoff()?, transcript)
+            let loaded = store::load(Input::Path(bundle), None)?;
+            (bundle.join(HANDOFF), folder.handoff()?, loaded)
         }
     };
-    let checked = handoff::check(&handoff, &transcript, Project::inspect(&transcript).as_ref());
+    let transcript = loaded.transcript();
+    let checked = handoff::check(&handoff, transcript, Project::inspect(transcript).as_ref());
     out.result(&checked, || describe(&checked, &file))?;
     Ok(if checked.ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -93,7 +93,7 @@ fn written_elsewhere(args: &Args, turns: &[Turn]) -> crate::Result<Handoff> {
         }
         markdown = filled;
     }
-    Ok(Handoff { markdown, ..Handoff::default() })
+    Ok(Handoff::new(markdown))
 }
 
 /// One line for each verdict and finding, in the `file:line:` form that editors can follow.

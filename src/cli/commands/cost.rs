@@ -6,10 +6,9 @@ use crate::cli::Output;
 use crate::cli::options::{Given, RenderOptions};
 use crate::cli::output::{note, table};
 use crate::cost::{self, Assumptions, Cache, Choice, Comparison, Counting, Strategy};
-use crate::frame::Size;
-use crate::model::{Detail, Model};
+use crate::model::{Detail, Model, Size};
 use crate::numbers::thousands;
-use crate::pipeline;
+use crate::store;
 
 /// Compare what each way of carrying on costs, or count the tokens of one image
 #[derive(clap::Args)]
@@ -42,8 +41,8 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     if let Some(size) = args.image {
         image(&reader(None), size, args.detail.unwrap_or_default(), out)?;
     } else {
-        let loaded = pipeline::load(Given::new(args.file.as_deref())?.input(), options.format)?;
-        reader(loaded.transcript.session.model.as_deref());
+        let loaded = store::load(Given::new(args.file.as_deref())?.input(), options.format)?;
+        reader(loaded.transcript().session.model.as_deref());
         let comparison = cost::compare(&loaded, &options, args.assumptions, Counting::Exact)?;
         out.result(&comparison, || describe(&comparison))?;
     }

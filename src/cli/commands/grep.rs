@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::bundle::Folder;
 use crate::cli::Output;
 use crate::lookup::{Place, Search};
+use crate::store::Folder;
 
 /// Print the lines of a bundle's source that match, with turn and role; exit 1 if none does
 #[derive(clap::Args)]

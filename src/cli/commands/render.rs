@@ -1,10 +1,10 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use crate::bundle::names;
 use crate::cli::options::{Given, RenderOptions, output_path};
 use crate::cli::{Output, batch, output, summary};
-use crate::{pipeline, writer};
+use crate::store::{self, names};
+use crate::writer;
 
 /// Turn a transcript into a bundle: frames, a handoff and the exact source
 #[derive(clap::Args)]
@@ -41,9 +41,9 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
         Given::Path(file) if file.is_file() => batch::bundle_name(file),
         _ => batch::bundle_name(Path::new("transcript")),
     });
-    let mut manifest = pipeline::render_into(given.input(), &bundle, &options)?;
+    let mut manifest = store::render_into(given.input(), &bundle, &options)?;
     if let Some(drafted) = args.writer.consult(&bundle, &options) {
-        manifest = pipeline::save(&drafted.loaded, &bundle, &drafted.options)?;
+        manifest = store::save(&drafted.loaded, &bundle, &drafted.options)?;
     }
     let model = options.settings.model(manifest.model.as_deref());
     if let Some(warning) = model.warning() {

@@ -1,13 +1,14 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::bundle::{Bundle, names};
+use crate::bundle::Bundle;
 use crate::cli::Output;
 use crate::cli::options::output_path;
+use crate::conversation::Options;
 use crate::cost::{self, Assumptions, Counting};
-use crate::pipeline::{self, Input};
 use crate::settings::Settings;
-use crate::{Options, files, report};
+use crate::store::{self, Input, names};
+use crate::{files, report};
 
 /// Write one offline HTML page with a bundle's handoff, frames and costs
 #[derive(clap::Args)]
@@ -47,7 +48,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
         settings: Settings::load()?,
         ..Options::default()
     };
-    let loaded = pipeline::load(Input::Path(&args.bundle), None)?;
+    let loaded = store::load(Input::Path(&args.bundle), None)?;
     let costs = cost::compare(&loaded, &options, args.assumptions, Counting::Estimated)?;
     let html = report::html(&bundle, &costs)?;
     files::put(&page, &html)?;

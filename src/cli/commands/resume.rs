@@ -4,16 +4,16 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context, anyhow, ensure};
 
-use crate::bundle::names;
 use crate::cli::options::{Given, RenderOptions};
 use crate::cli::output::note;
 use crate::cli::{Output, summary};
 use crate::client::Client;
 use crate::client::resume::{Fresh, Packed};
-use crate::error::IoContext;
+use crate::conversation::Options;
+use crate::error::{Error, IoContext};
 use crate::message::shell_word;
-use crate::pipeline::{self, Loaded};
-use crate::{Error, Options, writer};
+use crate::store::{self, Loaded, names};
+use crate::writer;
 
 /// Carry a session on in a fresh one that opens with its bundle
 #[derive(clap::Args)]
@@ -50,7 +50,7 @@ pub struct Args {
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     let (options, mut writer) = (args.options.resolve()?, args.writer);
     let given = Given::new(args.file.as_deref())?;
-    let loaded = pipeline::load(given.input(), options.format)?;
+    let loaded = store::load(given.input(), options.format)?;
     let packer = Packer::new(given, &loaded, args.to, !args.drop_restrictions)?;
     let mut packed = packer.finish(packer.pack(&loaded, &options)?, &writer, &options)?;
 
@@ -107,7 +107,7 @@ impl Packer {
         to: Option<Client>,
         restricted: bool,
     ) -> Result<Self, Error> {
-        let format = loaded.transcript.format;
+        let format = loaded.transcript().format;
         let client = to.or(Client::of(format)).ok_or_else(|| {
             Error::Options(format!(
                 "say where to carry on this {} transcript: --to claude, codex or pi",

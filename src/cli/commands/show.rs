@@ -3,10 +3,11 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use crate::bundle::{Folder, Subagent};
 use crate::cli::Output;
-use crate::lookup::{self, Place, TurnRange};
-use crate::{document, plan};
+use crate::fold;
+use crate::lookup::{self, Place};
+use crate::store::{Folder, Subagent};
+use crate::turn::TurnRange;
 
 /// Print turns of a bundle, exactly
 #[derive(clap::Args)]
@@ -66,8 +67,7 @@ fn drawn(folder: Folder, range: TurnRange, out: Output) -> anyhow::Result<ExitCo
         !manifest.frames.is_empty(),
         "this bundle has no frames; render with --images always"
     );
-    let keep = plan::keep(&manifest.cuts, turns.len());
-    let document = document::fold(&turns, manifest.session.cwd.as_deref(), &keep);
+    let document = fold::fold(&turns, manifest.session.cwd.as_deref(), &manifest.cuts);
     let wanted =
         document.passages.iter().filter(|p| p.turns[0] <= range.last && p.turns[1] >= range.first);
     if out.json {

@@ -14,7 +14,7 @@ use super::resume::{Opening, write_records};
 use super::saved::Saved;
 use super::sessions::files;
 use super::{Client, folder_from, json_file, script};
-use crate::Result;
+use crate::error::Result;
 use crate::model::plain_name;
 pub use mode::Mode;
 

@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::client::Client;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Starting a thread also starts the user's MCP servers, which can be slow.
 const PATIENCE: Duration = Duration::from_secs(90);

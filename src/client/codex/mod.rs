@@ -15,9 +15,8 @@ use super::restrictions::Restrictions;
 use super::resume::Opening;
 use super::sessions::files;
 use super::{Client, VERDICTS_PROMPT};
-use crate::error::IoContext;
+use crate::error::{Error, IoContext, Result};
 use crate::message::shell_word;
-use crate::{Error, Result};
 use app_server::AppServer;
 pub use policy::Policy;
 

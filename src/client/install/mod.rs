@@ -13,9 +13,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Client, claude, codex, pi};
-use crate::error::IoContext;
+use crate::error::{Error, IoContext, Result};
 use crate::files::{self, read_if_present};
-use crate::{Error, Result};
 
 const RECEIPT: &str = ".snap-install.json";
 const RECEIPT_VERSION: u32 = 1;

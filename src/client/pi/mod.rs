@@ -11,7 +11,7 @@ use uuid::Uuid;
 use super::install::Kit;
 use super::resume::{Opening, write_records};
 use super::{Client, json_file, script, user_home};
-use crate::Result;
+use crate::error::Result;
 pub use tools::Tools;
 
 pub fn kit(command: &str) -> Kit {

@@ -13,8 +13,8 @@ use super::sheet::Section;
 use super::stored::Handoff;
 use super::text::{clip, redacted};
 use crate::clean;
-use crate::loss::{LossKind, Losses};
 use crate::transcript::Transcript;
+use crate::turn::{LossKind, Losses};
 pub use finding::{Checked, Finding, Problem, Standing};
 pub use quotes::fill_turns;
 

@@ -10,7 +10,7 @@ use crate::handoff::stored::State;
 use crate::handoff::verdict::{Verdict, citation};
 use crate::handoff::verifier::Verifier;
 use crate::handoff::words::Words;
-use crate::transcript::{Turn, TurnNo};
+use crate::turn::{Turn, TurnNo};
 
 /// Grades each verdict, and holds each goal and rule that cites a turn against that turn.
 pub fn grade(

@@ -10,7 +10,8 @@ use crate::handoff::project::Project;
 use crate::handoff::sheet::Section;
 use crate::handoff::shell;
 use crate::handoff::text::{code, list};
-use crate::transcript::{Action, Transcript};
+use crate::transcript::Transcript;
+use crate::turn::Action;
 
 const NAMED: usize = 8;
 

@@ -9,7 +9,8 @@ use crate::handoff::focus::Ranking;
 use crate::handoff::project::Project;
 use crate::handoff::shell;
 use crate::handoff::text::{code, list};
-use crate::transcript::{Transcript, Turn, TurnNo, numbered};
+use crate::transcript::Transcript;
+use crate::turn::{Turn, TurnNo, numbered};
 
 /// The manifest lists every file; past this many the handoff keeps the most relevant.
 const EDITED_SHOWN: usize = 40;

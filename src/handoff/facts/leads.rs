@@ -7,7 +7,7 @@ use aho_corasick::AhoCorasick;
 use crate::handoff::draft;
 use crate::handoff::text::{item_text, prose_lines, squeezed};
 use crate::handoff::verdict::Verdict;
-use crate::transcript::{Role, Turn, TurnNo, numbered};
+use crate::turn::{Role, Turn, TurnNo, numbered};
 
 /// A shorter sentence only announces a finding, and a longer one is no lead.
 const BYTES: std::ops::Range<usize> = 45..400;

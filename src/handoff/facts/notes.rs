@@ -4,8 +4,8 @@ use crate::handoff::focus::Ranking;
 use crate::handoff::project::{CAMPAIGN_FILE, Project};
 use crate::handoff::shell;
 use crate::handoff::text::list;
-use crate::loss::LossKind;
-use crate::transcript::{Transcript, Turn, TurnNo};
+use crate::transcript::Transcript;
+use crate::turn::{LossKind, Turn, TurnNo};
 
 const FOCUS_TURNS: usize = 8;
 const SKILLS_SHOWN: usize = 4;

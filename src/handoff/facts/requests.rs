@@ -2,7 +2,7 @@
 
 use crate::handoff::draft;
 use crate::handoff::text::{both_ends, cited};
-use crate::transcript::{Role, Turn, TurnNo, numbered};
+use crate::turn::{Role, Turn, TurnNo, numbered};
 
 /// The whole message travels beside the handoff, so this much of each end is enough to know it by.
 const END_WORDS: usize = 40;

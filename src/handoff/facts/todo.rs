@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::handoff::shell;
 use crate::handoff::text::{cited, clip};
-use crate::transcript::{Action, Turn, TurnNo, numbered};
+use crate::turn::{Action, Turn, TurnNo, numbered};
 
 const SHOWN: usize = 8;
 const TEXT_FIELDS: &[&str] = &["content", "step", "description", "title"];

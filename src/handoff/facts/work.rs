@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use crate::handoff::sheet::Section;
 use crate::handoff::text::{cited, clip, code};
 use crate::handoff::{draft, shell};
-use crate::transcript::{Role, Turn, TurnNo, numbered};
+use crate::turn::{Role, Turn, TurnNo, numbered};
 
 const CALLS_SHOWN: usize = 3;
 
@@ -15,7 +15,10 @@ pub fn published(turns: &[Turn], since: TurnNo) -> impl Iterator<Item = (TurnNo,
     shell::runs(turns, since).flat_map(|run| {
         let opened = run.opened().map(|link| format!("Opened {} [turn {}]", code(link), run.turn));
         let committed = run.commit().map(|(hash, subject)| {
-            format!("Committed {}, with the hash {hash} at the time.", cited(&clip(subject, 20), run.turn))
+            format!(
+                "Committed {}, with the hash {hash} at the time.",
+                cited(&clip(subject, 20), run.turn)
+            )
         });
         committed.into_iter().chain(opened).map(move |line| (run.turn, line))
     })

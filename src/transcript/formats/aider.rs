@@ -3,9 +3,10 @@
 //! Aider ends the user's lines and its own with two spaces, which tells them from a heading or a
 //! quotation in a reply.
 
+use crate::transcript::Session;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
-use crate::transcript::{Role, Session, Turn};
+use crate::turn::{Role, Turn};
 
 pub(super) const HEADING: &str = "# aider chat started at";
 const APPLIED: &str = "Applied edit to ";

@@ -1,11 +1,11 @@
 //! The Agent Trajectory Interchange Format: steps that each hold a reply, its calls and their results.
 
 use super::messages;
-use crate::transcript::Role;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
 use crate::transcript::json::Object;
 use crate::transcript::records::Source;
+use crate::turn::Role;
 
 /// The last line of a failed result that was converted from Claude Code.
 const FAILURE: &str = "[error]";

@@ -7,13 +7,13 @@ mod tree;
 
 use foldhash::HashSet;
 
-use crate::transcript::Role;
 use crate::transcript::branch::{Fate, Parent};
 use crate::transcript::content::Part;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
 use crate::transcript::json::{Object, Record};
 use crate::transcript::records::Source;
+use crate::turn::Role;
 use tree::{Kind, Node};
 
 const PLAN_OPENING: &str = "Implement the following plan:";

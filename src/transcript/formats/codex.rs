@@ -3,13 +3,12 @@
 mod script;
 
 use super::{messages, responses};
-use crate::loss::LossKind;
-use crate::transcript::Role;
 use crate::transcript::content::Part;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
 use crate::transcript::json::{Json, Object, Record};
 use crate::transcript::records::Source;
+use crate::turn::{LossKind, Role};
 use script::{Scripts, Step};
 
 /// Records that hold nothing of the conversation.

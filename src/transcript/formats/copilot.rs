@@ -2,14 +2,13 @@
 
 use foldhash::HashMap;
 
-use crate::transcript::Role;
-use crate::transcript::action::{Job, job};
 use crate::transcript::attachment::Media;
 use crate::transcript::content::Part;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
 use crate::transcript::json::{Json, Object};
 use crate::transcript::records::Source;
+use crate::turn::{Job, Role, job};
 
 /// Events, and families of them, that hold nothing of the conversation or only repeat it.
 const BOOKKEEPING: [&str; 8] = [

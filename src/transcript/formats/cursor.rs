@@ -1,11 +1,11 @@
 //! Cursor's agent transcripts: messages with calls, and with no ids, times or results.
 
-use crate::transcript::Role;
 use crate::transcript::content::Part;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
 use crate::transcript::json::{Json, Record};
 use crate::transcript::records::Source;
+use crate::turn::Role;
 
 const QUERY: [&str; 2] = ["<user_query>", "</user_query>"];
 /// What Cursor writes in place of the model's reasoning.

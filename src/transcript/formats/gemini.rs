@@ -2,13 +2,12 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::loss::LossKind;
-use crate::transcript::Role;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
 use crate::transcript::json::{Json, Object};
 use crate::transcript::outcome::exit_code;
 use crate::transcript::records::Source;
+use crate::turn::{LossKind, Role};
 
 /// How the summary of a compression is marked.
 const SNAPSHOT: &str = "<state_snapshot>";

@@ -2,11 +2,11 @@
 //! so a list that mixes their styles reads too.
 
 use super::responses;
-use crate::transcript::Role;
 use crate::transcript::events::Events;
 use crate::transcript::history::History;
 use crate::transcript::json::{Json, Object};
 use crate::transcript::records::Source;
+use crate::turn::Role;
 
 /// Where a request keeps its messages.
 pub(super) fn list<'a>(request: &Object<'a>) -> Json<'a> {

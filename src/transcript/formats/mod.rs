@@ -27,7 +27,7 @@ use super::json::{Json, Object};
 use super::records::Source;
 use super::{Format, Transcript, Turn};
 use crate::error::Result;
-use crate::loss::LossKind;
+use crate::turn::LossKind;
 pub(crate) use detect::api_of;
 pub(super) use specstory::subagents as specstory_subagents;
 

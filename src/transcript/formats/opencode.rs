@@ -1,12 +1,12 @@
 //! The output of `opencode export`.
 
-use crate::transcript::Role;
 use crate::transcript::attachment::Media;
 use crate::transcript::content::Part;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
 use crate::transcript::json::Object;
 use crate::transcript::records::Source;
+use crate::turn::Role;
 
 const BOOKKEEPING: [&str; 6] = ["step-start", "step-finish", "patch", "snapshot", "retry", "agent"];
 

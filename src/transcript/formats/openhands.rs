@@ -4,7 +4,7 @@ use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
 use crate::transcript::json::Object;
 use crate::transcript::records::Source;
-use crate::transcript::{Role, Turn};
+use crate::turn::{Role, Turn};
 
 const BOOKKEEPING: [&str; 5] =
     ["change_agent_state", "agent_state_changed", "recall", "null", "think"];

@@ -2,14 +2,12 @@
 
 use foldhash::HashSet;
 
-use crate::transcript::Role;
-use crate::transcript::Turn;
 use crate::transcript::branch::{self, Fate, Link, Parent};
-use crate::transcript::events::Event;
-use crate::transcript::events::Events;
+use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
 use crate::transcript::json::{Json, Object, Record};
 use crate::transcript::records::Source;
+use crate::turn::{Role, Turn};
 
 const BOOKKEEPING: [&str; 10] = [
     "usage",

@@ -2,13 +2,13 @@
 
 use foldhash::HashMap;
 
-use crate::transcript::Role;
 use crate::transcript::content::Part;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
 use crate::transcript::json::{Json, Object, Record};
 use crate::transcript::outcome::exit_code;
 use crate::transcript::records::Source;
+use crate::turn::Role;
 
 /// How the result of a question opens. Each answer follows as `**Header**: words`.
 const ANSWERS: &str = "User has provided the following answers:";

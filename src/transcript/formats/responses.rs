@@ -1,10 +1,10 @@
 //! Items of OpenAI's Responses API, as requests and Codex rollouts hold them.
 
 use super::messages;
-use crate::transcript::Role;
 use crate::transcript::content::append;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::json::{Json, Object};
+use crate::turn::Role;
 
 pub(super) fn item<'a>(item: &Object<'a>, out: &mut Events<'a>) {
     let id = item.get("call_id").or(item.get("id")).word();

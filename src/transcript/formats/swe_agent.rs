@@ -5,7 +5,7 @@ use crate::transcript::content::Part;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
 use crate::transcript::json::{Json, Object};
-use crate::transcript::{Role, Turn};
+use crate::turn::{Role, Turn};
 
 /// Where the task ends and the template's own rules begin: after the first of these, or before the second.
 const TASK_CLOSINGS: [&str; 2] = ["</pr_description>", "</issue_description>"];

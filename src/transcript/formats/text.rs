@@ -1,7 +1,7 @@
 //! Plain text. It has no structure that could say who wrote what, so all of it is context.
 
 use crate::transcript::history::History;
-use crate::transcript::{Role, Turn};
+use crate::turn::{Role, Turn};
 
 /// A turn ends at the first blank line past this size, so that a budget can cut it in small steps.
 const TURN_BYTES: usize = 2_000;

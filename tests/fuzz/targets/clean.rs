@@ -1,9 +1,8 @@
 //! Any text, as turns of each kind, through the cleaner at once and a turn at a time.
 #![no_main]
 
-use snapctx::Losses;
-use snapctx::clean::Cleaner;
-use snapctx::transcript::{Role, Turn};
+use snapctx::{Losses, Role, Turn};
+use snapctx::internals::clean::Cleaner;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);

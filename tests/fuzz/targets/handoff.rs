@@ -1,8 +1,8 @@
 //! Any text as an edited handoff and as the turns behind it: parsed, checked, merged and presented.
 #![no_main]
 
-use snapctx::handoff::{self, Wishes};
-use snapctx::transcript::{self, Role, Turn};
+use snapctx::internals::{handoff, transcript};
+use snapctx::{Wishes, Role, Turn};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut parts = text.split('\0');
@@ -16,10 +16,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         _ => Turn::new(Role::Assistant, part),
     }));
 
-    let mut edited = handoff::write(&transcript, &Wishes::default(), Some(&markdown), None, None);
+    let mut edited = snapctx::internals::write_handoff(&transcript, &Wishes::default(), Some(&markdown), None, None);
     edited.markdown = handoff::fill_turns(&markdown, &transcript.turns);
     handoff::check(&edited, &transcript, None);
     handoff::for_reader(&edited, &transcript.turns);
     let wishes = Wishes { focus: markdown.lines().last().map(Into::into), ..Wishes::default() };
-    handoff::write(&transcript, &wishes, None, Some(&edited), None).accept();
+    snapctx::internals::write_handoff(&transcript, &wishes, None, Some(&edited), None).accept();
 });

@@ -1,10 +1,9 @@
 //! Any text, as calls and results, through the cleaner, folding, layout and drawing.
 #![no_main]
 
-use snapctx::document::{self, Keep};
-use snapctx::frame::{self, Profile, Size};
-use snapctx::transcript::Turn;
-use snapctx::{Losses, clean};
+use snapctx::internals::fold::{self, Keep};
+use snapctx::internals::{frame, clean};
+use snapctx::{Profile, Size, Turn, Losses};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((&choice, bytes)) = bytes.split_first() else { return };
@@ -22,10 +21,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let keeps = [Keep::Whole, Keep::Brief, Keep::Ends(64), Keep::Dropped];
     let keep = |at: usize| keeps[if at % 3 == 0 { usize::from(choice >> 2) % 4 } else { 0 }];
     let document =
-        document::fold(&turns, Some("/srv/app"), &(0..turns.len()).map(keep).collect::<Vec<_>>());
+        fold::fold(&turns, Some("/srv/app"), &fold::cuts_of(&(0..turns.len()).map(keep).collect::<Vec<_>>()));
 
     let size = Size { width: 280, height: 280 };
     let layout = frame::layout(&document, Profile::ALL[usize::from(choice) % 4], size, usize::MAX);
-    let pages = layout.expect("there is no limit on pages").pages;
+    let pages = layout.pages().expect("there is no limit on pages");
     assert!(!pages[0].png().is_empty());
 });

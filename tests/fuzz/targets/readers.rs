@@ -1,12 +1,11 @@
 //! Any bytes, read as whatever they are taken for, then rendered without frames.
 #![no_main]
 
-use snapctx::pipeline::{self, Input};
-use snapctx::{Images, Options};
+use snapctx::{Input, Images, Options};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let options = Options { images: Images::Never, ..Options::default() };
-    if let Ok(bundle) = pipeline::render(Input::Bytes(bytes), &options) {
+    if let Ok(bundle) = snapctx::render(Input::Bytes(bytes), &options) {
         assert!(!bundle.turns.is_empty());
     }
 });

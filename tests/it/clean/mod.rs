@@ -10,8 +10,9 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use snapctx::transcript::{Format, Role, Session, Transcript, Turn};
-use snapctx::{LossKind, Losses, clean};
+use snapctx::internals::clean;
+use snapctx::internals::transcript::Transcript;
+use snapctx::{Format, LossKind, Losses, Role, Session, Turn};
 
 use crate::chat::Chat;
 use crate::support::Sandbox;

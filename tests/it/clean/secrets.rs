@@ -1,7 +1,6 @@
 //! Secrets go wherever and however they stand, and what only looks like one stays.
 
-use snapctx::LossKind;
-use snapctx::transcript::{Role, Turn};
+use snapctx::{LossKind, Role, Turn};
 
 use super::made_up::{self, Secret};
 use super::{cleaned, output};
@@ -176,7 +175,7 @@ fn titles_and_paths_are_cleaned_too() {
     let mut transcript = cleaned([Turn::result("Write", None, false, "ok")]);
     transcript.session.title = Some(format!("\x1b[1muse {token}"));
     transcript.turns[0].tool.as_mut().unwrap().changed.push(format!("keys/{token}"));
-    snapctx::clean::transcript(&mut transcript);
+    snapctx::internals::clean::transcript(&mut transcript);
     assert_eq!(transcript.session.title.unwrap(), "use [redacted: Anthropic key]");
     assert_eq!(transcript.turns[0].changed(), ["keys/[redacted: Anthropic key]"]);
 }

@@ -1,8 +1,7 @@
 //! A secret that looks random goes in every turn and every joined session, and no other value does.
 
-use snapctx::Losses;
-use snapctx::clean::Cleaner;
-use snapctx::transcript::{Role, Turn};
+use snapctx::internals::clean::Cleaner;
+use snapctx::{Losses, Role, Turn};
 
 use super::{cleaned, made_up};
 use crate::chat::Chat;

@@ -127,7 +127,7 @@ fn load_gives_every_frame_and_then_the_handoff() {
         .filter_map(|block| BASE64_STANDARD.decode(block["data"].as_str()?).ok())
         .collect();
     assert!(frames.len() > 15);
-    assert!(frames == snapctx::bundle::Bundle::open(server.sandbox.path("a.snap")).unwrap().frames);
+    assert!(frames == snapctx::Bundle::open(server.sandbox.path("a.snap")).unwrap().frames);
     assert!(text(&blocks.last().unwrap()["text"]).contains("RULED OUT: connection pool"));
 }
 
@@ -187,7 +187,7 @@ fn record_checks_against_the_session_that_holds_the_call() {
 #[test]
 fn record_gives_the_forms_to_an_agent_that_does_not_know_them() {
     let mut server = Server::start(&[]);
-    let instructions = snapctx::handoff::INSTRUCTIONS;
+    let instructions = snapctx::internals::handoff::INSTRUCTIONS;
     assert!(text(&server.call("record", json!({})).unwrap()[0]["text"]).ends_with(instructions));
     save_in_claude(&server.sandbox, "a", &recording(debugging("a"), "It was the pool."));
     let refusal = server.call("record", json!({"draft": "It was the pool."})).unwrap_err();

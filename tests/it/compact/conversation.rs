@@ -1,7 +1,7 @@
 //! One growing agent conversation, written as a request to each API.
 
 use serde_json::{Value, json};
-use snapctx::message::Api;
+use snapctx::Api;
 
 pub const APIS: [Api; 4] = [Api::Anthropic, Api::Chat, Api::Responses, Api::Gemini];
 /// The user speaks after every this many steps.

@@ -5,8 +5,7 @@ mod thinking;
 
 use serde_json::{Value, json};
 use snapctx::compact::{CompactOptions, Compacted, Compactor, LOOKUP_TOOL};
-use snapctx::message::Api;
-use snapctx::{LossKind, Options};
+use snapctx::{Api, LossKind, Options};
 
 use crate::support::Sandbox;
 use conversation::{APIS, key, request, said};

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use snapctx::model::{Model, Vocabulary};
-use snapctx::settings::Settings;
-use snapctx::transcript::{self, Format, Role, Transcript, Turn};
+use snapctx::internals::model::{Model, Vocabulary};
+use snapctx::internals::transcript::{self, Transcript};
+use snapctx::{Format, Role, Settings, Turn};
 
 /// The only sessions on this model seem to have passed through a proxy that rewrites requests:
 /// they are billed less than `o200k_base` counts, and a multiple of the usual for each call.

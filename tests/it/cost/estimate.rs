@@ -1,7 +1,7 @@
 //! The token estimate, against a tokenizer and against bills.
 
 use snapctx::cost::Counter;
-use snapctx::model::Vocabulary;
+use snapctx::internals::model::Vocabulary;
 
 use super::{bills, model};
 use crate::support::corpus;

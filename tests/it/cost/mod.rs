@@ -6,8 +6,8 @@ mod estimate;
 mod models;
 mod plan;
 
-use snapctx::model::Model;
-use snapctx::settings::Settings;
+use snapctx::Settings;
+use snapctx::internals::model::Model;
 
 const FABLE: &str = "claude-fable-5-2";
 

@@ -1,9 +1,8 @@
 //! What a model id comes to: image tokens, frames, prices, routes, and the user's settings.
 
 use proptest::prelude::*;
-use snapctx::frame::{Profile, Size};
-use snapctx::model::Detail;
-use snapctx::settings::Settings;
+use snapctx::internals::model::Detail;
+use snapctx::{Profile, Settings, Size};
 
 use super::{FABLE, model};
 use crate::support::{Sandbox, corpus};

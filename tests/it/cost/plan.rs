@@ -1,14 +1,13 @@
 //! The planner: what fits, what goes first, and how seldom frames change.
 
 use proptest::prelude::*;
-use snapctx::document::Keep;
-use snapctx::frame::{Page, Profile, Size};
-use snapctx::model::{Detail, Model};
-use snapctx::pipeline::{self, Input};
-use snapctx::plan::{self, Budget, Plan};
-use snapctx::settings::Settings;
-use snapctx::transcript::{self, Role, Transcript, Turn};
-use snapctx::{Images, LossKind, Options};
+use snapctx::internals::fold::Keep;
+use snapctx::internals::frame::Page;
+use snapctx::internals::model::{Detail, Model};
+use snapctx::internals::plan::Plan;
+use snapctx::internals::plan_frames;
+use snapctx::internals::transcript::{self, Transcript};
+use snapctx::{Images, Input, LossKind, Options, Profile, Role, Settings, Size, Turn};
 
 use super::{FABLE, model};
 use crate::chat::{Chat, filler};
@@ -37,11 +36,21 @@ fn session(rounds: u32) -> Vec<Turn> {
     (0..rounds).flat_map(round).collect()
 }
 
+/// How much of each of `count` turns the plan keeps.
+fn kept(plan: &Plan, count: usize) -> Vec<Keep> {
+    let mut keep = vec![Keep::Whole; count];
+    for cut in &plan.cuts {
+        let kind =
+            if cut.dropped { Keep::Dropped } else { cut.ends.map_or(Keep::Brief, Keep::Ends) };
+        keep[cut.turns[0] as usize - 1..cut.turns[1] as usize].fill(kind);
+    }
+    keep
+}
+
 fn in_frames(turns: Vec<Turn>, model: &Model, frames: u64) -> Plan {
     let with_label = model.frame_tokens(SMALL) + 30;
     let total = frames * with_label;
-    let budget = Budget { total, ..Budget::default() };
-    plan::frames(&transcript(turns), model, Profile::Balanced, SMALL, budget).unwrap()
+    plan_frames(&turns, model, Profile::Balanced, SMALL, total).unwrap()
 }
 
 #[test]
@@ -49,12 +58,12 @@ fn old_reads_go_first_and_failures_and_the_user_stay() {
     let turns = session(30);
     let plan = in_frames(turns.clone(), &model(FABLE), 8);
     assert!((6..=8).contains(&plan.pages.len()), "{} frames", plan.pages.len());
-    assert_eq!(plan.keep[2], Keep::Brief);
-    assert!(plan.keep[turns.len() - 12..].iter().all(|&keep| keep == Keep::Whole));
-    for (turn, &keep) in turns.iter().zip(&plan.keep) {
+    assert_eq!(kept(&plan, turns.len())[2], Keep::Brief);
+    assert!(kept(&plan, turns.len())[turns.len() - 12..].iter().all(|&keep| keep == Keep::Whole));
+    for (turn, &keep) in turns.iter().zip(&kept(&plan, turns.len())) {
         assert!(keep == Keep::Whole || (turn.role == Role::Result && !turn.failed()), "{turn:?}");
     }
-    let cut = plan.keep.iter().filter(|&&keep| keep != Keep::Whole).count();
+    let cut = kept(&plan, turns.len()).iter().filter(|&&keep| keep != Keep::Whole).count();
     assert_eq!(plan.losses.count(LossKind::CutTurn), cut as u64);
 }
 
@@ -63,7 +72,7 @@ fn an_error_in_the_middle_of_old_output_outlasts_replies() {
     let mut turns = session(100);
     turns[10].text = format!("{}\nERROR: disk full\n{}", filler("a", 900), filler("b", 900));
     let plan = in_frames(turns, &model(FABLE), 8);
-    assert_eq!([plan.keep[10], plan.keep[11]], [Keep::Brief, Keep::Dropped]);
+    assert_eq!(kept(&plan, 600)[10..12], [Keep::Brief, Keep::Dropped]);
 }
 
 #[test]
@@ -71,9 +80,12 @@ fn one_huge_turn_fills_the_frames_with_its_ends_and_spares_the_rest() {
     let mut turns = session(2);
     turns.insert(0, Turn::new(Role::User, filler("paste", 600_000)));
     let plan = in_frames(turns, &model(FABLE), 8);
-    assert!(matches!(plan.keep[0], Keep::Ends(bytes) if bytes > 10_000), "{:?}", plan.keep[0]);
-    assert!(plan.keep[1..].iter().all(|&keep| keep == Keep::Whole), "{:?}", plan.keep);
-    assert_eq!(plan::keep(&plan.cuts, plan.keep.len()), plan.keep);
+    assert!(
+        matches!(kept(&plan, 13)[0], Keep::Ends(bytes) if bytes > 10_000),
+        "{:?}",
+        kept(&plan, 13)[0]
+    );
+    assert!(kept(&plan, 13)[1..].iter().all(|&keep| keep == Keep::Whole), "{:?}", plan.cuts);
 }
 
 #[test]
@@ -86,19 +98,13 @@ fn a_result_that_just_overflows_loses_little_and_leaves_little_room_unused() {
         Turn::new(Role::Assistant, "Read."),
     ];
     let history = transcript(turns);
-    let within = |total| {
-        plan::frames(
-            &history,
-            &reader,
-            Profile::Balanced,
-            SMALL,
-            Budget { total, ..Budget::default() },
-        )
-        .unwrap()
-    };
+    let within =
+        |total| plan_frames(&history.turns, &reader, Profile::Balanced, SMALL, total).unwrap();
     let whole = within(100_000).tokens;
     for percent in [60, 75, 97] {
-        let Keep::Ends(bytes) = within(whole * percent / 100).keep[2] else { panic!("{percent}") };
+        let Keep::Ends(bytes) = kept(&within(whole * percent / 100), 4)[2] else {
+            panic!("{percent}")
+        };
         assert!(bytes as u64 > 240 * percent * 7 / 10, "{bytes} bytes in {percent}%");
     }
 }
@@ -107,10 +113,10 @@ fn a_result_that_just_overflows_loses_little_and_leaves_little_room_unused() {
 fn a_large_result_is_cut_little_or_not_at_all_by_a_budget_near_its_size() {
     let chat = Chat::new("s").user("Read the log.").shell("cat log", &filler("log", 150_000));
     let session = chat.reply("Read.").jsonl();
-    let history = pipeline::load(Input::Bytes(session.as_bytes()), None).unwrap().transcript;
+    let history = snapctx::internals::cleaned(Input::Bytes(session.as_bytes())).unwrap();
     let within = |budget_tokens| {
         let options = Options { budget_tokens, ..Options::default() };
-        pipeline::prepare(&history, &options, None, None).unwrap().manifest
+        snapctx::internals::prepare(&history, &options).unwrap().manifest
     };
     let whole = within(None).tokens.message();
     assert_eq!(within(Some(whole + 100)).cuts, []);
@@ -129,7 +135,7 @@ fn a_growing_session_changes_its_full_frames_seldom() {
     };
     let (mut earlier, mut changes, mut cut) = (Vec::new(), 0, 0);
     for rounds in 30..70 {
-        let draft = pipeline::prepare(&transcript(session(rounds)), &options, None, None).unwrap();
+        let draft = snapctx::internals::prepare(&transcript(session(rounds)), &options).unwrap();
         assert!(draft.manifest.tokens.message() <= 6800);
         let mut digests: Vec<String> = draft.pages.iter().map(Page::digest).collect();
         changes += usize::from(!digests.starts_with(&earlier));
@@ -178,8 +184,7 @@ fn no_budget_that_leaves_room_for_a_frame_is_overrun() {
             tail_tokens: 150,
             ..Options::default()
         };
-        pipeline::prepare(&history, &options, None, None)
-            .map(|draft| draft.manifest.tokens.message())
+        snapctx::internals::prepare(&history, &options).map(|draft| draft.manifest.tokens.message())
     };
     let least = (1000..).step_by(100).find(|&budget| tokens(budget).is_ok()).unwrap();
     for budget in (least + 100..least + 1000).step_by(29) {
@@ -199,9 +204,7 @@ fn a_routes_limits_on_images_and_bytes_leave_room_for_the_user() {
     assert!((2..=3).contains(&pages.len()) && bytes < 270_000, "{} frames, {bytes}", pages.len());
 
     for limit in ["image_bytes = 9000", "images = 0", "edge = 400"] {
-        let budget = Budget { total: 9000, ..Budget::default() };
-        let planned =
-            plan::frames(&transcript(session(1)), &limited(limit), Profile::Large, SMALL, budget);
+        let planned = plan_frames(&session(1), &limited(limit), Profile::Large, SMALL, 9000);
         assert!(planned.err().unwrap().to_string().contains("route `anthropic`"), "{limit}");
     }
 }
@@ -210,7 +213,7 @@ fn a_routes_limits_on_images_and_bytes_leave_room_for_the_user() {
 fn many_tiny_turns_of_the_user_still_fit_and_keep_the_oldest_and_the_newest() {
     let turns = (0..20_000).map(|n| Turn::new(Role::User, format!("step {n}"))).collect();
     let plan = in_frames(turns, &model(FABLE), 4);
-    assert_eq!([plan.keep[0], plan.keep[19_999]], [Keep::Whole; 2]);
+    assert_eq!([kept(&plan, 20_000)[0], kept(&plan, 20_000)[19_999]], [Keep::Whole; 2]);
     assert!(matches!(plan.cuts[..], [gap] if gap.dropped), "{:?}", plan.cuts);
 }
 
@@ -241,14 +244,14 @@ proptest! {
             budget_tokens: Some(budget),
             ..Options::default()
         };
-        let loaded = pipeline::load(Input::Bytes(session.as_bytes()), None).unwrap();
-        let draft = pipeline::prepare(&loaded.transcript, &options, None, None).unwrap();
+        let loaded = snapctx::internals::cleaned(Input::Bytes(session.as_bytes())).unwrap();
+        let draft = snapctx::internals::prepare(&loaded, &options).unwrap();
         let predicted = draft.manifest.tokens;
 
         let mut billed = 0;
-        for png in pipeline::render(Input::Bytes(session.as_bytes()), &options).unwrap().frames {
+        for png in snapctx::render(Input::Bytes(session.as_bytes()), &options).unwrap().frames {
             let (width, height) = png::Decoder::new(std::io::Cursor::new(png)).read_info().unwrap().info().size();
-            let seen = draft.model.see(Size { width, height }, Detail::Auto).unwrap();
+            let seen = draft.reader.model.see(Size { width, height }, Detail::Auto).unwrap();
             prop_assert_eq!(seen.size, Size { width, height }, "a frame would be resampled");
             billed += seen.tokens;
         }

@@ -3,8 +3,9 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use snapctx::document::{Ink, Keep, fold};
-use snapctx::transcript::{Role, Turn, numbered};
+use snapctx::internals::fold::{Ink, Keep, cuts_of, fold};
+use snapctx::internals::turn::numbered;
+use snapctx::{Role, Turn};
 
 use super::{ROOT, assert_unfolds, unfold::unfold};
 use crate::support;
@@ -75,7 +76,7 @@ proptest! {
     #[test]
     fn the_drawn_form_unfolds_to_the_source(history in history()) {
         let (turns, keep): (Vec<_>, Vec<_>) = history.into_iter().unzip();
-        let unfolded = unfold(&fold(&turns, Some(ROOT), &keep));
+        let unfolded = unfold(&fold(&turns, Some(ROOT), &cuts_of(&keep)));
         for ((no, turn), keep) in numbered(&turns).zip(keep) {
             if keep == Keep::Whole || unfolded.contains_key(&no) {
                 prop_assert_eq!(&unfolded[&no], &turn.text);
@@ -87,16 +88,16 @@ proptest! {
     fn later_turns_change_nothing_before_them(history in history(), count in 1..10usize) {
         let (turns, keep): (Vec<_>, Vec<_>) = history.into_iter().unzip();
         let count = count.min(turns.len());
-        let mut early = fold(&turns[..count], Some(ROOT), &keep[..count]).passages;
+        let mut early = fold(&turns[..count], Some(ROOT), &cuts_of(&keep[..count])).passages;
         // A gap at the very end may still grow.
         early.pop_if(|_| keep[count - 1] == Keep::Dropped);
-        prop_assert_eq!(&early[..], &fold(&turns, Some(ROOT), &keep).passages[..early.len()]);
+        prop_assert_eq!(&early[..], &fold(&turns, Some(ROOT), &cuts_of(&keep)).passages[..early.len()]);
     }
 
     #[test]
     fn marks_are_short_ascii(history in history()) {
         let (turns, keep): (Vec<_>, Vec<_>) = history.into_iter().unzip();
-        let document = fold(&turns, Some(ROOT), &keep);
+        let document = fold(&turns, Some(ROOT), &cuts_of(&keep));
         for span in document.passages.iter().flat_map(|passage| &passage.spans) {
             let is_plain = span.text.len() < 32 && span.text.bytes().all(|b| (32..127).contains(&b));
             prop_assert!(span.ink == Ink::Text || is_plain, "{span:?}");
@@ -120,13 +121,15 @@ fn the_corpus_unfolds_and_shrinks_by_half_again() {
     let corpus = support::corpus();
     let mut ratios = Vec::new();
     for (name, mut transcript) in super::read_all(&corpus) {
-        snapctx::clean::transcript(&mut transcript);
+        snapctx::internals::clean::transcript(&mut transcript);
         let document = assert_unfolds(&transcript.turns, transcript.session.cwd.as_deref());
         let source: usize = transcript.turns.iter().map(|turn| turn.text.chars().count()).sum();
-        let (profile, size) = (snapctx::frame::Profile::Balanced, "1568x1568".parse().unwrap());
-        let pages = snapctx::frame::layout(&document, profile, size, usize::MAX).unwrap().pages;
+        let (profile, size) = (snapctx::Profile::Balanced, "1568x1568".parse().unwrap());
+        let pages = snapctx::internals::frame::layout(&document, profile, size, usize::MAX)
+            .pages()
+            .unwrap();
         let drawn: usize = pages.iter().map(|page| page.chars).sum();
-        let patches = |page: &snapctx::frame::Page| 56 * page.size.height.div_ceil(28);
+        let patches = |page: &snapctx::internals::frame::Page| 56 * page.size.height.div_ceil(28);
         let per_token = source as f64 / f64::from(pages.iter().map(patches).sum::<u32>());
         let ratio = source as f64 / drawn as f64;
         println!("{name:45} {source:8} chars, {ratio:.2} times, {per_token:.1} a token");

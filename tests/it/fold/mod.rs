@@ -5,8 +5,10 @@ mod unfold;
 
 use std::path::Path;
 
-use snapctx::document::{Document, Keep, fold};
-use snapctx::transcript::{self, Role, Transcript, Turn, numbered};
+use snapctx::internals::fold::{Document, Keep, cuts_of, fold};
+use snapctx::internals::transcript::{self, Transcript};
+use snapctx::internals::turn::numbered;
+use snapctx::{Role, Turn};
 
 const ROOT: &str = "/home/dev/shop";
 const CODE: &str = "fn total(items: &[Item]) -> Cents {
@@ -28,8 +30,8 @@ pub fn read_all(corpus: &Path) -> Vec<(String, Transcript)> {
     names.into_iter().map(read).collect()
 }
 
-fn assert_unfolds<'a>(turns: &'a [Turn], root: Option<&str>) -> Document<'a> {
-    let document = fold(turns, root, &vec![Keep::Whole; turns.len()]);
+fn assert_unfolds(turns: &[Turn], root: Option<&str>) -> Document {
+    let document = fold(turns, root, &[]);
     let unfolded = unfold::unfold(&document);
     for (no, turn) in numbered(turns) {
         assert_eq!(unfolded[&no], turn.text, "turn {no}");
@@ -42,7 +44,7 @@ fn drawn(turns: &[Turn]) -> Vec<String> {
 }
 
 fn drawn_with(turns: &[Turn], keep: &[Keep]) -> Vec<String> {
-    fold(turns, Some(ROOT), keep).passages.iter().map(|passage| passage.drawn()).collect()
+    fold(turns, Some(ROOT), &cuts_of(keep)).passages.iter().map(|passage| passage.drawn()).collect()
 }
 
 fn out(text: impl Into<String>) -> Turn {
@@ -196,7 +198,7 @@ fn lines_that_need_shaping_stay_text() {
     let filler: String = (0..60).map(|n| format!("{n} ")).collect();
     let turns = [out(format!("a\n  لا تحذف x\nकुल कल\n฿5 削除\n{filler}אל תמחק."))];
     let document = assert_unfolds(&turns, None);
-    assert_eq!(document.as_text, [(1, "لا تحذف x"), (1, "कुल कल"), (1, "אל תמחק")]);
+    assert_eq!(document.as_text, ["لا تحذف x", "कुल कल", "אל תמחק"].map(|line| (1, line.to_owned())));
     let expected = format!("⟪1 out⟫a\n  ⟦as text⟧\n⟦as text⟧\n฿5 削除\n{filler}⟦as text⟧.");
     assert_eq!(document.passages[0].drawn(), expected);
 }

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use snapctx::document::Document;
+use snapctx::internals::fold::Document;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 enum Gutter {
@@ -26,7 +26,7 @@ struct Line {
 struct Reader<'a> {
     turns: HashMap<u32, Vec<Line>>,
     root: Option<String>,
-    as_text: std::slice::Iter<'a, (u32, &'a str)>,
+    as_text: std::slice::Iter<'a, (u32, String)>,
 }
 
 /// The text of each turn that is drawn whole. It panics on a reference to anything else.

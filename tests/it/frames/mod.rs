@@ -5,8 +5,9 @@ mod pixels;
 mod text;
 
 use proptest::prelude::*;
-use snapctx::document::{Document, Ink, Passage, Span};
-use snapctx::frame::{Layout, Page, Profile, Size, layout};
+use snapctx::internals::fold::{Document, Ink, Passage, Span};
+use snapctx::internals::frame::{Page, layout};
+use snapctx::{Losses, Profile, Size};
 
 const SMALL: Size = Size { width: 336, height: 224 };
 const FULL: Size = Size { width: 1568, height: 1568 };
@@ -14,17 +15,23 @@ const FULL: Size = Size { width: 1568, height: 1568 };
 type Spans = Vec<(Ink, String)>;
 
 /// A passage for each list of spans, numbered from 1 and opened by a badge.
-fn document(turns: &[Spans]) -> Document<'_> {
+fn document(turns: &[Spans]) -> Document {
     let passages = (1..).zip(turns).map(|(no, spans)| {
-        let badge = Span { ink: Ink::Badge, text: format!("{no} out").into() };
+        let badge = Span { ink: Ink::Badge, text: format!("{no} out") };
         let spans = spans.iter().map(|(ink, text)| Span { ink: *ink, text: text.into() });
         Passage { turns: [no, no], spans: [badge].into_iter().chain(spans).collect() }
     });
     Document { passages: passages.collect(), ..Document::default() }
 }
 
-fn lay_out(turns: &[Spans], profile: Profile, size: Size) -> Layout {
-    layout(&document(turns), profile, size, usize::MAX).unwrap()
+struct LaidOut {
+    pages: Vec<Page>,
+    losses: Losses,
+}
+
+fn lay_out(turns: &[Spans], profile: Profile, size: Size) -> LaidOut {
+    let layout = layout(&document(turns), profile, size, usize::MAX);
+    LaidOut { pages: layout.pages().unwrap(), losses: layout.losses().clone() }
 }
 
 fn turn(text: &str) -> Spans {

@@ -54,10 +54,11 @@ fn only_the_last_page_is_short_and_it_ends_on_the_patch_grid() {
 #[test]
 fn layout_gives_up_past_the_page_limit() {
     let turns = [turn(&"many words\n".repeat(2000))];
-    let within = |max| layout(&document(&turns), Profile::Large, SMALL, max).map(|l| l.pages.len());
+    let within =
+        |max| layout(&document(&turns), Profile::Large, SMALL, max).pages().map(|it| it.len());
     let needed = within(usize::MAX).unwrap();
     assert_eq!([within(needed), within(needed - 1), within(0)], [Some(needed), None, None]);
-    assert!(layout(&Document::default(), Profile::Large, SMALL, 0).unwrap().pages.is_empty());
+    assert!(layout(&Document::default(), Profile::Large, SMALL, 0).pages().unwrap().is_empty());
 }
 
 #[test]
@@ -116,13 +117,12 @@ fn sizes_outside_the_limits_are_refused_with_the_reason() {
 fn full_frames_of_english_hold_what_each_profile_promises() {
     let corpus = support::corpus();
     let path = corpus.join("pi-v1-glued-records.jsonl");
-    let turns = snapctx::transcript::read_file(&path, None).unwrap().turns;
-    let keep = vec![snapctx::document::Keep::Whole; turns.len()];
-    let document = snapctx::document::fold(&turns, None, &keep);
+    let turns = snapctx::internals::transcript::read_file(&path, None).unwrap().turns;
+    let document = snapctx::internals::fold::fold(&turns, None, &[]);
     let tokens = 56 * 56;
     for (profile, least) in Profile::ALL.into_iter().zip([7 * tokens, 62_000, 40 * tokens, 39_000])
     {
-        let mut pages = layout(&document, profile, FULL, usize::MAX).unwrap().pages;
+        let mut pages = layout(&document, profile, FULL, usize::MAX).pages().unwrap();
         pages.pop();
         let mean = pages.iter().map(|page| page.chars).sum::<usize>() / pages.len();
         assert!(mean >= least, "{profile}: {mean}");

@@ -18,7 +18,7 @@ proptest! {
         width in 224..400_u32,
     ) {
         for page in lay_out(&turns, profile, Size { width, ..SMALL }).pages {
-            prop_assert!(page.bitmap() == page.reference_bitmap());
+            prop_assert!(page.bitmap() == snapctx::internals::frame::reference_bitmap(&page));
             prop_assert_eq!(decode(&page.png()).dimensions(), (width, page.size.height));
         }
     }

@@ -1,6 +1,6 @@
 //! A writer's draft: its ways in, what is refused of it, and how it lasts.
 
-use snapctx::handoff::Reason;
+use snapctx::internals::handoff::Reason;
 
 use super::*;
 use crate::chat::Chat;
@@ -81,7 +81,7 @@ fn each_refused_line_is_reported_with_its_reason() {
         ("## Files changed\n- `a.rs`", Reason::NoSection),
         ("## Withdrawn\n- the cache", Reason::NoSuchLine),
     ] {
-        let verified = handoff::verify(draft, &talk.0.turns);
+        let verified = Handoff::default().verify(draft, &talk.0.turns);
         let refused: Vec<_> = verified.refused.iter().map(|it| (it.line, it.reason)).collect();
         assert_eq!((verified.accepted, &refused[..]), (0, &[(2, reason)][..]), "{draft}");
     }

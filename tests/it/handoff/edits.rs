@@ -11,9 +11,10 @@ fn session() -> Talk {
         )
 }
 
-fn edited(handoff: Handoff, from: &str, to: &str) -> Handoff {
+fn edited(mut handoff: Handoff, from: &str, to: &str) -> Handoff {
     assert!(handoff.markdown.contains(from), "{}", handoff.markdown);
-    Handoff { markdown: handoff.markdown.replacen(from, to, 1), ..handoff }
+    handoff.markdown = handoff.markdown.replacen(from, to, 1);
+    handoff
 }
 
 #[test]

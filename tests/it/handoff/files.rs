@@ -4,7 +4,7 @@ use std::fs::File;
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
-use snapctx::handoff::{Problem, Project};
+use snapctx::internals::handoff::{Problem, Project};
 
 use super::*;
 

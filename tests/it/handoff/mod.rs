@@ -8,8 +8,9 @@ mod sections;
 mod verdicts;
 mod words;
 
-use snapctx::handoff::{self, Handoff, Wishes};
-use snapctx::transcript::{self, Format, Role, Transcript, Turn};
+use snapctx::internals::handoff;
+use snapctx::internals::transcript::{self, Transcript};
+use snapctx::{Format, Handoff, Role, Turn, Wishes};
 
 use crate::support::{Sandbox, corpus, fixture};
 
@@ -62,11 +63,17 @@ impl Talk {
     }
 
     fn write(&self, wishes: &Wishes, earlier: Option<&Handoff>) -> Handoff {
-        handoff::write(&self.0, wishes, None, earlier, handoff::Project::inspect(&self.0).as_ref())
+        snapctx::internals::write_handoff(
+            &self.0,
+            wishes,
+            None,
+            earlier,
+            handoff::Project::inspect(&self.0).as_ref(),
+        )
     }
 
     fn drafted(&self, draft: &str, earlier: Option<&Handoff>) -> Handoff {
-        handoff::write(&self.0, &Wishes::default(), Some(draft), earlier, None)
+        snapctx::internals::write_handoff(&self.0, &Wishes::default(), Some(draft), earlier, None)
     }
 
     fn handoff(&self) -> Handoff {
@@ -108,8 +115,9 @@ fn real_handoffs_pass_their_own_check_and_are_short() {
     let facts: serde_json::Map<_, _> = serde_json::from_slice(&facts).unwrap();
     let checked = facts.keys().map(|name| {
         let mut transcript = transcript::read_file(&corpus.join(name), None).unwrap();
-        snapctx::clean::transcript(&mut transcript);
-        let handoff = handoff::write(&transcript, &Wishes::default(), None, None, None);
+        snapctx::internals::clean::transcript(&mut transcript);
+        let handoff =
+            snapctx::internals::write_handoff(&transcript, &Wishes::default(), None, None, None);
         let checked = handoff::check(&handoff, &transcript, None);
         assert!(checked.ok, "{name}: {:#?}", checked.findings);
         checked.words

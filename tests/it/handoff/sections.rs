@@ -1,7 +1,7 @@
 //! What the handoff says with no writer.
 
 use proptest::prelude::*;
-use snapctx::transcript::BUNDLE_OPENING;
+use snapctx::internals::turn::BUNDLE_OPENING;
 
 use super::*;
 
@@ -187,7 +187,8 @@ proptest! {
             prop_assert!(checked.ok, "{}{:?}", handoff.markdown, checked.findings);
         }
         // The same pieces as a person's edit.
-        let edited = Handoff { markdown: format!("{user}\n## Verdicts\n{reply}"), ..talk.handoff() };
+        let mut edited = talk.handoff();
+        edited.markdown = format!("{user}\n## Verdicts\n{reply}");
         handoff::check(&edited, &talk.0, None);
         handoff::fill_turns(&edited.markdown, &talk.0.turns);
         let shown = handoff::for_reader(&talk.write(&wishes, Some(&edited)), &talk.0.turns);

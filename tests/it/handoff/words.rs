@@ -1,6 +1,6 @@
 //! The user's words, which carry the rules, as text in the message.
 
-use snapctx::{Images, Lookup, Options, pipeline};
+use snapctx::{Images, Lookup, Options};
 
 use super::*;
 
@@ -8,8 +8,7 @@ use super::*;
 fn message(talk: &Talk, images: Images, budget: u64) -> (String, u64) {
     let options =
         Options { images, tail_tokens: 0, budget_tokens: Some(budget), ..Options::default() };
-    let bundle =
-        pipeline::prepare(&talk.0, &options, None, None).unwrap().draw(talk.0.clone(), None);
+    let bundle = snapctx::internals::conversation_of(&talk.0).into_bundle(&options).unwrap();
     (bundle.message(&Lookup::None).texts().collect(), bundle.manifest.tokens.message())
 }
 

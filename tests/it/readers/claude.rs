@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 use snapctx::LossKind;
-use snapctx::transcript::{self, BUNDLE_CLOSING, BUNDLE_OPENING};
+use snapctx::internals::transcript;
+use snapctx::internals::turn::{BUNDLE_CLOSING, BUNDLE_OPENING};
 
 use super::{call, lines, outline, read, result, text};
 use crate::support::Sandbox;
@@ -147,9 +148,9 @@ fn a_subagents_edits_count_when_its_file_is_beside_the_session() {
     let nested = sandbox.write("s1/subagents/agent-7.jsonl", subagent("s1", "new.rs"));
     sandbox.write("agent-8.jsonl", subagent("s1", "old.rs"));
     sandbox.write("agent-9.jsonl", subagent("s2", "foreign.rs"));
-    let transcript = snapctx::load(snapctx::Input::Path(&sandbox.write("s1.jsonl", parent)), None)
-        .unwrap()
-        .transcript;
+    let transcript =
+        snapctx::internals::cleaned(snapctx::Input::Path(&sandbox.write("s1.jsonl", parent)))
+            .unwrap();
     assert_eq!(transcript.turns[1].changed(), ["old.rs", "new.rs"]);
 
     let alone = transcript::read_file(&nested, None).unwrap();

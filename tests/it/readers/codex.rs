@@ -1,7 +1,9 @@
 //! What recent Codex releases write: scripts, goals, and marks of who wrote a message.
 
 use serde_json::{Value, json};
-use snapctx::transcript::{Action, Role, Transcript};
+use snapctx::Role;
+use snapctx::internals::transcript::Transcript;
+use snapctx::internals::turn::Action;
 
 use super::others::{rollout, said};
 use super::{lines, outline, read};

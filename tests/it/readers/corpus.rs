@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use serde_json::{Value, json};
-use snapctx::LossKind;
-use snapctx::transcript::{self, Role, Transcript};
+use snapctx::internals::transcript::{self, Transcript};
+use snapctx::{LossKind, Role};
 
 use crate::support::corpus;
 

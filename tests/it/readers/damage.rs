@@ -2,8 +2,8 @@
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use snapctx::LossKind;
-use snapctx::transcript::{self, Format, Transcript};
+use snapctx::internals::transcript::{self, Transcript};
+use snapctx::{Format, LossKind};
 
 use super::{call, dialogue, lines, outline, read, samples};
 use crate::support::{Sandbox, fixture};
@@ -186,10 +186,10 @@ proptest! {
                 bytes.splice(at..bytes.len().min(at + length), insert.bytes());
             }
             let Ok(transcript) = transcript::read(&bytes, None) else { continue };
-            for (number, turn) in transcript::numbered(&transcript.turns) {
+            for (number, turn) in snapctx::internals::turn::numbered(&transcript.turns) {
                 let Some(call) = turn.call_turn() else { continue };
                 prop_assert!(call < number);
-                prop_assert_eq!(transcript.turns[call as usize - 1].role, transcript::Role::Call);
+                prop_assert_eq!(transcript.turns[call as usize - 1].role, snapctx::Role::Call);
             }
         }
     }

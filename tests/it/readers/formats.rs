@@ -1,7 +1,8 @@
 //! What holds for every format, on the samples in `fixtures/formats`.
 
-use snapctx::LossKind;
-use snapctx::transcript::{self, Action, Format, Role};
+use snapctx::internals::transcript;
+use snapctx::internals::turn::Action;
+use snapctx::{Format, LossKind, Role};
 
 use super::{read, samples};
 

@@ -3,8 +3,7 @@
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use snapctx::LossKind;
-use snapctx::transcript::Role;
+use snapctx::{LossKind, Role};
 
 use super::others::{rollout, said};
 use super::{call, lines, read, result};

@@ -12,7 +12,7 @@ mod roles;
 mod rollouts;
 
 use serde_json::{Value, json};
-use snapctx::transcript::{self, Transcript};
+use snapctx::internals::transcript::{self, Transcript};
 
 use crate::support::fixture;
 
@@ -33,7 +33,7 @@ fn lines(records: &[Value]) -> String {
 
 /// Each turn as `role: text`, with a result's call and failure.
 fn outline(transcript: &Transcript) -> Vec<String> {
-    let line = |turn: &transcript::Turn| {
+    let line = |turn: &snapctx::Turn| {
         let call = turn.call_turn().map_or(String::new(), |call| format!(" of {call}"));
         let failed = if turn.failed() { " failed" } else { "" };
         format!("{}{call}{failed}: {}", turn.role.name(), turn.text)

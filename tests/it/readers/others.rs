@@ -1,8 +1,8 @@
 //! What is particular to each of the other clients.
 
 use serde_json::{Value, json};
-use snapctx::LossKind;
-use snapctx::transcript::{Action, Format};
+use snapctx::internals::turn::Action;
+use snapctx::{Format, LossKind};
 
 use super::{lines, outline, read};
 use crate::support::fixture;

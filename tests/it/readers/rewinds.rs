@@ -1,8 +1,7 @@
 //! What proves a rewind in a Claude Code session, and what only looks like one.
 
 use serde_json::{Value, json};
-use snapctx::LossKind;
-use snapctx::transcript::Role;
+use snapctx::{LossKind, Role};
 
 use super::claude::{record, with};
 use super::{lines, read};

@@ -1,8 +1,8 @@
 //! Whose words are whose, and what a call and its result say.
 
 use serde_json::json;
-use snapctx::LossKind;
-use snapctx::transcript::{BUNDLE_CLOSING, BUNDLE_OPENING, Role};
+use snapctx::internals::turn::{BUNDLE_CLOSING, BUNDLE_OPENING};
+use snapctx::{LossKind, Role};
 
 use super::{call, dialogue, image, outline, read, result, text};
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use serde_json::{Value, json};
 use snapctx::LossKind;
-use snapctx::transcript::{self, Transcript};
+use snapctx::internals::transcript::{self, Transcript};
 
 use super::{lines, outline, read};
 use crate::support::Sandbox;

@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::cli::Output;
 use crate::cli::output::note;
 use crate::eval::{self, Folder, Script, Source, Spec, Squad};
-use crate::frame::{Profile, Size};
+use crate::model::{Profile, Size};
 use crate::numbers::thousands;
 use crate::settings::Settings;
 use crate::{files, transcript};

@@ -5,9 +5,9 @@ use anyhow::{Context, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressIterator};
 use serde_json::json;
 
-use crate::Error;
 use crate::cli::Output;
 use crate::cli::output::note;
+use crate::error::Error;
 use crate::eval::{Arm, Billed, Endpoint, Estimate, Folder, Run};
 use crate::message::Api;
 use crate::numbers::thousands;

@@ -8,8 +8,9 @@ use serde_json::json;
 
 use crate::cli::Output;
 use crate::cli::output::{note, table};
+use crate::error::Error;
 use crate::eval::{Advice, Answers, Arm, Folder, Marked, Row, Run, Score};
-use crate::{Error, settings};
+use crate::settings;
 
 /// Print accuracy by profile and kind of question, and recommend a profile
 #[derive(clap::Args)]

@@ -3,9 +3,8 @@
 //! A file or a program's output can hold the same tags, so a tag counts only where the client puts it.
 
 use super::{ENVIRONMENT, spoken};
-use crate::transcript::Role;
-use crate::transcript::action::{Job, job};
 use crate::transcript::json::Json;
+use crate::turn::{Job, Role, job};
 
 const TAGS: [&str; 5] = ["task", "user_message", "feedback", "answer", "user_input"];
 

@@ -10,7 +10,7 @@ use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
 use crate::transcript::json::{Json, Object};
 use crate::transcript::records::Source;
-use crate::transcript::{Role, Turn};
+use crate::turn::{Role, Turn};
 use marks::Typed;
 
 const ENVIRONMENT: &str = "<environment_details>";

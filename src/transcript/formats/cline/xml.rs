@@ -3,7 +3,7 @@
 //! The tags only look like XML: nothing in them is escaped.
 
 use crate::transcript::events::{Event, Events};
-use crate::transcript::{Role, Turn};
+use crate::turn::{Role, Turn};
 
 const THINKING: &str = "thinking";
 const ELEMENTS: [&str; 35] = [

@@ -3,12 +3,12 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::transcript::Turn;
 use crate::transcript::arguments::command_line;
 use crate::transcript::content::{Part, append};
 use crate::transcript::events::{Event, Events};
 use crate::transcript::json::{Json, Object};
 use crate::transcript::outcome::SCRIPT_TOOLS;
+use crate::turn::Turn;
 
 /// How many of a script's calls its first parts of output are compared with, which keeps time linear.
 const COMPARED: usize = 32;

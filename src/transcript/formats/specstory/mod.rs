@@ -7,10 +7,11 @@ mod blocks;
 mod tool;
 
 use super::credit_every_path;
+use crate::transcript::Session;
 use crate::transcript::content::Part;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
-use crate::transcript::{Role, Session};
+use crate::turn::Role;
 use blocks::{Block, Heading};
 
 pub(super) fn is_export(text: &str) -> bool {

@@ -4,9 +4,8 @@
 //! picked out, and all else stays with the call as its `input`.
 
 use super::blocks::fence;
-use crate::transcript::Turn;
-use crate::transcript::action::{Job, job};
 use crate::transcript::events::{Event, Events};
+use crate::turn::{Job, Turn, job};
 
 /// What stands before and after the path in a line that names a call's file.
 const PATHS: [(&str, &str); 7] = [

@@ -8,14 +8,13 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::load::{Loaded, from_bundle};
-use crate::bundle::Folder;
+use super::folder::Stored;
 use crate::clean::Cleaner;
 use crate::handoff::Handoff;
-use crate::lookup::TurnRange;
-use crate::loss::{LossKind, Losses};
 use crate::message::Origin;
-use crate::transcript::{BUNDLE_OPENING, Role, Transcript, Turn, TurnNo};
+use crate::store::Folder;
+use crate::transcript::Transcript;
+use crate::turn::{BUNDLE_OPENING, LossKind, Losses, Role, Turn, TurnNo, TurnRange};
 
 /// What the join needs of turns that are not yet cleaned.
 pub(super) struct Messages {
@@ -35,9 +34,8 @@ struct Message {
 pub(super) fn messages(turns: &[Turn]) -> Messages {
     let first = turns.iter().position(|turn| !matches!(turn.role, Role::Context | Role::Command));
     let message = |(at, turn): (usize, &Turn)| {
-        let is_message = turn.role == Role::Summary && turn.text.starts_with(BUNDLE_OPENING);
         let origin = || Origin::of_message(&turn.text);
-        is_message.then(|| Message { at, opens: first == Some(at), origin: origin() })
+        turn.carries_bundle().then(|| Message { at, opens: first == Some(at), origin: origin() })
     };
     let list: Vec<_> = turns.iter().enumerate().filter_map(message).collect();
     let mut cleaner = Cleaner::default();
@@ -69,7 +67,7 @@ pub(super) fn bundles(
         });
         match old {
             Some(old) if opens => {
-                earlier = old.earlier;
+                earlier = old.handoff;
                 open_with(old.transcript, transcript, at);
             }
             Some(old) => add_other(old.transcript, transcript, at),
@@ -80,10 +78,10 @@ pub(super) fn bundles(
 }
 
 /// The turns that a message was made from, if the bundle at `place` still holds them.
-fn old_history(place: &Path, origin: &Origin, new: &Transcript) -> Option<Loaded> {
+fn old_history(place: &Path, origin: &Origin, new: &Transcript) -> Option<Stored> {
     let range = TurnRange { first: 1, last: origin.turns.try_into().ok()? };
     let folder = Folder::open(place).ok()?;
-    let old = from_bundle(&folder, range).ok()?;
+    let old = folder.stored(range).ok()?;
     // In the session's own bundle those turns may have lost a secret since the message was made.
     let was_joined = || {
         let is_note = |turn: &Turn| turn.role == Role::Summary && turn.text == note(origin.turns);
@@ -95,10 +93,10 @@ fn old_history(place: &Path, origin: &Origin, new: &Transcript) -> Option<Loaded
 }
 
 /// An older history and its handoff, without the secrets that `cleaner` knows.
-fn redacted(mut old: Loaded, cleaner: &Cleaner) -> Loaded {
+fn redacted(mut old: Stored, cleaner: &Cleaner) -> Stored {
     let Transcript { turns, losses, .. } = &mut old.transcript;
     cleaner.redact_turns(turns, losses);
-    if let Some(handoff) = &mut old.earlier {
+    if let Some(handoff) = &mut old.handoff {
         cleaner.redact(&mut handoff.markdown, losses);
         // Its state must change alike, or the difference would be taken for a person's edit.
         let mut state = serde_json::to_value(&handoff.state).unwrap_or_default();
@@ -156,5 +154,5 @@ fn insert(mut old: Transcript, new: &mut Transcript, at: usize) {
 }
 
 fn calls(turns: &mut [Turn]) -> impl Iterator<Item = &mut TurnNo> {
-    turns.iter_mut().filter_map(|turn| turn.tool.as_mut()?.call.as_mut())
+    turns.iter_mut().filter_map(Turn::call_turn_mut)
 }

@@ -1,25 +1,11 @@
 //! What a caller can choose about a render. Every default is right for most sessions.
 
-use serde::{Deserialize, Serialize};
-
-use crate::frame::{Profile, Size};
+use super::carry::EXCERPT_SHARE;
+use crate::error::{Error, Result};
 use crate::handoff::Wishes;
+use crate::model::{Images, Profile, Reader, Size};
 use crate::settings::Settings;
-use crate::transcript::Format;
-
-/// When the history is drawn.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[serde(rename_all = "snake_case")]
-pub enum Images {
-    /// Frames when they take fewer tokens than the text, else the text
-    #[default]
-    Auto,
-    /// Frames, however short the history
-    Always,
-    /// No frames: the handoff, the user's words and the last turns
-    Never,
-}
+use crate::transcript::{Format, Transcript};
 
 /// The options of a render.
 #[derive(Clone, Debug)]
@@ -48,6 +34,27 @@ pub struct Options {
 
 impl Options {
     pub(crate) const DEFAULT_TAIL_TOKENS: u64 = 2_000;
+
+    /// Fills in each default for this transcript.
+    pub(crate) fn reader(&self, transcript: &Transcript) -> Result<Reader> {
+        let model =
+            self.settings.model(self.model.as_deref().or(transcript.session.model.as_deref()));
+        if self.images == Images::Always && !model.vision {
+            return Err(Error::Options(format!(
+                "{} cannot read images; leave out --images always",
+                model.id
+            )));
+        }
+        let budget_tokens = self.budget_tokens.unwrap_or_else(|| model.default_budget());
+        // A tail longer than the default was asked for, so it is not shortened behind the user's back.
+        let tail_tokens = match self.tail_tokens {
+            asked if asked > Self::DEFAULT_TAIL_TOKENS => asked,
+            usual => usual.min(budget_tokens / EXCERPT_SHARE),
+        };
+        let (profile, frame) =
+            (self.profile.unwrap_or(model.profile), self.frame.unwrap_or(model.frame));
+        Ok(Reader { model, profile, frame, images: self.images, budget_tokens, tail_tokens })
+    }
 }
 
 impl Default for Options {

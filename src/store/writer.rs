@@ -7,11 +7,13 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::folder::read_text;
-use super::{Folder, Frame, Manifest, commit, names, source};
+use super::{Folder, commit, names, source};
+use crate::bundle::{Frame, Manifest};
 use crate::error::{Error, IoContext, Result};
 use crate::handoff::Handoff;
 use crate::message::Wording;
-use crate::transcript::{Attachment, Turn};
+use crate::transcript::Attachment;
+use crate::turn::Turn;
 
 /// The sole right to change a folder. Dropped without a commit, it leaves the folder as it was.
 pub(crate) struct Writer {
@@ -173,4 +175,13 @@ fn existing_bundle(path: &Path) -> Result<Option<Folder>> {
             path.display()
         ))),
     }
+}
+
+/// Replaces the handoff of the bundle at `path` by what `change` makes of the bundle as it stands.
+#[cfg(feature = "cli")]
+pub fn change_handoff(path: &Path, change: impl FnOnce(&Folder) -> Result<Handoff>) -> Result<()> {
+    drop(Folder::open(path)?);
+    let writer = Writer::claim(path)?;
+    writer.put_handoff(&change(&Folder::locked(path, None)?)?)?;
+    writer.commit()
 }

@@ -77,7 +77,7 @@ impl Turn {
 
 /// What a tool is for, by its name alone.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Job {
+pub(crate) enum Job {
     Shell,
     Read,
     Write,
@@ -89,7 +89,7 @@ pub(super) enum Job {
 }
 
 #[rustfmt::skip]
-pub(super) fn job(tool: &str) -> Option<Job> {
+pub(crate) fn job(tool: &str) -> Option<Job> {
     Some(match plain_name(tool.trim_end_matches("_v2"), &mut [0; 32]) {
         b"bash" | b"shell" | b"execcommand" | b"shellcommand" | b"localshell" | b"exec"
         | b"runshellcommand" | b"executebash" | b"executecommand" | b"runcommand"
@@ -138,7 +138,7 @@ fn plain_name<'b>(name: &str, buffer: &'b mut [u8]) -> &'b [u8] {
 
 impl<'a> Action<'a> {
     /// The files that the call changes if it succeeds, as it spells them.
-    pub(super) fn changes(self) -> Vec<&'a str> {
+    pub(crate) fn changes(self) -> Vec<&'a str> {
         let named_in = |patch: &'a str| {
             let path = |line: &'a str| PATCH_FILE.iter().find_map(|mark| line.strip_prefix(mark));
             patch.lines().filter_map(path).map(str::trim).collect()

@@ -9,7 +9,8 @@ use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use super::{Folder, Frame, names, subagents};
+use super::{Folder, names, subagents};
+use crate::bundle::Frame;
 use crate::error::{Error, IoContext, Result};
 
 /// Waits for any render, and finishes the commit of one that died.

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Below this a row holds only a few words; clients shrink images whose edge is above it.
 const EDGE_PX: RangeInclusive<u32> = 224..=2000;
@@ -47,7 +47,7 @@ impl Size {
     }
 
     /// The nearest size that a frame can have.
-    pub(super) fn clamped(self) -> Self {
+    pub(crate) fn clamped(self) -> Self {
         let edge = |px: u32| px.clamp(*EDGE_PX.start(), *EDGE_PX.end());
         let width = edge(self.width);
         Self { width, height: edge(self.height).min(MAX_AREA_PX / width) }

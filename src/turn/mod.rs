@@ -1,8 +1,19 @@
 //! One turn of a conversation, in the form that every stage after the readers works on.
 
+mod action;
+mod loss;
+mod marker;
+mod range;
+
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+
+pub use action::Action;
+pub(crate) use action::{Job, job};
+pub use loss::{Loss, LossKind, Losses};
+pub use marker::{BUNDLE_CLOSING, BUNDLE_OPENING, MARKER};
+pub use range::TurnRange;
 
 /// A turn's place in the history, counted from 1.
 pub type TurnNo = u32;
@@ -112,7 +123,7 @@ impl Turn {
     }
 
     /// This result, as having changed these files.
-    pub(super) fn with_changed(mut self, changed: Vec<String>) -> Self {
+    pub(crate) fn with_changed(mut self, changed: Vec<String>) -> Self {
         self.tool.get_or_insert_default().changed = changed;
         self
     }
@@ -132,6 +143,19 @@ impl Turn {
         self.tool.as_ref()?.call
     }
 
+    pub(crate) fn call_turn_mut(&mut self) -> Option<&mut TurnNo> {
+        self.tool.as_mut()?.call.as_mut()
+    }
+
+    /// This turn as the next after `count` others. A number that points at none of them must not
+    /// reach code that indexes by it.
+    pub(crate) fn following(mut self, count: usize) -> Self {
+        if let Some(tool) = &mut self.tool {
+            tool.call = tool.call.filter(|&call| (1..=count).contains(&(call as usize)));
+        }
+        self
+    }
+
     /// On a result, the files that its call changed.
     pub fn changed(&self) -> &[String] {
         self.tool.as_ref().map_or(&[], |tool| &tool.changed)
@@ -140,7 +164,9 @@ impl Turn {
     /// A call's arguments as names and values, in order.
     pub fn args(&self) -> impl Iterator<Item = (&str, &str)> {
         let args = self.tool.iter().flat_map(|tool| &tool.args);
-        args.map(|(name, value)| (&self.text[name.clone()], &self.text[value.clone()]))
+        args.filter_map(|(name, value)| {
+            Some((self.text.get(name.clone())?, self.text.get(value.clone())?))
+        })
     }
 
     /// The value of the first argument that has one of these names.
@@ -149,7 +175,17 @@ impl Turn {
     }
 }
 
+/// `turn 41, result Bash, failed`. A tool's name is content too, so it is held to one plain word.
+pub(crate) fn heading(address: &str, role: Role, tool: &str, failed: bool) -> String {
+    let plain = |c: char| if c.is_alphanumeric() || "-._".contains(c) { c } else { '_' };
+    let mut heading = format!("turn {address}, {}", role.name());
+    heading.extend((!tool.is_empty()).then_some(' ').into_iter().chain(tool.chars().map(plain)));
+    heading + if failed { ", failed" } else { "" }
+}
+
 /// Pairs each turn of a whole history with its number.
-pub fn numbered(turns: &[Turn]) -> impl DoubleEndedIterator<Item = (TurnNo, &Turn)> + ExactSizeIterator + Clone {
+pub fn numbered(
+    turns: &[Turn],
+) -> impl DoubleEndedIterator<Item = (TurnNo, &Turn)> + ExactSizeIterator + Clone {
     turns.iter().enumerate().map(|(index, turn)| (index as TurnNo + 1, turn))
 }

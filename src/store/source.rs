@@ -7,7 +7,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::transcript::{Role, Turn, TurnNo, numbered};
+use crate::turn::{Role, Turn, TurnNo, numbered};
 
 /// Below this many bytes, starting threads costs more than parsing.
 const PARALLEL_BYTES: usize = 4 << 20;
@@ -49,11 +49,8 @@ impl<'a> Record<'a> {
         let text = self.text.unwrap_or_default();
         let mut turn = match self.role {
             Role::Call => Turn::call(&self.tool, self.args),
-            Role::Result => {
-                // A number that points at no earlier turn must not reach code that indexes by it.
-                let call = self.call.filter(|call| (1..self.turn).contains(call));
-                Turn::result(&self.tool, call, self.failed, text)
-            }
+            Role::Result => Turn::result(&self.tool, self.call, self.failed, text)
+                .following(self.turn as usize - 1),
             role => Turn::new(role, text),
         };
         if !self.changed.is_empty() {

@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
-use super::manifest::VERSION;
-use super::{Bundle, Frame, Manifest, commit, names, source};
+use super::{commit, names, source};
+use crate::bundle::{Bundle, Frame, Manifest, Turns, VERSION};
 use crate::error::{Error, IoContext, Result};
 use crate::handoff::Handoff;
-use crate::lookup::TurnRange;
 use crate::stored::{later_version, without_bom};
-use crate::transcript::{Attachment, Turn};
+use crate::transcript::{Attachment, Transcript};
+use crate::turn::{LossKind, Turn, TurnRange};
 
 /// An open bundle on disk. A render into it waits until this is dropped.
 #[derive(Debug)]
@@ -24,6 +24,12 @@ pub struct Folder {
     /// What it holds.
     pub manifest: Manifest,
     _lock: Option<File>,
+}
+
+/// A bundle's history, and its handoff unless a person deleted that.
+pub(super) struct Stored {
+    pub transcript: Transcript,
+    pub handoff: Option<Handoff>,
 }
 
 impl Folder {
@@ -121,12 +127,34 @@ impl Folder {
         };
         Ok(Bundle {
             manifest: self.manifest.clone(),
-            turns: self.turns()?,
+            turns: Turns::of(Transcript::new(self.manifest.source.format, self.turns()?).into()),
             frames: self.manifest.frames.iter().map(frame).collect::<Result<_>>()?,
             handoff: self.handoff()?,
             attachments: self.attachments()?,
             wording: self.json(names::WORDING)?,
         })
+    }
+
+    /// These turns, as a history to go on from.
+    pub(super) fn stored(&self, range: TurnRange) -> Result<Stored> {
+        let manifest = &self.manifest;
+        let turns = self.turns_in(range)?;
+        // Counts for a part of a bundle are not known, and those of drawing are made again.
+        let whole = turns.len() == manifest.source.turns;
+        let mut losses = manifest.losses.clone();
+        losses.retain(|kind| {
+            whole && !matches!(kind, LossKind::CutTurn | LossKind::EscapedCharacter)
+        });
+        let transcript = Transcript {
+            format: manifest.source.format,
+            session: manifest.session.clone(),
+            context_start: manifest.context.compacted_turns.min(turns.len()),
+            usage: manifest.context.usage.clone(),
+            turns,
+            attachments: self.attachments()?,
+            losses,
+        };
+        Ok(Stored { transcript, handoff: self.handoff_if_kept()? })
     }
 
     /// The frame at `index`, if it has this digest and its file is whole.
@@ -146,6 +174,13 @@ impl Folder {
 
     fn missing(&self, name: &str) -> Error {
         damaged(&self.path, name, "it is missing; render again")
+    }
+}
+
+impl Bundle {
+    /// Reads the bundle at `path`. To read only a part, open a [`Folder`].
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Folder::open(path)?.load()
     }
 }
 

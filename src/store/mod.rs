@@ -1,26 +1,32 @@
-//! The stages, joined: [`load`] a history, [`prepare`] everything but the pixels, then draw.
-//!
-//! Files and git are touched by `load` and [`render_into`] alone.
+//! Bundles on disk: reading one, changing one all or nothing, and loading a history back through
+//! the bundles that it opened with.
 
-mod draft;
+mod commit;
+mod folder;
+mod gather;
 mod join;
 mod load;
+pub(crate) mod names;
 mod save;
+mod source;
 mod subagents;
+mod writer;
 
 use std::path::Path;
 
 use crate::bundle::{Bundle, Manifest};
+use crate::conversation::Options;
 use crate::error::Result;
-use crate::options::Options;
-pub use draft::{Draft, prepare};
+pub use folder::Folder;
 pub use load::{Input, Loaded, load};
 pub use save::save;
+pub use subagents::Subagent;
+#[cfg(feature = "cli")]
+pub use writer::change_handoff;
 
 /// Renders a transcript in memory. Nothing is written and git is not asked.
 pub fn render(input: Input, options: &Options) -> Result<Bundle> {
-    let Loaded { transcript, earlier, .. } = load(input, options.format)?;
-    Ok(prepare(&transcript, options, earlier.as_ref(), None)?.draw(transcript, None))
+    load(input, options.format)?.conversation.into_bundle(options)
 }
 
 /// Renders a transcript into the folder `bundle`, all or nothing.

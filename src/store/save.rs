@@ -4,32 +4,33 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{Loaded, prepare};
-use crate::bundle::{Folder, Manifest, Writer};
+use super::load::Loaded;
+use crate::bundle::Manifest;
+use crate::conversation::Options;
 use crate::error::{Error, Result};
 use crate::handoff::Project;
-use crate::options::Options;
-use crate::transcript::Turn;
+use crate::store::Folder;
+use crate::store::writer::Writer;
+use crate::turn::Turn;
 
 /// Renders a loaded history into the folder `bundle`, as [`render_into`](super::render_into) does.
 pub fn save(loaded: &Loaded, bundle: &Path, options: &Options) -> Result<Manifest> {
-    let transcript = &loaded.transcript;
+    let transcript = loaded.transcript();
     let writer = Writer::claim(bundle)?;
     let existing = writer.existing.as_ref();
     let own_handoff = match existing {
         Some(existing) => own_bundle(existing, loaded)?.handoff_if_kept()?,
         None => None,
     };
-    let earlier = own_handoff.as_ref().or(loaded.earlier.as_ref());
 
-    let (draft, stored) = rayon::join(
-        || prepare(transcript, options, earlier, Project::inspect(transcript).as_ref()),
+    let (prepared, stored) = rayon::join(
+        || loaded.prepare(options, own_handoff.as_ref(), Project::inspect(transcript).as_ref()),
         || writer.put_source(&transcript.turns, &transcript.attachments),
     );
-    let mut draft = draft?;
+    let mut prepared = prepared?;
     stored?;
     writer.put_subagents(&loaded.subagents)?;
-    let frames = draft.manifest.frames.par_iter_mut().zip(&draft.pages).enumerate();
+    let frames = prepared.manifest.frames.par_iter_mut().zip(&prepared.pages).enumerate();
     frames.with_max_len(1).try_for_each(|(index, (frame, page))| {
         if let Some(kept) = existing.and_then(|old| old.intact_frame(index, &frame.digest)) {
             frame.bytes = kept.bytes;
@@ -39,20 +40,20 @@ pub fn save(loaded: &Loaded, bundle: &Path, options: &Options) -> Result<Manifes
         frame.bytes = png.len() as u64;
         writer.put_frame(index, &png)
     })?;
-    writer.put_handoff(&draft.handoff)?;
-    writer.put_manifest(&draft.manifest, &draft.wording)?;
+    writer.put_handoff(&prepared.handoff)?;
+    writer.put_manifest(&prepared.manifest, &prepared.wording)?;
     writer.commit()?;
-    Ok(draft.manifest)
+    Ok(prepared.manifest)
 }
 
 /// `existing`, if it is this session's to replace.
 fn own_bundle<'a>(existing: &'a Folder, loaded: &Loaded) -> Result<&'a Folder> {
-    let (old, new) = (&existing.manifest.session, &loaded.transcript.session);
+    let (old, new) = (&existing.manifest.session, &loaded.transcript().session);
     let own = match (&old.id, &new.id) {
         (Some(old), Some(new)) if old == new => true,
         // With no ids, or in a session that opened with a bundle, the history itself is the proof.
-        (None, None) => continues(&existing.turns()?, &loaded.transcript.turns),
-        _ => loaded.earlier.is_some() && continues(&existing.turns()?, &loaded.transcript.turns),
+        (None, None) => continues(&existing.turns()?, loaded.turns()),
+        _ => loaded.earlier.is_some() && continues(&existing.turns()?, loaded.turns()),
     };
     if own {
         return Ok(existing);

@@ -9,12 +9,12 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{damaged, parse, read_text};
-use super::{Folder, Writer, commit, names, source};
+use super::writer::Writer;
+use super::{Folder, commit, names, source};
 use crate::error::{Error, Result};
-use crate::lookup::{Place, Thread, TurnRange};
-use crate::loss::Losses;
+use crate::lookup::{Place, Thread};
 use crate::stored::later_version;
-use crate::transcript::Turn;
+use crate::turn::{Losses, Turn, TurnRange};
 
 /// The form of `subagents.json` that this release writes, and the newest that it opens.
 const VERSION: u32 = 1;

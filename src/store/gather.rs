@@ -9,16 +9,14 @@ use std::path::Path;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::Input;
-use crate::bundle::subagents::{Held, Subagents};
-use crate::bundle::{Folder, Subagent};
 use crate::clean::Cleaner;
 use crate::error::Result;
-use crate::lookup::TurnRange;
-use crate::loss::{LossKind, Losses};
 use crate::message::Origin;
-use crate::transcript::subagents::{self, Found};
-use crate::transcript::{Action, Format, Role, Transcript, Turn, TurnNo};
+use crate::store::subagents::{Held, Subagents};
+use crate::store::{Folder, Subagent};
+use crate::transcript::subagents::Found;
+use crate::transcript::{Format, Transcript};
+use crate::turn::{Action, LossKind, Role, Turn, TurnNo, TurnRange};
 
 /// How much of a task's first line names the subagent.
 const TASK_BYTES: usize = 160;
@@ -35,23 +33,19 @@ struct Entry {
 /// `own` is the session's own bundle, if it has one.
 pub(super) fn clean_together(
     session: &mut Transcript,
-    input: Input,
+    found: Vec<Found>,
+    cleaner: &mut Cleaner,
     own: Option<&Path>,
 ) -> Result<Subagents> {
     let stored = stored(session, own)?;
-    let found = match input {
-        Input::Path(path) => subagents::near(path, session),
-        Input::Bytes(bytes) => subagents::among(bytes, session),
-    };
-    let mut cleaner = Cleaner::default();
     cleaner.transcript(session);
     if stored.list.is_empty() && found.is_empty() {
         return Ok(Subagents::default());
     }
     let mut entries = entries(stored.list, found);
-    let mut redactions = read_and_clean(&mut entries, Entry::is_stale, session, &mut cleaner);
+    let mut redactions = read_and_clean(&mut entries, Entry::is_stale, session, cleaner);
     if redactions > 0 && redactions != stored.redactions {
-        redactions = read_and_clean(&mut entries, |it| it.read.is_none(), session, &mut cleaner);
+        redactions = read_and_clean(&mut entries, |it| it.read.is_none(), session, cleaner);
     }
     entries.par_iter_mut().for_each(|entry| entry.hold(&session.turns));
     for Entry { held, found, .. } in &entries {
@@ -113,7 +107,7 @@ impl Entry {
         self.read = self.found.as_ref().and_then(|found| found.read().ok());
         if let (None, Some(held)) = (&self.read, &self.held) {
             self.found = None;
-            self.read = held.stored_turns().map(|turns| with_turns(format, turns));
+            self.read = held.stored_turns().map(|turns| Transcript::new(format, turns));
         }
         self.read.as_mut()
     }
@@ -141,19 +135,6 @@ impl Entry {
             read.turns.iter_mut().filter(|turn| matches!(turn.role, Role::User | Role::Command));
         prompts.for_each(|turn| turn.role = Role::Context);
         self.held = Some(Held::new(Subagent { task, files_changed, ..about }, &read.turns));
-    }
-}
-
-/// A transcript that has nothing but these turns.
-fn with_turns(format: Format, turns: Vec<Turn>) -> Transcript {
-    Transcript {
-        format,
-        session: Default::default(),
-        turns,
-        context_start: 0,
-        usage: Vec::new(),
-        attachments: Vec::new(),
-        losses: Losses::default(),
     }
 }
 

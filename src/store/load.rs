@@ -1,0 +1,84 @@
+//! From an input to the whole cleaned history, back through the bundle that a session opened with.
+//! A second pass therefore starts from source, never from a summary.
+
+use std::ops::{Deref, DerefMut};
+use std::path::Path;
+
+use super::folder::Stored;
+use super::{gather, join};
+use crate::clean::Cleaner;
+use crate::conversation::Conversation;
+use crate::error::Result;
+use crate::store::subagents::Subagents;
+use crate::store::{Folder, names};
+use crate::transcript::{self, Format};
+use crate::turn::TurnRange;
+
+/// Where a history comes from.
+#[derive(Clone, Copy, Debug)]
+pub enum Input<'a> {
+    /// A transcript file, or a bundle to render afresh.
+    Path(&'a Path),
+    /// The content of a transcript file.
+    Bytes(&'a [u8]),
+}
+
+/// A [`Conversation`] that was read from a file, with the subagents that a render would store.
+#[derive(Debug)]
+pub struct Loaded {
+    pub(crate) conversation: Conversation,
+    pub(super) subagents: Subagents,
+}
+
+impl Deref for Loaded {
+    type Target = Conversation;
+
+    fn deref(&self) -> &Conversation {
+        &self.conversation
+    }
+}
+
+impl AsRef<Conversation> for Loaded {
+    fn as_ref(&self) -> &Conversation {
+        self
+    }
+}
+
+impl DerefMut for Loaded {
+    fn deref_mut(&mut self) -> &mut Conversation {
+        &mut self.conversation
+    }
+}
+
+/// Reads and cleans a history.
+pub fn load(input: Input, format: Option<Format>) -> Result<Loaded> {
+    load_beside(input, format, None)
+}
+
+/// The same; `own` is the session's own bundle, which holds the old turns if their bundle is gone.
+pub(super) fn load_beside(
+    input: Input,
+    format: Option<Format>,
+    own: Option<&Path>,
+) -> Result<Loaded> {
+    let mut transcript = match input {
+        Input::Path(path) if path.join(names::MANIFEST).exists() => {
+            let folder = Folder::open(path)?;
+            let Stored { transcript, handoff } = folder.stored(TurnRange::ALL)?;
+            let conversation = Conversation::cleaned(transcript, Cleaner::default(), handoff);
+            return Ok(Loaded { conversation, subagents: Subagents::of(&folder)? });
+        }
+        Input::Path(path) => transcript::read_file(path, format)?,
+        Input::Bytes(bytes) => transcript::read(bytes, format)?,
+    };
+    // Found before cleaning, which may redact a part of a bundle's path.
+    let messages = join::messages(&transcript.turns);
+    let mut cleaner = Cleaner::default();
+    let found = match input {
+        Input::Path(path) => transcript::subagents::near(path, &transcript),
+        Input::Bytes(bytes) => transcript::subagents::among(bytes, &transcript),
+    };
+    let subagents = gather::clean_together(&mut transcript, found, &mut cleaner, own)?;
+    let earlier = join::bundles(&mut transcript, messages, own);
+    Ok(Loaded { conversation: Conversation::cleaned(transcript, cleaner, earlier), subagents })
+}
