@@ -6,8 +6,8 @@
 use std::hint::black_box;
 
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
-use snapctx::internals::transcript::{self, Transcript};
-use snapctx::internals::{clean, fold, frame, plan_frames};
+use snapctx::internals::transcript::Transcript;
+use snapctx::internals::{clean, fold, formats, frame, plan_frames};
 use snapctx::{Input, Options, Profile, Settings};
 
 const MODEL: &str = "claude-fable-5-2";
@@ -25,7 +25,7 @@ fn reading(c: &mut Criterion) {
     let bytes = input();
     let mut group = c.benchmark_group("file");
     group.throughput(Throughput::Bytes(bytes.len() as u64));
-    group.bench_function("read", |b| b.iter(|| transcript::read(&bytes, None)));
+    group.bench_function("read", |b| b.iter(|| formats::read(&bytes, None)));
     let options = Options { model: Some(MODEL.into()), ..Options::default() };
     group.bench_function("whole render", |b| {
         b.iter(|| snapctx::render(Input::Bytes(&bytes), &options).unwrap());
@@ -33,7 +33,7 @@ fn reading(c: &mut Criterion) {
 }
 
 fn text(c: &mut Criterion) {
-    let (raw, transcript) = (transcript::read(&input(), None).unwrap(), cleaned());
+    let (raw, transcript) = (formats::read(&input(), None).unwrap(), cleaned());
     let (turns, root) = (&transcript.turns, transcript.session.cwd.as_deref());
     let model = Settings::default().model(Some(MODEL));
     let document = fold::fold(turns, root, &[]);

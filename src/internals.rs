@@ -3,7 +3,7 @@
 macro_rules! open {
     ($($stage:ident),*) => {$(pub mod $stage { pub use crate::$stage::*; })*};
 }
-open!(clean, conversation, fold, frame, handoff, message, model, plan, transcript, turn);
+open!(clean, conversation, fold, formats, frame, handoff, message, model, plan, transcript, turn);
 
 use crate::{Conversation, Images, Input, Options, Profile, Result, Size, Turn};
 

@@ -24,6 +24,7 @@ pub mod compact;
 pub mod cost;
 pub mod lookup;
 
+pub use api::Api;
 pub use bundle::{Bundle, Context, Frame, History, Manifest, Source, Tokens, Turns};
 pub use conversation::{Conversation, Options};
 pub use error::{Error, Result};
@@ -32,18 +33,20 @@ pub use handoff::{
     Checked, Finding, Handoff, Problem, Reason, Refusal, Standing, Verdict, VerdictKind, Verified,
     Wishes,
 };
-pub use message::{Api, Lookup, Message, Part};
+pub use message::{Lookup, Message, Part};
 pub use model::{Images, Profile, Size};
 pub use settings::Settings;
 pub use store::{Folder, Input, Loaded, Subagent, load, render, render_into};
 pub use transcript::{Attachment, Format, Session};
 pub use turn::{Loss, LossKind, Losses, Role, Turn, TurnNo};
 
+mod api;
 mod bundle;
 mod clean;
 mod conversation;
 mod error;
 mod fold;
+mod formats;
 mod frame;
 mod handoff;
 mod message;

@@ -5,10 +5,10 @@ use super::{Client, claude, codex, json_file};
 use crate::bundle::Manifest;
 use crate::conversation::Options;
 use crate::error::Result;
-use crate::files;
 use crate::model::{Model, claude_code_window};
 use crate::settings::Settings;
-use crate::transcript::{self, Format, Transcript};
+use crate::transcript::{Format, Transcript};
+use crate::{files, formats};
 
 /// The smallest window among the models that these clients start on by default.
 const DEFAULT_WINDOW: u64 = 200_000;
@@ -43,7 +43,7 @@ impl Reader {
             Some(id) => Some(id),
             None => client
                 .newest_files()?
-                .find_map(|path| transcript::read_file(&path, None).ok()?.session.model),
+                .find_map(|path| formats::read_file(&path, None).ok()?.session.model),
         };
         // An id from a transcript goes on a command line, where it must not pass for an option.
         let id = id.filter(|id| !id.starts_with('-'));

@@ -11,10 +11,10 @@ use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use super::{Client, claude, codex, folder_from, json_file, kept, pi, saved, user_home};
-use crate::clean;
 use crate::error::{Error, Result};
-use crate::transcript::{self, Session};
+use crate::transcript::Session;
 use crate::turn::{Losses, Role, Turn};
+use crate::{clean, formats};
 
 /// A session written to this recently may still have someone at work in it.
 const LIVE: Duration = Duration::from_secs(5 * 60);
@@ -48,7 +48,7 @@ type Candidate = (&'static str, PathBuf);
 impl Found {
     /// `None` for a file that is unreadable, or in which nothing has been said yet.
     fn read((client, path): Candidate) -> Option<Self> {
-        let Session { id, title, model, .. } = transcript::peek(&path).ok()?;
+        let Session { id, title, model, .. } = formats::peek(&path).ok()?;
         if model.is_none() && !has_conversation(&path) {
             return None;
         }
@@ -70,7 +70,7 @@ impl Found {
 
 fn has_conversation(path: &Path) -> bool {
     let is_said = |turn: &Turn| !matches!(turn.role, Role::Command | Role::Context);
-    transcript::read_file(path, None).is_ok_and(|transcript| transcript.turns.iter().any(is_said))
+    formats::read_file(path, None).is_ok_and(|transcript| transcript.turns.iter().any(is_said))
 }
 
 /// The sessions of the project at `cwd` in every client, newest first.

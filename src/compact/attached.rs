@@ -6,7 +6,6 @@ use serde_json::Value;
 use super::cache::BREAKPOINT_KEYS;
 use super::cut::Cut;
 use super::request::Request;
-use crate::message::text_part;
 use crate::model::Model;
 use crate::transcript::json::Json;
 
@@ -44,7 +43,7 @@ pub(super) fn blocks(
         let block = Value::Object(block);
         if carried.len() < most && carried.iter().all(|[_, newer]| *newer != block) {
             let label = format!("[snap: attached by the user in turn {turn}]");
-            carried.push([text_part(request.api, &label), block]);
+            carried.push([request.api.dialect().text(&label), block]);
             room = left;
         }
     }

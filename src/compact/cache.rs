@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::cut::Cut;
 use super::request::Request;
-use crate::message::Api;
+use crate::api::Api;
 use crate::model::Model;
 
 /// The most breakpoints in one request, at Anthropic and at OpenAI.

@@ -17,10 +17,11 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use crate::api::Api;
 use crate::bundle::{Bundle, History};
 use crate::conversation::{Conversation, Options};
 use crate::error::{Error, Result};
-use crate::message::{Api, Lookup};
+use crate::message::Lookup;
 use crate::model::{Images, Model};
 use crate::turn::{LossKind, Losses};
 use cut::{Cut, Schedule};

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use super::cut::Cut;
+use crate::api::Api;
 use crate::error::{Error, Result};
-use crate::message::Api;
+use crate::formats;
 use crate::transcript::json::{Json, Object};
-use crate::transcript::{self, Format, Transcript};
+use crate::transcript::{Format, Transcript};
 use crate::turn::BUNDLE_OPENING;
 
 pub(super) struct Request<'a> {
@@ -26,7 +27,7 @@ impl<'a> Request<'a> {
         let fields = json
             .map_err(|error| Error::Input(format!("the request is not JSON: {error}")))?
             .object();
-        let api = api.unwrap_or_else(|| match transcript::api_of(&fields, body) {
+        let api = api.unwrap_or_else(|| match formats::api_of(&fields, body) {
             Format::Anthropic => Api::Anthropic,
             Format::OpenaiResponses => Api::Responses,
             Format::GeminiApi => Api::Gemini,
@@ -85,7 +86,7 @@ impl<'a> Request<'a> {
             Api::Responses => Format::OpenaiResponses,
             Api::Gemini => Format::GeminiApi,
         };
-        transcript::read_messages(&self.history[messages], format)
+        formats::read_messages(&self.history[messages], format)
     }
 
     /// The body with `record` in place of the messages before the cut, and `kept` for the rest.

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 
 use super::cut::Cut;
 use super::request::{Request, with_list};
-use crate::message::Api;
+use crate::api::Api;
 use crate::model::Model;
 use crate::transcript::json::{Json, Object};
 use crate::turn::{LossKind, Losses};

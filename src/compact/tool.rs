@@ -3,9 +3,9 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::api::Api;
 use crate::error::{Error, Result};
 use crate::lookup::{self, Search};
-use crate::message::Api;
 use crate::turn::Turn;
 
 /// The name of the lookup tool.

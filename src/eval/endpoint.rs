@@ -15,9 +15,10 @@ use ureq::http::{Response, Uri};
 use ureq::{Agent, Body};
 
 use super::wire::{self, Reply};
+use crate::api::Api;
 use crate::clean;
 use crate::error::{Error, Result};
-use crate::message::{Api, Message};
+use crate::message::Message;
 use crate::turn::Losses;
 
 const ATTEMPTS: u32 = 5;

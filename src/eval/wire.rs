@@ -5,7 +5,8 @@ use std::iter::Sum;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::message::{Api, Message};
+use crate::api::Api;
+use crate::message::Message;
 
 /// Room for reasoning besides the answers: a model that is cut off cannot be scored.
 const MAX_OUTPUT_TOKENS: u32 = 16_000;

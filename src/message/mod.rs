@@ -4,16 +4,15 @@
 //! Every line of ours that gives structure starts with `[snap: `. Transcript text is quoted and
 //! cannot produce such a line.
 
-mod api;
 mod body;
 mod guide;
 mod origin;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
+use crate::api::Api;
 use crate::turn::{BUNDLE_CLOSING, MARKER, TurnNo};
-pub use api::Api;
-pub(crate) use api::text_part;
 pub(crate) use body::Body;
 pub use guide::Lookup;
 #[cfg(feature = "cli")]
@@ -75,6 +74,20 @@ impl Wording {
 }
 
 impl Message<'_> {
+    /// The message as one user entry of `api`'s history.
+    pub fn to_api(&self, api: Api) -> Value {
+        let dialect = api.dialect();
+        dialect.user(
+            self.parts
+                .iter()
+                .map(|part| match part {
+                    Part::Text(text) => dialect.text(text),
+                    Part::Frame(png) => dialect.frame(png, &self.detail),
+                })
+                .collect(),
+        )
+    }
+
     /// The text parts, in order.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.parts.iter().filter_map(|part| match part {

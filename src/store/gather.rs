@@ -11,10 +11,10 @@ use rayon::prelude::*;
 
 use crate::clean::Cleaner;
 use crate::error::Result;
+use crate::formats::subagents::Found;
 use crate::message::Origin;
 use crate::store::subagents::{Held, Subagents};
 use crate::store::{Folder, Subagent};
-use crate::transcript::subagents::Found;
 use crate::transcript::{Format, Transcript};
 use crate::turn::{Action, LossKind, Role, Turn, TurnNo, TurnRange};
 

@@ -9,9 +9,10 @@ use super::{gather, join};
 use crate::clean::Cleaner;
 use crate::conversation::Conversation;
 use crate::error::Result;
+use crate::formats;
 use crate::store::subagents::Subagents;
 use crate::store::{Folder, names};
-use crate::transcript::{self, Format};
+use crate::transcript::Format;
 use crate::turn::TurnRange;
 
 /// Where a history comes from.
@@ -68,15 +69,15 @@ pub(super) fn load_beside(
             let conversation = Conversation::cleaned(transcript, Cleaner::default(), handoff);
             return Ok(Loaded { conversation, subagents: Subagents::of(&folder)? });
         }
-        Input::Path(path) => transcript::read_file(path, format)?,
-        Input::Bytes(bytes) => transcript::read(bytes, format)?,
+        Input::Path(path) => formats::read_file(path, format)?,
+        Input::Bytes(bytes) => formats::read(bytes, format)?,
     };
     // Found before cleaning, which may redact a part of a bundle's path.
     let messages = join::messages(&transcript.turns);
     let mut cleaner = Cleaner::default();
     let found = match input {
-        Input::Path(path) => transcript::subagents::near(path, &transcript),
-        Input::Bytes(bytes) => transcript::subagents::among(bytes, &transcript),
+        Input::Path(path) => formats::subagents::near(path, &transcript),
+        Input::Bytes(bytes) => formats::subagents::among(bytes, &transcript),
     };
     let subagents = gather::clean_together(&mut transcript, found, &mut cleaner, own)?;
     let earlier = join::bundles(&mut transcript, messages, own);

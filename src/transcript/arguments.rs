@@ -62,7 +62,7 @@ impl<'a> Events<'a> {
 }
 
 /// The line that a person would type to run these words.
-pub(super) fn command_line(words: Vec<String>) -> String {
+pub(crate) fn command_line(words: Vec<String>) -> String {
     if let [shell, flag, script] = &words[..]
         && shell.ends_with("sh")
         && matches!(flag.as_str(), "-c" | "-lc")

@@ -13,7 +13,7 @@ const MAX_PLACE_BYTES: usize = 2048;
 
 /// A block that holds or names a file, in any client's spelling.
 #[derive(Clone, Copy)]
-pub(super) struct Media<'a> {
+pub(crate) struct Media<'a> {
     is_image: bool,
     mime: Json<'a>,
     /// Base64, bare or in a `data:` address.

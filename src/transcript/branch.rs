@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 /// What becomes of a record.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Fate {
+pub(crate) enum Fate {
     Kept,
     /// It is a second copy.
     Repeated,
@@ -14,7 +14,7 @@ pub(super) enum Fate {
 
 /// What a record continues.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Parent<'a> {
+pub(crate) enum Parent<'a> {
     /// Nothing: the conversation starts here.
     None,
     /// The record before it in the file.
@@ -24,7 +24,7 @@ pub(super) enum Parent<'a> {
 
 /// A record's place in the tree.
 #[derive(Clone, Copy)]
-pub(super) struct Link<'a> {
+pub(crate) struct Link<'a> {
     /// Empty if the record has none.
     pub id: &'a str,
     pub parent: Parent<'a>,
@@ -33,7 +33,7 @@ pub(super) struct Link<'a> {
 }
 
 /// The index of each record's parent. Where the parent is not in the file, it is the message before.
-pub(super) fn parents<'a>(links: impl Iterator<Item = Link<'a>> + Clone) -> Vec<Option<usize>> {
+pub(crate) fn parents<'a>(links: impl Iterator<Item = Link<'a>> + Clone) -> Vec<Option<usize>> {
     let ids = links.clone().enumerate().filter(|(_, link)| !link.id.is_empty());
     // Starts as each id's last use. Going down the file, it becomes the nearest earlier one.
     let mut index: HashMap<&str, usize> = ids.map(|(at, link)| (link.id, at)).collect();
@@ -52,7 +52,7 @@ pub(super) fn parents<'a>(links: impl Iterator<Item = Link<'a>> + Clone) -> Vec<
 }
 
 /// Which records lie on the path up from the last message. A cycle is left at the message before it.
-pub(super) fn live(parents: &[Option<usize>], is_message: impl Fn(usize) -> bool) -> Vec<bool> {
+pub(crate) fn live(parents: &[Option<usize>], is_message: impl Fn(usize) -> bool) -> Vec<bool> {
     let mut live = vec![false; parents.len()];
     let message_before = |end: usize| (0..end).rfind(|&at| is_message(at));
     let (mut next, mut earliest) = (message_before(parents.len()), parents.len());

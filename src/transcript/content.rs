@@ -21,7 +21,7 @@ const MEDIA: [&str; 10] = [
 ];
 
 /// One block of content.
-pub(super) enum Part<'a> {
+pub(crate) enum Part<'a> {
     Text(String),
     /// A document or a search result, which is nobody's words.
     Quoted(String),
@@ -243,7 +243,7 @@ fn gemini_response(response: Json) -> (Json, Option<bool>) {
 }
 
 /// Adds a block of text on a line of its own. The first block is moved, never copied.
-pub(super) fn append(text: &mut String, more: String) {
+pub(crate) fn append(text: &mut String, more: String) {
     if text.is_empty() {
         *text = more;
     } else if !more.is_empty() {

@@ -5,7 +5,7 @@ use super::json::Json;
 use super::{Attachment, BUNDLE_CLOSING, BUNDLE_OPENING, Role, Turn};
 use crate::turn::{LossKind, Losses};
 
-pub(super) enum Event<'a> {
+pub(crate) enum Event<'a> {
     /// A turn that needs no pairing.
     Turn(Turn),
     Call {
@@ -52,7 +52,7 @@ impl Event<'_> {
 
 /// The events of some records, with what those records say about the file as a whole.
 #[derive(Default)]
-pub(super) struct Events<'a> {
+pub(crate) struct Events<'a> {
     pub list: Vec<Event<'a>>,
     pub facts: Facts<'a>,
     pub losses: Losses,
@@ -64,7 +64,7 @@ pub(super) struct Events<'a> {
 
 /// What records say about the session.
 #[derive(Default)]
-pub(super) struct Facts<'a> {
+pub(crate) struct Facts<'a> {
     pub id: Ends<'a>,
     /// A subagent's own id, in a file that also carries its parent's.
     pub agent: Ends<'a>,
@@ -80,7 +80,7 @@ pub(super) struct Facts<'a> {
 
 /// The first and the last value that a fact had.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Ends<'a> {
+pub(crate) struct Ends<'a> {
     pub first: Json<'a>,
     pub last: Json<'a>,
 }
@@ -173,7 +173,7 @@ impl<'a> Events<'a> {
 }
 
 /// Where the last line that closes a bundle ends.
-pub(super) fn bundle_end(text: &str) -> Option<usize> {
+pub(crate) fn bundle_end(text: &str) -> Option<usize> {
     let mut closings = text.rmatch_indices(BUNDLE_CLOSING);
     closings.find(|&(at, _)| text[..at].ends_with('\n')).map(|(at, line)| at + line.len())
 }

@@ -17,7 +17,7 @@ use crate::slice::offset_in;
 use crate::turn::{LossKind, Losses};
 
 #[derive(Default)]
-pub(super) struct History<'a> {
+pub(crate) struct History<'a> {
     pub turns: Vec<Turn>,
     pub context_start: usize,
     pub facts: Facts<'a>,

@@ -192,7 +192,7 @@ impl<'de> Deserialize<'de> for Object<'de> {
 
 /// A record of a session file. Most of one is its body, so both are opened in a single pass.
 #[derive(Debug, Default)]
-pub(super) struct Record<'a> {
+pub(crate) struct Record<'a> {
     pub top: Object<'a>,
     /// Its `message` or `payload`.
     pub body: Object<'a>,

@@ -4,32 +4,27 @@
 //! branch into turns. What can be read is read, what is skipped is counted, and only input of which
 //! nothing is understood is an error.
 
-mod arguments;
-mod attachment;
-mod branch;
-mod content;
-mod events;
-mod file;
-mod formats;
-mod history;
+pub(crate) mod arguments;
+pub(crate) mod attachment;
+pub(crate) mod branch;
+pub(crate) mod content;
+pub(crate) mod events;
+pub(crate) mod history;
 pub(crate) mod json;
-mod outcome;
-mod prompt;
-mod records;
-pub(crate) mod subagents;
+pub(crate) mod outcome;
+pub(crate) mod prompt;
+pub(crate) mod records;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
+use crate::error::Error;
+use crate::turn::Losses;
 use crate::turn::{Action, BUNDLE_CLOSING, BUNDLE_OPENING, Role, Turn, TurnNo};
-use crate::turn::{LossKind, Losses};
-pub use file::{peek, read_file};
-pub(crate) use formats::{api_of, read_messages};
 
 /// The largest transcript that is read.
 pub const MAX_BYTES: u64 = 1 << 30;
 /// How deep a call's arguments or a result's content may be nested.
-const MAX_NESTING: usize = 64;
+pub(crate) const MAX_NESTING: usize = 64;
 
 /// The kinds of transcript that can be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -190,60 +185,10 @@ pub struct Attachment {
     pub bytes: Vec<u8>,
 }
 
-/// Reads a transcript in the given format, or in the one that its content shows.
-///
-/// The text is as the client wrote it: [`clean`](crate::clean) has yet to redact it.
-pub fn read(bytes: &[u8], format: Option<Format>) -> Result<Transcript> {
-    let transcript = parse(bytes, format)?;
-    if transcript.turns.is_empty() {
-        let skipped = transcript
-            .losses
-            .iter()
-            .map(|loss| format!("; {} {}", loss.count, loss.kind.describe()));
-        let (format, skipped) = (transcript.format.name(), skipped.collect::<String>());
-        return Err(Error::Input(format!("no messages found (read as {format}{skipped})")));
-    }
-    Ok(transcript)
-}
-
-/// As [`read`], but a session that has no turns yet is no error.
-fn parse(bytes: &[u8], format: Option<Format>) -> Result<Transcript> {
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err(too_large());
-    }
-    let (mut text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
-    // Left as they are, these line ends would pass for a terminal redrawing one line.
-    if !text.contains('\n') && text.contains('\r') {
-        text = text.replace('\r', "\n").into();
-    }
-    if text.trim_start().is_empty() {
-        return Err(Error::Input("the transcript is empty".to_owned()));
-    }
-    if is_binary(&text) {
-        return Err(Error::Input("this is binary data, not a transcript in UTF-8".to_owned()));
-    }
-    let mut transcript = formats::read(&text, format)?;
-    if is_damaged {
-        let count = text.matches(char::REPLACEMENT_CHARACTER).count();
-        transcript.losses.add(LossKind::InvalidText, count as u64);
-    }
-    Ok(transcript)
-}
-
-/// Whether a quarter of the opening is not text, or a fiftieth if it has zeros. Text can have a stray one.
-fn is_binary(text: &str) -> bool {
-    let opening = &text[..text.floor_char_boundary(4096)];
-    let is_noise =
-        |c: char| matches!(c, '\0'..='\x06' | '\x0e'..='\x1a' | char::REPLACEMENT_CHARACTER);
-    let share = if opening.contains('\0') { 50 } else { 4 };
-    !opening.starts_with("{\"")
-        && opening.matches(is_noise).count() * share > opening.chars().count()
-}
-
-fn too_large() -> Error {
+pub(crate) fn too_large() -> Error {
     Error::Input(format!("the transcript is larger than the limit of {} GiB", MAX_BYTES >> 30))
 }
 
-fn too_deep() -> Error {
+pub(crate) fn too_deep() -> Error {
     Error::Input(format!("the JSON is nested deeper than the limit of {MAX_NESTING} levels"))
 }

@@ -11,7 +11,7 @@ const REASON: &str = "the user said:";
 const CANNED_REASON: &str = "The user wants to clarify these questions";
 
 /// Through these, recent Codex models run a script that calls the other tools.
-pub(super) const SCRIPT_TOOLS: [&str; 3] = ["exec", "wait", "js_repl"];
+pub(crate) const SCRIPT_TOOLS: [&str; 3] = ["exec", "wait", "js_repl"];
 
 /// How the status line of a command starts, in the formats that have no error flag.
 const EXIT_CODE: [&str; 5] =
@@ -46,7 +46,7 @@ const FAILED_EDIT: [&str; 14] = [
 ];
 
 /// The result's turn and, if the user spoke through it, a turn with their words.
-pub(super) fn settle(
+pub(crate) fn settle(
     call: Option<(TurnNo, &Turn)>,
     mut text: String,
     failed: Option<bool>,
@@ -74,7 +74,7 @@ pub(super) fn settle(
 }
 
 /// The number on a line that gives a command's exit status.
-pub(super) fn exit_code(line: &str) -> Option<i64> {
+pub(crate) fn exit_code(line: &str) -> Option<i64> {
     let rest = EXIT_CODE.iter().find_map(|opening| line.strip_prefix(opening))?;
     rest.trim_end().trim_end_matches("</returncode>").parse().ok()
 }

@@ -266,7 +266,7 @@ impl<'a> Events<'a> {
 }
 
 /// Whether a block is the client's from start to end.
-pub(super) fn is_notice(text: &str) -> bool {
+pub(crate) fn is_notice(text: &str) -> bool {
     let is_from_hook = || {
         let (event, rest) = text.split_once(' ')?;
         let is_event = event.starts_with(|c: char| c.is_ascii_uppercase())

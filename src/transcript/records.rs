@@ -15,7 +15,7 @@ const PIECES_AT_ONCE: usize = 64;
 
 /// Where records come from.
 #[derive(Clone, Copy)]
-pub(super) enum Source<'s, 'a> {
+pub(crate) enum Source<'s, 'a> {
     /// A run of JSON objects.
     Text(&'a str),
     /// The items of a JSON list.
@@ -23,7 +23,7 @@ pub(super) enum Source<'s, 'a> {
 }
 
 /// The events of some adjacent records.
-pub(super) struct Piece<'a, T> {
+pub(crate) struct Piece<'a, T> {
     /// What the reader returned for each record, and how many of the events are that record's.
     pub records: Vec<(T, usize)>,
     pub events: Events<'a>,

@@ -5,8 +5,8 @@ use uuid::Uuid;
 
 use super::process::Process;
 use super::{Conversation, ROLE, Stage, Tools, failure};
+use crate::api::Api;
 use crate::error::Result;
-use crate::message::Api;
 
 pub struct Claude(Process);
 

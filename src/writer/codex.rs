@@ -4,8 +4,8 @@ use serde_json::{Map, Value, json};
 
 use super::process::Process;
 use super::{Conversation, ROLE, Stage, Tools, failure};
+use crate::api::Api;
 use crate::error::Result;
-use crate::message::Api;
 
 /// Each of these gives the model a tool, or runs something of the user's.
 const OFF: [&str; 23] = [

@@ -1,12 +1,13 @@
 //! Copilot CLI, Cursor, Cline and Roo Code, Qwen Code and SpecStory; and formats that are refused.
 
 use serde_json::{Value, json};
-use snapctx::internals::transcript::{self, Transcript};
+use snapctx::internals::formats;
+use snapctx::internals::transcript::Transcript;
 use snapctx::internals::turn::Action;
 use snapctx::{Format, LossKind, Role, Turn};
 
 fn read(text: &str, format: Format) -> Transcript {
-    let transcript = transcript::read(text.as_bytes(), None).unwrap();
+    let transcript = formats::read(text.as_bytes(), None).unwrap();
     assert_eq!(transcript.format, format);
     assert_eq!(transcript.losses.count(LossKind::UnknownRecord), 0);
     transcript
@@ -436,7 +437,7 @@ fn a_format_that_is_not_known_is_refused_as_such() {
         (vec![json!({"messages": [{"sender": "ann", "body": "Hi."}]})], unnamed),
         (vec![json!({"type": "user", "parentUuid": null, "message": {"body": "Hi."}})], unnamed),
     ] {
-        let error = transcript::read(lines(&records).as_bytes(), None).unwrap_err().to_string();
+        let error = formats::read(lines(&records).as_bytes(), None).unwrap_err().to_string();
         assert!(error.contains(name) && error.contains("known format"), "{name}: {error}");
     }
     // The same word as a tool's argument says nothing of the format.

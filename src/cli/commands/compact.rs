@@ -3,10 +3,10 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 
+use crate::api::Api;
 use crate::cli::options::{Given, RenderOptions};
 use crate::cli::output::{Output, note};
 use crate::compact::{CompactOptions, Compactor, Figures};
-use crate::message::Api;
 use crate::numbers::thousands;
 
 /// Turn the old part of an API request into frames, from standard input to standard output

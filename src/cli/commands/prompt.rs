@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crate::api::Api;
 use crate::bundle::Bundle;
 use crate::cli::Output;
-use crate::message::{Api, Lookup};
+use crate::message::Lookup;
 
 /// Print the one user message that carries a bundle, as JSON
 #[derive(clap::Args)]

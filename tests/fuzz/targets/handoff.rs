@@ -1,14 +1,14 @@
 //! Any text as an edited handoff and as the turns behind it: parsed, checked, merged and presented.
 #![no_main]
 
-use snapctx::internals::{handoff, transcript};
+use snapctx::internals::{formats, handoff};
 use snapctx::{Wishes, Role, Turn};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut parts = text.split('\0');
     let markdown = parts.next().unwrap_or_default().to_owned();
     let mut transcript =
-        transcript::read(br#"{"role":"user","content":"Find the leak."}"#, None).unwrap();
+        formats::read(br#"{"role":"user","content":"Find the leak."}"#, None).unwrap();
     transcript.turns.extend(parts.enumerate().map(|(at, part)| match at % 4 {
         0 => Turn::new(Role::User, part),
         1 => Turn::call("Bash", [("command", part)]),

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use snapctx::internals::formats;
 use snapctx::internals::model::{Model, Vocabulary};
-use snapctx::internals::transcript::{self, Transcript};
+use snapctx::internals::transcript::Transcript;
 use snapctx::{Format, Role, Settings, Turn};
 
 /// The only sessions on this model seem to have passed through a proxy that rewrites requests:
@@ -27,7 +28,7 @@ pub fn sessions(folder: &Path) -> Vec<Session> {
     let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     let session = |path: &Path| {
-        let transcript = transcript::read_file(path, None).ok()?;
+        let transcript = formats::read_file(path, None).ok()?;
         let model = Settings::default().model(transcript.session.model.as_deref());
         let name = path.file_name()?.display().to_string();
         (transcript.format != Format::Text).then_some(Session { name, model, transcript })

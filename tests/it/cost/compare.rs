@@ -32,7 +32,7 @@ fn the_published_frame_is_a_third_of_its_text() {
     assert_eq!((cost::former_area_tokens(frame), reader.frame_tokens(frame)), (3279, 3136));
 
     let loaded =
-        snapctx::internals::transcript::read_file(fixture("sample.jsonl").as_ref(), None).unwrap();
+        snapctx::internals::formats::read_file(fixture("sample.jsonl").as_ref(), None).unwrap();
     let prose = loaded.turns.iter().filter(|turn| turn.tool.is_none());
     let text: String = prose.flat_map(|turn| turn.text.chars()).cycle().take(40_000).collect();
     let gpt = model("gpt-5.5");

@@ -5,8 +5,8 @@ use snapctx::internals::fold::Keep;
 use snapctx::internals::frame::Page;
 use snapctx::internals::model::{Detail, Model};
 use snapctx::internals::plan::Plan;
-use snapctx::internals::plan_frames;
-use snapctx::internals::transcript::{self, Transcript};
+use snapctx::internals::transcript::Transcript;
+use snapctx::internals::{formats, plan_frames};
 use snapctx::{Images, Input, LossKind, Options, Profile, Role, Settings, Size, Turn};
 
 use super::{FABLE, model};
@@ -17,7 +17,7 @@ use crate::support::Sandbox;
 const SMALL: Size = Size { width: 448, height: 448 };
 
 fn transcript(turns: Vec<Turn>) -> Transcript {
-    Transcript { turns, ..transcript::read(b"text", None).unwrap() }
+    Transcript { turns, ..formats::read(b"text", None).unwrap() }
 }
 
 /// Rounds of a request, a file read, a command that fails in every fourth round, and a reply.

@@ -6,7 +6,8 @@ mod unfold;
 use std::path::Path;
 
 use snapctx::internals::fold::{Document, Keep, cuts_of, fold};
-use snapctx::internals::transcript::{self, Transcript};
+use snapctx::internals::formats;
+use snapctx::internals::transcript::Transcript;
 use snapctx::internals::turn::numbered;
 use snapctx::{Role, Turn};
 
@@ -25,8 +26,7 @@ pub fn read_all(corpus: &Path) -> Vec<(String, Transcript)> {
     let mut names: Vec<_> = names.map(|name| name.into_string().unwrap()).collect();
     names.retain(|name| name != "facts.json" && name != "SOURCES.md");
     names.sort();
-    let read =
-        |name: String| (name.clone(), transcript::read_file(&corpus.join(name), None).unwrap());
+    let read = |name: String| (name.clone(), formats::read_file(&corpus.join(name), None).unwrap());
     names.into_iter().map(read).collect()
 }
 

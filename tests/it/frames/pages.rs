@@ -117,7 +117,7 @@ fn sizes_outside_the_limits_are_refused_with_the_reason() {
 fn full_frames_of_english_hold_what_each_profile_promises() {
     let corpus = support::corpus();
     let path = corpus.join("pi-v1-glued-records.jsonl");
-    let turns = snapctx::internals::transcript::read_file(&path, None).unwrap().turns;
+    let turns = snapctx::internals::formats::read_file(&path, None).unwrap().turns;
     let document = snapctx::internals::fold::fold(&turns, None, &[]);
     let tokens = 56 * 56;
     for (profile, least) in Profile::ALL.into_iter().zip([7 * tokens, 62_000, 40 * tokens, 39_000])

@@ -8,8 +8,8 @@ mod sections;
 mod verdicts;
 mod words;
 
-use snapctx::internals::handoff;
-use snapctx::internals::transcript::{self, Transcript};
+use snapctx::internals::transcript::Transcript;
+use snapctx::internals::{formats, handoff};
 use snapctx::{Format, Handoff, Role, Turn, Wishes};
 
 use crate::support::{Sandbox, corpus, fixture};
@@ -21,7 +21,7 @@ struct Talk(Transcript);
 impl Talk {
     /// Opens with this message from the user.
     fn new(request: &str) -> Self {
-        let mut transcript = transcript::read(b"nothing", Some(Format::Text)).unwrap();
+        let mut transcript = formats::read(b"nothing", Some(Format::Text)).unwrap();
         transcript.turns.clear();
         Self(transcript).user(request)
     }
@@ -114,7 +114,7 @@ fn real_handoffs_pass_their_own_check_and_are_short() {
     let facts = std::fs::read(corpus.join("facts.json")).unwrap();
     let facts: serde_json::Map<_, _> = serde_json::from_slice(&facts).unwrap();
     let checked = facts.keys().map(|name| {
-        let mut transcript = transcript::read_file(&corpus.join(name), None).unwrap();
+        let mut transcript = formats::read_file(&corpus.join(name), None).unwrap();
         snapctx::internals::clean::transcript(&mut transcript);
         let handoff =
             snapctx::internals::write_handoff(&transcript, &Wishes::default(), None, None, None);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use snapctx::LossKind;
-use snapctx::internals::transcript;
+use snapctx::internals::formats;
 use snapctx::internals::turn::{BUNDLE_CLOSING, BUNDLE_OPENING};
 
 use super::{call, lines, outline, read, result, text};
@@ -153,7 +153,7 @@ fn a_subagents_edits_count_when_its_file_is_beside_the_session() {
             .unwrap();
     assert_eq!(transcript.turns[1].changed(), ["old.rs", "new.rs"]);
 
-    let alone = transcript::read_file(&nested, None).unwrap();
+    let alone = formats::read_file(&nested, None).unwrap();
     assert_eq!((alone.turns.len(), alone.session.id.as_deref()), (3, Some("agent-7")));
 }
 
@@ -166,7 +166,7 @@ fn peeking_finds_the_title_at_either_end() {
             .map(|n| record("assistant", &n.to_string(), &(n - 1).to_string(), "x".repeat(999))),
     );
     let sandbox = Sandbox::new();
-    let session = transcript::peek(&sandbox.write("a.jsonl", lines(&records))).unwrap();
+    let session = formats::peek(&sandbox.write("a.jsonl", lines(&records))).unwrap();
     assert_eq!(
         (session.title.unwrap(), session.cwd.unwrap()),
         ("Fix the cart".into(), "/shop".into())
@@ -174,7 +174,7 @@ fn peeking_finds_the_title_at_either_end() {
     records.push(json!({"type": "custom-title", "customTitle": "Mine"}));
     records.push(json!({"type": "ai-title", "aiTitle": "Generated"}));
     assert_eq!(
-        transcript::peek(&sandbox.write("a.jsonl", lines(&records))).unwrap().title.unwrap(),
+        formats::peek(&sandbox.write("a.jsonl", lines(&records))).unwrap().title.unwrap(),
         "Mine"
     );
 }

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use serde_json::{Value, json};
-use snapctx::internals::transcript::{self, Transcript};
+use snapctx::internals::formats;
+use snapctx::internals::transcript::Transcript;
 use snapctx::{LossKind, Role};
 
 use crate::support::corpus;
@@ -58,10 +59,10 @@ fn every_file_agrees_with_its_facts() {
         serde_json::from_slice(&std::fs::read(corpus.join("facts.json")).unwrap()).unwrap();
     let mut wrong = Vec::new();
     for (name, facts) in facts.as_object().unwrap() {
-        let transcript = transcript::read_file(&corpus.join(name), None).unwrap();
+        let transcript = formats::read_file(&corpus.join(name), None).unwrap();
         wrong
             .extend(disagreements(&transcript, facts).iter().map(|what| format!("{name}: {what}")));
-        let session = transcript::peek(&corpus.join(name)).unwrap();
+        let session = formats::peek(&corpus.join(name)).unwrap();
         assert_eq!((session.id, session.cwd), (transcript.session.id, transcript.session.cwd));
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
@@ -110,7 +111,7 @@ fn each_prompt_and_call_of_a_session_file_is_a_turn_or_was_rewound() {
             continue;
         }
         let (prompts, calls) = scan(&std::fs::read_to_string(&path).unwrap());
-        let Transcript { turns, losses, .. } = transcript::read_file(&path, None).unwrap();
+        let Transcript { turns, losses, .. } = formats::read_file(&path, None).unwrap();
         let is_turn = |prompt: &&String| {
             let line = prompt.lines().last().unwrap_or_default();
             turns.iter().any(|turn| turn.role.is_users() && turn.text.contains(line))

@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
+use snapctx::internals::formats;
 use snapctx::internals::transcript::{self, Transcript};
 use snapctx::{Format, LossKind};
 
@@ -9,7 +10,7 @@ use super::{call, dialogue, lines, outline, read, samples};
 use crate::support::{Sandbox, fixture};
 
 fn refusal(bytes: impl AsRef<[u8]>) -> String {
-    transcript::read(bytes.as_ref(), None).unwrap_err().to_string()
+    formats::read(bytes.as_ref(), None).unwrap_err().to_string()
 }
 
 fn names(transcript: &Transcript, kind: LossKind) -> Vec<&str> {
@@ -154,7 +155,7 @@ fn input_past_a_limit_is_refused() {
     let sandbox = Sandbox::new();
     let huge = sandbox.write("huge.jsonl", "");
     std::fs::File::create(&huge).unwrap().set_len(transcript::MAX_BYTES + 1).unwrap();
-    assert!(transcript::read_file(&huge, None).unwrap_err().to_string().contains("1 GiB"));
+    assert!(formats::read_file(&huge, None).unwrap_err().to_string().contains("1 GiB"));
 }
 
 #[test]
@@ -185,7 +186,7 @@ proptest! {
                 let at = at.index(bytes.len());
                 bytes.splice(at..bytes.len().min(at + length), insert.bytes());
             }
-            let Ok(transcript) = transcript::read(&bytes, None) else { continue };
+            let Ok(transcript) = formats::read(&bytes, None) else { continue };
             for (number, turn) in snapctx::internals::turn::numbered(&transcript.turns) {
                 let Some(call) = turn.call_turn() else { continue };
                 prop_assert!(call < number);

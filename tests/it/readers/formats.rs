@@ -1,6 +1,6 @@
 //! What holds for every format, on the samples in `fixtures/formats`.
 
-use snapctx::internals::transcript;
+use snapctx::internals::formats;
 use snapctx::internals::turn::Action;
 use snapctx::{Format, LossKind, Role};
 
@@ -16,16 +16,16 @@ fn content_shows_the_format() {
         let format = read(&text).format;
         assert_eq!(format.name(), name.split('.').next().unwrap());
         assert_eq!(serde_json::to_value(format).unwrap(), format.name());
-        assert_eq!(transcript::read(text.as_bytes(), Some(format)).unwrap(), read(&text));
+        assert_eq!(formats::read(text.as_bytes(), Some(format)).unwrap(), read(&text));
     }
 }
 
 #[test]
 fn a_named_format_overrides_the_content() {
     let record = br#"{"role":"user","content":"hi"}"#;
-    let as_text = transcript::read(record, Some(Format::Text)).unwrap();
+    let as_text = formats::read(record, Some(Format::Text)).unwrap();
     assert_eq!(as_text.turns[0].text.as_bytes(), record);
-    let error = transcript::read(record, Some(Format::Pi)).unwrap_err().to_string();
+    let error = formats::read(record, Some(Format::Pi)).unwrap_err().to_string();
     assert_eq!(error, "no messages found (read as pi; 1 unknown records skipped)");
 }
 
@@ -109,7 +109,7 @@ fn earlier_turns_stay_as_a_file_grows() {
         let whole = read(text);
         let cuts = (0..text.len())
             .step_by(7)
-            .filter_map(|end| transcript::read(&text.as_bytes()[..end], None).ok());
+            .filter_map(|end| formats::read(&text.as_bytes()[..end], None).ok());
         let parts: Vec<_> = cuts.filter(|part| part.format == whole.format).collect();
         assert!(!parts.is_empty(), "{name}");
         for part in parts {

@@ -12,7 +12,7 @@ mod roles;
 mod rollouts;
 
 use serde_json::{Value, json};
-use snapctx::internals::transcript::{self, Transcript};
+use snapctx::internals::transcript::Transcript;
 
 use crate::support::fixture;
 
@@ -24,7 +24,7 @@ fn samples() -> Vec<(String, String)> {
 }
 
 fn read(text: impl AsRef<[u8]>) -> Transcript {
-    transcript::read(text.as_ref(), None).unwrap()
+    snapctx::internals::formats::read(text.as_ref(), None).unwrap()
 }
 
 fn lines(records: &[Value]) -> String {

@@ -5,7 +5,8 @@ use std::path::Path;
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use serde_json::{Value, json};
 use snapctx::LossKind;
-use snapctx::internals::transcript::{self, Transcript};
+use snapctx::internals::formats;
+use snapctx::internals::transcript::Transcript;
 
 use super::{lines, outline, read};
 use crate::support::Sandbox;
@@ -35,7 +36,7 @@ fn compressed(text: &str) -> Vec<u8> {
 }
 
 fn open(path: &Path) -> Transcript {
-    transcript::read_file(path, None).unwrap()
+    formats::read_file(path, None).unwrap()
 }
 
 #[test]
@@ -53,7 +54,7 @@ fn a_fork_starts_with_what_it_inherits_wherever_that_is_stored() {
         let transcript = open(&path);
         assert_eq!(outline(&transcript), ["user: one", "user: two", "user: three"], "{place}");
         assert_eq!(transcript.losses.iter().count(), 0);
-        let session = transcript::peek(&path).unwrap();
+        let session = formats::peek(&path).unwrap();
         assert_eq!((session.id.unwrap(), session.title.unwrap()), ("b".into(), "one".into()));
     }
 }
@@ -93,8 +94,8 @@ fn a_compressed_rollout_reads_like_the_plain_one_and_a_torn_one_says_why_not() {
     let (sandbox, bytes) = (Sandbox::new(), compressed(&text));
     let path = sandbox.write("rollout-t-a.jsonl.zst", &bytes);
     assert_eq!(open(&path), read(&text));
-    assert_eq!(transcript::peek(&path).unwrap().title.unwrap(), "one");
+    assert_eq!(formats::peek(&path).unwrap().title.unwrap(), "one");
     let torn = sandbox.write("torn.jsonl.zst", &bytes[..bytes.len() / 2]);
-    let error = transcript::read_file(&torn, None).unwrap_err().to_string();
+    let error = formats::read_file(&torn, None).unwrap_err().to_string();
     assert!(error.contains("cannot decompress"), "{error}");
 }

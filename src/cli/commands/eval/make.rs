@@ -10,7 +10,7 @@ use crate::eval::{self, Folder, Script, Source, Spec, Squad};
 use crate::model::{Profile, Size};
 use crate::numbers::thousands;
 use crate::settings::Settings;
-use crate::{files, transcript};
+use crate::{files, formats};
 
 /// Whose frame size and token counts a test gets when nothing names a model.
 const REFERENCE_MODEL: &str = "claude-fable-5-2";
@@ -59,7 +59,7 @@ pub struct Args {
 impl Args {
     fn source(&self) -> anyhow::Result<Source> {
         Ok(match (&self.file, &self.squad) {
-            (Some(file), _) => Source::Transcript(Box::new(transcript::read_file(file, None)?)),
+            (Some(file), _) => Source::Transcript(Box::new(formats::read_file(file, None)?)),
             (_, Some(file)) => {
                 let squad = Squad::parse(&files::read_text(file)?);
                 Source::Squad(squad.with_context(|| file.display().to_string())?)

@@ -5,11 +5,11 @@ use anyhow::{Context, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressIterator};
 use serde_json::json;
 
+use crate::api::Api;
 use crate::cli::Output;
 use crate::cli::output::note;
 use crate::error::Error;
 use crate::eval::{Arm, Billed, Endpoint, Estimate, Folder, Run};
-use crate::message::Api;
 use crate::numbers::thousands;
 use crate::settings::Settings;
 

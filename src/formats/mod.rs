@@ -3,12 +3,14 @@
 
 mod aider;
 mod atif;
+mod bytes;
 mod claude;
 mod cline;
 mod codex;
 mod copilot;
 mod cursor;
 mod detect;
+mod file;
 mod foreign;
 mod gemini;
 mod messages;
@@ -18,20 +20,23 @@ mod pi;
 mod qwen;
 mod responses;
 mod specstory;
+pub(crate) mod subagents;
 mod swe_agent;
 mod text;
 mod torn;
 
-use super::history::History;
-use super::json::{Json, Object};
-use super::records::Source;
-use super::{Format, Transcript, Turn};
 use crate::error::Result;
-use crate::turn::LossKind;
+use crate::transcript::history::History;
+use crate::transcript::json::{Json, Object};
+use crate::transcript::records::Source;
+use crate::transcript::{Format, Transcript};
+use crate::turn::{LossKind, Turn};
+pub use bytes::read;
 pub(crate) use detect::api_of;
-pub(super) use specstory::subagents as specstory_subagents;
+pub use file::{peek, read_file};
+use specstory::subagents as specstory_subagents;
 
-pub(super) fn read(input: &str, format: Option<Format>) -> Result<Transcript> {
+fn read_text(input: &str, format: Option<Format>) -> Result<Transcript> {
     read_whole(input, format).or_else(|error| {
         let mended = torn::mend(input).filter(|_| detect::is_cut_off(input));
         let mut transcript = mended.and_then(|text| read_whole(&text, format).ok()).ok_or(error)?;

@@ -7,8 +7,10 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use super::{Action, Format, Role, Transcript, read, read_file};
 use crate::error::Result;
+use crate::formats::{read, read_file};
+use crate::transcript::{Format, Transcript};
+use crate::turn::{Action, Role};
 
 /// How much of each end of a file its stamp covers. Clients only add to these files.
 const STAMP_BYTES: u64 = 4 << 10;

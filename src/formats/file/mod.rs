@@ -8,8 +8,11 @@ use std::path::Path;
 
 use ruzstd::decoding::StreamingDecoder;
 
-use super::{Format, MAX_BYTES, Role, Session, Transcript, parse, read, too_large};
 use crate::error::{Error, IoContext, Result};
+use crate::formats::bytes::parse;
+use crate::formats::read;
+use crate::transcript::{Format, MAX_BYTES, Session, Transcript, too_large};
+use crate::turn::Role;
 
 /// How much of each end of a file [`peek`] reads.
 const PEEK_BYTES: u64 = 128 << 10;

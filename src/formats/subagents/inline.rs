@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::delegates;
-use crate::transcript::formats::specstory_subagents;
+use crate::formats::specstory_subagents;
 use crate::transcript::json::Json;
 use crate::transcript::{Format, Transcript};
 

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::{in_file, load};
 use crate::error::Result;
+use crate::formats::bytes::parse;
 use crate::transcript::json::{Json, Object};
-use crate::transcript::{Format, MAX_BYTES, parse, too_large};
+use crate::transcript::{Format, MAX_BYTES, too_large};
 use crate::turn::{LossKind, Losses, Role};
 
 /// The folders of Codex's home that hold rollouts, at most a year, a month and a day down.

@@ -67,7 +67,7 @@ pub(super) fn read(text: &str, history: &mut History) -> Session {
 }
 
 /// The subagents' messages, as an export of their own. Nothing tells one subagent from another.
-pub(in crate::transcript) fn subagents(text: &str) -> Option<String> {
+pub(in crate::formats) fn subagents(text: &str) -> Option<String> {
     let (aside, own): (Vec<_>, Vec<_>) =
         messages(text).1.into_iter().partition(|message| message.heading.is_subagents);
     let written = aside.iter().map(|Message { heading, blocks }| {

@@ -1,0 +1,38 @@
+//! The providers' APIs. Each folder holds all that is known of one: how it is read, how it is
+//! written, and its rules.
+
+mod anthropic;
+mod chat;
+mod dialect;
+mod gemini;
+mod responses;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use dialect::Dialect;
+
+/// The request formats that a message can be written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "snake_case")]
+pub enum Api {
+    /// Anthropic Messages
+    Anthropic,
+    /// OpenAI Chat Completions
+    Chat,
+    /// OpenAI Responses
+    Responses,
+    /// Gemini generateContent
+    Gemini,
+}
+
+impl Api {
+    pub(crate) fn dialect(self) -> &'static dyn Dialect {
+        match self {
+            Self::Anthropic => &anthropic::Anthropic,
+            Self::Chat => &chat::Chat,
+            Self::Responses => &responses::Responses,
+            Self::Gemini => &gemini::Gemini,
+        }
+    }
+}
