@@ -4,8 +4,7 @@ use std::fmt;
 
 use similar::{Algorithm, DiffTag};
 
-use crate::slice::offset_in;
-use crate::turn::Turn;
+use crate::turn::{Argument, Turn};
 
 /// Diffing is quadratic at worst. A larger change is drawn as all old lines, then all new ones.
 const MAX_DIFF_LINES: usize = 400;
@@ -80,23 +79,18 @@ impl fmt::Display for Numbering {
 
 /// Calls `each` with every line of the turn, in the order in which they are drawn.
 pub fn split<'a>(turn: &'a Turn, mut each: impl FnMut(Line<'a>)) {
-    let mut args = turn.args().peekable();
-    if args.peek().is_none() {
-        return bodies(&turn.text).for_each(|body| each(Line { gutter: Gutter::None, body }));
-    }
-    while let Some((name, value)) = args.next() {
-        if let Some((_, other)) = args.next_if(|(other, _)| is_edit(name, other)) {
-            each(Line { gutter: Gutter::Edit, body: name });
-            let (old, new) = if name.contains("old") { (value, other) } else { (other, value) };
-            diff(old, new, &mut each);
-            continue;
-        }
-        let start = offset_in(&turn.text, name);
-        let argument = &turn.text[start..][..name.len() + ": ".len() + value.len()];
-        let is_subject = matches!(name, "command" | "cmd") || name.ends_with("ath");
-        let gutter =
-            if is_subject && !value.contains('\n') { Gutter::Subject } else { Gutter::None };
-        bodies(argument).for_each(|body| each(Line { gutter, body }));
+    let whole = turn.args().next().is_none().then_some(Argument::Other(&turn.text));
+    for argument in turn.arguments().chain(whole) {
+        let (gutter, text) = match argument {
+            Argument::Subject(text) => (Gutter::Subject, text),
+            Argument::Other(text) => (Gutter::None, text),
+            Argument::Change { name, old, new } => {
+                each(Line { gutter: Gutter::Edit, body: name });
+                diff(old, new, &mut each);
+                continue;
+            }
+        };
+        bodies(text).for_each(|body| each(Line { gutter, body }));
     }
 }
 
@@ -104,14 +98,6 @@ fn bodies(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
     let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
     ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
-}
-
-/// Whether two names differ only in `old` and `new`, as `old_string` and `new_string` do.
-fn is_edit(first: &str, second: &str) -> bool {
-    let pairs = |old: &str, new: &str| {
-        old.contains("old") && !old.contains("new") && old.replace("old", "new") == new
-    };
-    !first.contains('\n') && (pairs(first, second) || pairs(second, first))
 }
 
 fn diff<'a>(old: &'a str, new: &'a str, each: &mut impl FnMut(Line<'a>)) {

@@ -7,7 +7,7 @@ use super::sheet::{Line, Section};
 use super::text::{fence, is_item, prose_lines};
 use super::verdict::{Verdict, VerdictKind, has_label};
 use super::words::Words;
-use crate::turn::{Role, Turn, TurnNo, numbered};
+use crate::turn::{Action, Role, Turn, TurnNo, numbered};
 
 /// What every writer is told, whichever way its draft comes in.
 pub const INSTRUCTIONS: &str = include_str!("instructions.md");
@@ -85,9 +85,9 @@ impl Draft {
 
 /// The draft that a turn holds: a reply under the title, or the argument of the tool `record`.
 pub fn within(turn: &Turn) -> Option<&str> {
-    match turn.role {
-        Role::Call if turn.tool_name().ends_with("record") => turn.arg(&["draft"]),
-        Role::Assistant if turn.text.contains(TITLE) => {
+    match (turn.role, turn.action()) {
+        (_, Action::Record(draft)) => Some(draft),
+        (Role::Assistant, _) if turn.text.contains(TITLE) => {
             let text = turn.text.trim_start();
             // Models wrap a whole reply in a fence; anywhere else a fence shows an example.
             let wrapped = fence(text.lines().next()?).and(text.lines().nth(1));

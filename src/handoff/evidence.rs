@@ -10,10 +10,9 @@ use foldhash::HashMap;
 use memchr::memmem::Finder;
 
 use super::draft;
-use super::shell;
 use super::text::squeezed;
 use super::verdict::{Verdict, has_label};
-use crate::turn::{Action, Role, Turn, TurnNo, numbered};
+use crate::turn::{Action, Role, ShellLine, Turn, TurnNo, numbered};
 
 /// Shorter quotes, such as `ok` or `3/50`, are found somewhere in any session. They count only as a
 /// whole line of the user's.
@@ -156,12 +155,12 @@ impl Speaker {
             Role::User | Role::Command | Role::Answer => Some(Self::User),
             Role::Assistant | Role::Summary | Role::Context => Some(Self::Agent),
             Role::Call => match turn.action() {
-                _ if cites(turn) || is_snaps(turn) => None,
-                Action::Search | Action::Read(_) => None,
-                Action::Shell(command) if shell::only_reads(command) => None,
+                _ if cites(turn) => None,
+                Action::Search | Action::Read(_) | Action::Lookup => None,
+                Action::Shell(line) if ShellLine(line).only_reads() => None,
                 _ => Some(Self::Writing),
             },
-            Role::Result => match shell::call_of(turn, turns) {
+            Role::Result => match turn.call_in(turns) {
                 Some(call) if is_draft(call) || cites(call) && cites(turn) => None,
                 Some(call) if repeats_a_model(call) => Some(Self::Agent),
                 _ => Some(if cites(turn) { Self::Agent } else { Self::Tool }),
@@ -170,20 +169,13 @@ impl Speaker {
     }
 }
 
-fn is_snaps(call: &Turn) -> bool {
-    call.tool_name().split(['_', '-', '.']).any(|part| part == "snap" || part == "snapctx")
-}
-
 /// Whether a call can only return what a model wrote, or what `snap` holds.
 fn repeats_a_model(call: &Turn) -> bool {
-    let name = call.tool_name().to_ascii_lowercase();
     let is_bundles = |text: &str| text.contains(".snap/") || text.contains("HANDOFF.md");
-    matches!(&*name, "taskoutput" | "wait_agent" | "think")
-        || is_snaps(call)
-        || match call.action() {
-            Action::Shell(command) => is_bundles(command) || shell::only_repeats(command),
-            Action::Read(path) => is_bundles(path),
-            Action::Delegate | Action::Todo => true,
-            _ => false,
-        }
+    match call.action() {
+        Action::Shell(line) => is_bundles(line) || ShellLine(line).only_repeats(),
+        Action::Read(path) => is_bundles(path),
+        Action::Delegate | Action::Todo | Action::Lookup | Action::Relay => true,
+        _ => false,
+    }
 }

@@ -18,7 +18,6 @@ mod notebook;
 mod project;
 mod reader;
 mod sheet;
-mod shell;
 mod stored;
 mod text;
 mod verdict;

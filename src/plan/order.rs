@@ -99,7 +99,7 @@ fn kind(turn: &Turn, call: Option<&Turn>) -> Kind {
         Role::Call => Kind::Call,
         Role::Result if turn.failed() => Kind::Failure,
         Role::Result => match call.map(Turn::action) {
-            Some(Action::Read(_) | Action::Search) => Kind::Fetchable,
+            Some(Action::Read(_) | Action::Search | Action::Lookup) => Kind::Fetchable,
             // A subagent's report took a session of its own to write.
             Some(Action::Delegate) => Kind::Reply,
             _ if has_error_line(&turn.text) => Kind::ErrorLog,

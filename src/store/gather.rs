@@ -190,7 +190,7 @@ fn credit(subagent: &Subagent, turns: &mut [Turn]) {
     let mut reports =
         reports.filter(|(_, call)| call.action() == Action::Delegate).rev().peekable();
     let last = reports.peek().copied();
-    let asks = |call: &Turn| call.arg(&["prompt", "message"]).map(task) == Some(&subagent.task);
+    let asks = |call: &Turn| call.task().map(task) == Some(&subagent.task);
     let Some((at, _)) = reports.find(|(_, call)| asks(call)).or(last) else { return };
     let changed = &mut turns[at].tool.get_or_insert_default().changed;
     for path in &subagent.files_changed {

@@ -145,9 +145,8 @@ fn listed_answers(answers: Json) -> Vec<String> {
 /// Claude Code and OpenCode answer `"question"="answer", ...` with no escapes.
 fn quoted_answers(call: &Turn, text: &str) -> Vec<String> {
     let mut rest = text.rsplit_once(". You can now continue").map_or(text, |(list, _)| list);
-    let questions = call.args().filter(|(name, _)| name.ends_with("question"));
     let mut answers = Vec::new();
-    for (_, question) in questions.take(32).collect::<Vec<_>>().into_iter().rev() {
+    for question in call.questions().into_iter().take(32).rev() {
         let Some((before, answer)) = rest.rsplit_once(&format!("\"{question}\"=\"")) else {
             continue;
         };

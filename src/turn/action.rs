@@ -1,9 +1,9 @@
-//! What a tool call does, whichever client made it.
+//! A tool's name and arguments in, what the call does out, whichever client made it.
 
-use super::{Role, Turn};
+use super::shell::ShellLine;
 
 /// The job of a tool call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Action<'a> {
     /// Runs this command line.
     Shell(&'a str),
@@ -23,7 +23,18 @@ pub enum Action<'a> {
     Delegate,
     /// Asks the user a question.
     Ask,
+    /// Loads a skill's instructions.
+    Skill,
+    /// Loads the definitions of more tools.
+    LoadTool,
+    /// Reads or searches what `snap` holds, through its tools or the shell.
+    Lookup,
+    /// Hands this draft of a handoff to `snap`.
+    Record(&'a str),
+    /// Returns only what a model wrote, such as its own notes or a subagent's late report.
+    Relay,
     /// Anything else, and any turn that is not a call.
+    #[default]
     Other,
 }
 
@@ -45,36 +56,6 @@ const PATCH_OPENING: &str = "*** Begin Patch";
 const PATCH_FILE: [&str; 4] =
     ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
 
-impl Turn {
-    /// What this call does.
-    pub fn action(&self) -> Action<'_> {
-        if self.role != Role::Call {
-            return Action::Other;
-        }
-        let on_path = |action: fn(_) -> _| self.arg(PATH).map_or(Action::Other, action);
-        match job(self.tool_name()) {
-            Some(Job::Shell) => self.arg(COMMAND).map_or(Action::Other, Action::Shell),
-            Some(Job::Read) => on_path(Action::Read),
-            Some(Job::Write) => on_path(Action::Write),
-            Some(Job::Edit) => match (self.patch(), self.arg(&["command"])) {
-                (Some(patch), _) if self.arg(PATH).is_none() => Action::Patch(patch),
-                (_, Some("view")) => on_path(Action::Read),
-                (_, Some("create")) => on_path(Action::Write),
-                _ => on_path(Action::Edit),
-            },
-            Some(Job::Search) => Action::Search,
-            Some(Job::Todo) => Action::Todo,
-            Some(Job::Delegate) => Action::Delegate,
-            Some(Job::Ask) => Action::Ask,
-            None => Action::Other,
-        }
-    }
-
-    fn patch(&self) -> Option<&str> {
-        self.args().map(|(_, value)| value).find(|value| value.trim_start().starts_with("*** "))
-    }
-}
-
 /// What a tool is for, by its name alone.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Job {
@@ -86,6 +67,9 @@ pub(crate) enum Job {
     Todo,
     Delegate,
     Ask,
+    Skill,
+    LoadTool,
+    Relay,
 }
 
 #[rustfmt::skip]
@@ -123,6 +107,12 @@ pub(crate) fn job(tool: &str) -> Option<Job> {
         b"askuserquestion" | b"question" | b"askuser" | b"askquestion"
         | b"askfollowupquestion" | b"requestuserinput" => Job::Ask,
 
+        b"skill" | b"activateskill" | b"useskill" => Job::Skill,
+
+        b"toolsearch" => Job::LoadTool,
+
+        b"think" | b"taskoutput" | b"waitagent" => Job::Relay,
+
         _ => return None,
     })
 }
@@ -137,6 +127,75 @@ fn plain_name<'b>(name: &str, buffer: &'b mut [u8]) -> &'b [u8] {
 }
 
 impl<'a> Action<'a> {
+    /// What a call of `tool` does. Any text that it holds is one of the values, whole.
+    pub(super) fn of(tool: &str, args: impl Iterator<Item = (&'a str, &'a str)> + Clone) -> Self {
+        let arg = |names: &[&str]| args.clone().find(|it| names.contains(&it.0)).map(|it| it.1);
+        let on_path = |action: fn(_) -> _| arg(PATH).map_or(Self::Other, action);
+        let patch = || args.clone().map(|it| it.1).find(|it| it.trim_start().starts_with("*** "));
+        let mut words = tool.split(['_', '-', '.']);
+        match job(tool) {
+            Some(Job::Shell) => match arg(COMMAND) {
+                Some(line) if ShellLine(line).only_looks_up() => Self::Lookup,
+                line => line.map_or(Self::Other, Self::Shell),
+            },
+            Some(Job::Read) => on_path(Self::Read),
+            Some(Job::Write) => on_path(Self::Write),
+            Some(Job::Edit) => match (patch(), arg(&["command"])) {
+                (Some(patch), _) if arg(PATH).is_none() => Self::Patch(patch),
+                (_, Some("view")) => on_path(Self::Read),
+                (_, Some("create")) => on_path(Self::Write),
+                _ => on_path(Self::Edit),
+            },
+            Some(Job::Search) => Self::Search,
+            Some(Job::Todo) => Self::Todo,
+            Some(Job::Delegate) => Self::Delegate,
+            Some(Job::Ask) => Self::Ask,
+            Some(Job::Skill) => Self::Skill,
+            Some(Job::LoadTool) => Self::LoadTool,
+            Some(Job::Relay) => Self::Relay,
+            None => match arg(&["draft"]) {
+                Some(draft) if tool.ends_with("record") => Self::Record(draft),
+                // Each client has its own way to put the server's name before the tool's.
+                _ if !words.any(|word| matches!(word, "snap" | "snapctx")) => Self::Other,
+                _ => match words.next_back() {
+                    Some("show" | "grep" | "load" | "lookup") => Self::Lookup,
+                    _ => Self::Relay,
+                },
+            },
+        }
+    }
+
+    /// The same action on what `change` makes of its path, line, patch or draft.
+    pub(super) fn map<'b>(self, change: impl FnOnce(&'a str) -> &'b str) -> Action<'b> {
+        match self {
+            Self::Shell(line) => Action::Shell(change(line)),
+            Self::Read(path) => Action::Read(change(path)),
+            Self::Edit(path) => Action::Edit(change(path)),
+            Self::Write(path) => Action::Write(change(path)),
+            Self::Patch(patch) => Action::Patch(change(patch)),
+            Self::Record(draft) => Action::Record(change(draft)),
+            Self::Search => Action::Search,
+            Self::Todo => Action::Todo,
+            Self::Delegate => Action::Delegate,
+            Self::Ask => Action::Ask,
+            Self::Skill => Action::Skill,
+            Self::LoadTool => Action::LoadTool,
+            Self::Lookup => Action::Lookup,
+            Self::Relay => Action::Relay,
+            Self::Other => Action::Other,
+        }
+    }
+
+    /// The files whose text the call prints, as it spells them: a read's file, or those of a line
+    /// that does nothing but read, with `cat`, `sed -n`, `nl`, `head` or `tail`.
+    pub fn prints(self) -> Vec<&'a str> {
+        match self {
+            Self::Read(path) => vec![path],
+            Self::Shell(line) => ShellLine(line).prints(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The files that the call changes if it succeeds, as it spells them.
     pub(crate) fn changes(self) -> Vec<&'a str> {
         let named_in = |patch: &'a str| {

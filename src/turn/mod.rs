@@ -1,19 +1,26 @@
 //! One turn of a conversation, in the form that every stage after the readers works on.
 
 mod action;
+mod detail;
 mod loss;
 mod marker;
 mod range;
+mod run;
+mod shell;
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::slice::offset_in;
 pub use action::Action;
 pub(crate) use action::{Job, job};
+pub(crate) use detail::{Argument, TodoChange};
 pub use loss::{Loss, LossKind, Losses};
 pub use marker::{BUNDLE_CLOSING, BUNDLE_OPENING, MARKER};
 pub use range::TurnRange;
+pub(crate) use run::runs;
+pub(crate) use shell::ShellLine;
 
 /// A turn's place in the history, counted from 1.
 pub type TurnNo = u32;
@@ -85,6 +92,8 @@ pub struct Tool {
     pub changed: Vec<String>,
     /// On a call: where each argument's name and value lie in the text.
     args: Vec<(Range<usize>, Range<usize>)>,
+    /// On a call: what it does, and where the text that it does that to lies.
+    action: (Action<'static>, Range<usize>),
 }
 
 impl Turn {
@@ -113,7 +122,23 @@ impl Turn {
             tool.args.push((name_at, text.len()..text.len() + value.len()));
             text.push_str(value);
         }
+        let args =
+            tool.args.iter().map(|(name, value)| (&text[name.clone()], &text[value.clone()]));
+        let mut place = 0..0;
+        let action = Action::of(name, args).map(|subject| {
+            place = offset_in(&text, subject)..offset_in(&text, subject) + subject.len();
+            ""
+        });
+        tool.action = (action, place);
         Self { role: Role::Call, text, tool: Some(Box::new(tool)) }
+    }
+
+    /// What this call does. It was decided when the turn was made.
+    pub fn action(&self) -> Action<'_> {
+        let Some((action, place)) = self.tool.as_ref().map(|tool| &tool.action) else {
+            return Action::Other;
+        };
+        action.map(|_| self.text.get(place.clone()).unwrap_or_default())
     }
 
     /// The result of the call at turn `call`.
@@ -141,6 +166,11 @@ impl Turn {
     /// On a result, the turn of its call.
     pub fn call_turn(&self) -> Option<TurnNo> {
         self.tool.as_ref()?.call
+    }
+
+    /// On a result, its call among the turns of its history.
+    pub(crate) fn call_in<'a>(&self, turns: &'a [Turn]) -> Option<&'a Turn> {
+        turns.get((self.call_turn()? as usize).checked_sub(1)?)
     }
 
     pub(crate) fn call_turn_mut(&mut self) -> Option<&mut TurnNo> {

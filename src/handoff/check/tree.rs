@@ -8,7 +8,6 @@ use crate::handoff::facts::files::{self, FROM_GIT, HEAD};
 use crate::handoff::markdown::Markdown;
 use crate::handoff::project::Project;
 use crate::handoff::sheet::Section;
-use crate::handoff::shell;
 use crate::handoff::text::{code, list};
 use crate::transcript::Transcript;
 use crate::turn::Action;
@@ -25,7 +24,7 @@ pub fn stale(
     let ended = transcript.session.updated.as_ref().and_then(|time| time.parse::<Timestamp>().ok());
     let stale = verdicts.iter().filter_map(|Standing { line, verdict, .. }| {
         let evidence = verdict.turn?;
-        let call = shell::call_of(&transcript.turns[evidence as usize - 1], &transcript.turns);
+        let call = transcript.turns[evidence as usize - 1].call_in(&transcript.turns);
         let source = match call.map(|call| call.action()) {
             Some(Action::Read(text) | Action::Shell(text)) => text,
             _ => "",

@@ -3,10 +3,9 @@
 use crate::handoff::draft::{Draft, Item, Scope};
 use crate::handoff::markdown::Entry;
 use crate::handoff::sheet::{Line, Section};
-use crate::handoff::shell::call_of;
 use crate::handoff::text::clip;
 use crate::handoff::verdict::{Verdict, VerdictKind};
-use crate::turn::{Action, Role, Turn, TurnNo};
+use crate::turn::{Role, Turn, TurnNo};
 
 const QUESTION_WORDS: usize = 40;
 const QUOTE_BYTES: usize = 400;
@@ -16,11 +15,8 @@ pub fn all(turns: &[Turn], known: usize) -> impl Iterator<Item = Draft> {
     (2..).zip(turns.windows(2)).skip(known.saturating_sub(1)).filter_map(
         |(number, pair): (TurnNo, _)| {
             let [result, answer] = pair else { return None };
-            let call = call_of(result, turns)
-                .filter(|_| answer.role == Role::Answer && !result.failed())?;
-            (call.action() == Action::Ask).then_some(())?;
-            let questions = call.args().filter(|(name, _)| name.ends_with("question"));
-            let questions: Vec<&str> = questions.map(|(_, question)| question).collect();
+            (answer.role == Role::Answer && !result.failed()).then_some(())?;
+            let questions = result.call_in(turns)?.questions();
             let answers: Vec<&str> = answer.text.lines().map(str::trim).collect();
             let in_order =
                 |index: usize| answers.get(index).filter(|_| answers.len() == questions.len());

@@ -7,7 +7,6 @@ use foldhash::{HashMap, HashSet};
 
 use crate::handoff::focus::Ranking;
 use crate::handoff::project::Project;
-use crate::handoff::shell;
 use crate::handoff::text::{code, list};
 use crate::transcript::Transcript;
 use crate::turn::{Turn, TurnNo, numbered};
@@ -38,19 +37,12 @@ pub fn edited(transcript: &Transcript) -> Vec<(TurnNo, &str)> {
     edited
 }
 
-/// The old and the new text of a call that replaces one piece of a file.
-fn replacement(call: &Turn) -> Option<(&str, &str)> {
-    let old = call.arg(&["old_string", "oldString", "oldText", "old_str", "edits[0].oldText"])?;
-    let new = call.arg(&["new_string", "newString", "newText", "new_str", "edits[0].newText"])?;
-    call.arg(&["edits[1].oldText"]).is_none().then_some((old, new))
-}
-
 /// The files in which each edit was followed by its exact opposite.
 fn undone(transcript: &Transcript) -> HashSet<&str> {
     let mut standing: HashMap<&str, Vec<Option<(&str, &str)>>> = HashMap::default();
     for result in &transcript.turns {
         for path in result.changed() {
-            let edit = shell::call_of(result, &transcript.turns).and_then(replacement);
+            let edit = result.call_in(&transcript.turns).and_then(Turn::replacement);
             let edits = standing.entry(relative(path, transcript)).or_default();
             let opposite = edit.map(|(old, new)| (new, old));
             if edits.pop_if(|last| last.is_some() && *last == opposite).is_none() {

@@ -2,7 +2,6 @@
 
 use crate::handoff::focus::Ranking;
 use crate::handoff::project::{CAMPAIGN_FILE, Project};
-use crate::handoff::shell;
 use crate::handoff::text::list;
 use crate::transcript::Transcript;
 use crate::turn::{LossKind, Turn, TurnNo};
@@ -51,10 +50,8 @@ pub fn others(transcript: &Transcript, project: Option<&Project>) -> Vec<String>
 
 /// The latest first.
 fn skills(turns: &[Turn]) -> Vec<&str> {
-    let calls =
-        turns.iter().rev().filter(|it| !it.failed()).filter_map(|it| shell::call_of(it, turns));
-    let loads = calls.filter(|call| call.tool_name().eq_ignore_ascii_case("skill"));
-    let skills = loads.filter_map(|call| call.arg(&["skill", "name"]));
+    let results = turns.iter().rev().filter(|it| !it.failed());
+    let skills = results.filter_map(|result| result.call_in(turns)?.skill());
     let mut seen = foldhash::HashSet::default();
     skills.filter(|skill| seen.insert(*skill)).collect()
 }

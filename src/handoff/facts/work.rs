@@ -5,14 +5,13 @@ use foldhash::HashSet;
 
 use crate::handoff::sheet::Section;
 use crate::handoff::text::{cited, clip, code};
-use crate::handoff::{draft, shell};
-use crate::turn::{Role, Turn, TurnNo, numbered};
+use crate::turn::{Action, Role, Turn, TurnNo, numbered, runs};
 
 const CALLS_SHOWN: usize = 3;
 
 /// The commits made and the pull requests opened after turn `since`, oldest first.
 pub fn published(turns: &[Turn], since: TurnNo) -> impl Iterator<Item = (TurnNo, String)> {
-    shell::runs(turns, since).flat_map(|run| {
+    runs(turns, since).flat_map(|run| {
         let opened = run.opened().map(|link| format!("Opened {} [turn {}]", code(link), run.turn));
         let committed = run.commit().map(|(hash, subject)| {
             format!(
@@ -26,18 +25,18 @@ pub fn published(turns: &[Turn], since: TurnNo) -> impl Iterator<Item = (TurnNo,
 
 /// The turn of the last run of tests, a build or a linter after turn `since`.
 pub fn last_check(turns: &[Turn], since: TurnNo) -> Option<TurnNo> {
-    shell::runs(turns, since).rfind(|run| run.check().is_some()).map(|run| run.turn)
+    runs(turns, since).rfind(|run| run.line.check().is_some()).map(|run| run.turn)
 }
 
 /// The line on the check in that turn, and the section that its status puts it in.
 pub fn check_line(turns: &[Turn], turn: TurnNo) -> Option<(Section, String)> {
-    let run = shell::runs(turns, turn - 1).next()?;
-    let check = run.check()?;
+    let run = runs(turns, turn - 1).next()?;
+    let check = run.line.check()?;
     let mut later = numbered(turns).rev().take_while(|(turn, _)| *turn > run.turn);
     let edit = later.find(|(_, turn)| !turn.changed().is_empty()).map(|(turn, _)| turn);
     let (section, status) = match run.result.failed() {
-        true if run.is_single() => (Section::Open, "failed"),
-        false if run.reports(check) => (Section::Done, "ended with no failing exit status"),
+        true if run.line.is_single() => (Section::Open, "failed"),
+        false if run.line.reports(check) => (Section::Done, "ended with no failing exit status"),
         _ => {
             (Section::Notes, "shared its line with other commands, so its own status is not known")
         }
@@ -60,7 +59,9 @@ pub fn unanswered(turns: &[Turn]) -> Vec<String> {
         numbered(turns).rev().take_while(|(_, it)| matches!(it.role, Role::Call | Role::Result));
     let answered: HashSet<TurnNo> = last.clone().filter_map(|(_, it)| it.call_turn()).collect();
     let calls = last.filter(|(number, turn)| {
-        turn.role == Role::Call && !answered.contains(number) && draft::within(turn).is_none()
+        turn.role == Role::Call
+            && !answered.contains(number)
+            && !matches!(turn.action(), Action::Record(_))
     });
     let line = |(number, call): (TurnNo, &Turn)| {
         format!(

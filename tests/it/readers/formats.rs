@@ -140,3 +140,26 @@ fn plain_text_is_never_split_inside_a_key() {
     let transcript = read(format!("{}{key}\nafter", "a log line\n".repeat(300)));
     assert!(transcript.turns.iter().any(|turn| turn.text.contains(&key)));
 }
+
+#[test]
+fn a_call_knows_what_it_does_from_the_start() {
+    for (tool, argument, value, action) in [
+        ("read_file", "path", "a.rs", Action::Read("a.rs")),
+        ("Skill", "skill", "pdf", Action::Skill),
+        ("activate_skill", "name", "pdf", Action::Skill),
+        ("ToolSearch", "query", "select:Edit", Action::LoadTool),
+        ("snap_lookup", "turns", "4", Action::Lookup),
+        ("mcp__plugin_snap_snap__grep", "pattern", "x", Action::Lookup),
+        ("mcp__other__grep", "pattern", "x", Action::Other),
+        ("mcp__snap__record", "draft", "## Next\n- x", Action::Record("## Next\n- x")),
+        ("Bash", "command", "snap grep b.snap x 2>&1 | head -5", Action::Lookup),
+        ("Bash", "command", "snap show b.snap 4; make", Action::Shell("snap show b.snap 4; make")),
+        ("Bash", "command", "snap install go", Action::Shell("snap install go")),
+    ] {
+        assert_eq!(
+            snapctx::Turn::call(tool, [(argument, value)]).action(),
+            action,
+            "{tool} {value}"
+        );
+    }
+}
