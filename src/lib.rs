@@ -25,7 +25,10 @@ pub mod cost;
 pub mod lookup;
 
 pub use api::Api;
-pub use bundle::{Bundle, Context, Frame, History, Manifest, Source, Tokens, Turns};
+pub use bundle::{
+    Bundle, Context, Frame, GivenOptions, History, Manifest, ReaderRoom, Source, Tokens, Turns,
+    WriterProgress,
+};
 pub use conversation::{Conversation, Options};
 pub use error::{Error, Result};
 pub use fold::Cut;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::fold::Cut;
-use crate::model::{Profile, Size};
+use crate::model::{Images, Profile, Size};
 use crate::transcript::{Format, Session, Transcript, Usage};
 use crate::turn::{LossKind, Losses, Role, Turn, TurnNo};
 
@@ -22,6 +22,15 @@ pub struct Manifest {
     pub profile: Profile,
     /// The size of a full frame.
     pub frame_size: Size,
+    /// The room that the model has in its client. The first release did not store it.
+    #[serde(default)]
+    pub reader: Option<ReaderRoom>,
+    /// The options that were given. The first release did not store them.
+    #[serde(default)]
+    pub options: Option<GivenOptions>,
+    /// What writers had added to the handoff by this render.
+    #[serde(default)]
+    pub writer: WriterProgress,
     /// How the message carries the history.
     pub history: History,
     /// The session that it came from.
@@ -50,6 +59,46 @@ impl Manifest {
             && self.history != History::Omitted
             && self.losses.count(LossKind::MissingHistory) == 0
     }
+}
+
+/// The room that a bundle was made to fit.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ReaderRoom {
+    /// The context that the client gives the model, in tokens.
+    pub window: u64,
+    /// The route whose limits the frames keep to.
+    pub route: String,
+    /// The most that the whole message could take.
+    pub budget_tokens: u64,
+}
+
+/// The [`Options`](crate::Options) that shaped a bundle, other than those that its handoff keeps.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct GivenOptions {
+    /// The profile, if one was asked for.
+    pub profile: Option<Profile>,
+    /// The size of a full frame, if one was asked for.
+    pub frame: Option<Size>,
+    /// When the history was to be drawn.
+    pub images: Images,
+    /// How many tokens of the last turns were to go as text as well.
+    pub tail_tokens: u64,
+    /// The budget, if one was asked for.
+    pub budget_tokens: Option<u64>,
+    /// What the next session is for, with secrets redacted.
+    pub focus: Option<String>,
+}
+
+/// How far writers have come with a session.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct WriterProgress {
+    /// The last turn that a writer saw, if one has seen the session.
+    pub seen: Option<TurnNo>,
+    /// Each refused line of the latest draft, with its reason.
+    pub refused: Vec<String>,
 }
 
 /// How a message carries the history.

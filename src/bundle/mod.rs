@@ -10,7 +10,9 @@ use crate::message::{Lookup, Message, Wording};
 use crate::transcript::{Attachment, Transcript};
 use crate::turn::Turn;
 pub(crate) use manifest::VERSION;
-pub use manifest::{Context, Frame, History, Manifest, Source, Tokens};
+pub use manifest::{
+    Context, Frame, GivenOptions, History, Manifest, ReaderRoom, Source, Tokens, WriterProgress,
+};
 
 /// A rendered session, whole and in memory.
 #[derive(Clone, Debug)]

@@ -70,8 +70,8 @@ impl Cleaner {
         self.add(&mut transcript.turns, 0, &mut losses);
         let session = &mut transcript.session;
         let labels = [&mut session.id, &mut session.title, &mut session.model, &mut session.cwd];
-        let times = [&mut session.started, &mut session.updated];
-        for label in labels.into_iter().chain(times).flatten().chain(transcript.losses.names_mut())
+        let others = [&mut session.started, &mut session.updated, &mut session.selected_model];
+        for label in labels.into_iter().chain(others).flatten().chain(transcript.losses.names_mut())
         {
             *label = text(label, &mut losses).into_owned();
             self.redact(label, &mut losses);

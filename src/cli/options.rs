@@ -68,6 +68,7 @@ impl RenderOptions {
             draft: self.draft.as_deref().map(crate::files::read_text).transpose()?,
             format: self.format,
             settings: Settings::load()?,
+            ..Options::default()
         })
     }
 }

@@ -5,7 +5,7 @@ use super::{Client, claude, codex, json_file};
 use crate::bundle::Manifest;
 use crate::conversation::Options;
 use crate::error::Result;
-use crate::model::{Model, claude_code_window};
+use crate::model::{Host, Model};
 use crate::settings::Settings;
 use crate::transcript::{Format, Transcript};
 use crate::{files, formats};
@@ -52,7 +52,7 @@ impl Reader {
         let limit = match client {
             _ if !is_certain => DEFAULT_WINDOW,
             Client::Codex => codex::WINDOW,
-            Client::Claude => claude_code_window(&model.id).unwrap_or(u64::MAX),
+            Client::Claude => Host::ClaudeCode.window(&model),
             Client::Pi => u64::MAX,
         };
         let route = (client == Client::Claude && model.route == "anthropic")
@@ -63,7 +63,8 @@ impl Reader {
 
     /// Whether a bundle can be sent as it is.
     pub fn takes(&self, manifest: &Manifest, settings: &Settings) -> bool {
-        let Model { limits, .. } = settings.through(self.route).model(Some(&self.id));
+        let Model { limits, .. } =
+            self.route.map_or(settings.clone(), |it| settings.through(it)).model(Some(&self.id));
         let bytes: u64 = manifest.frames.iter().map(|frame| frame.bytes.div_ceil(3) * 4).sum();
         manifest.model.as_deref().is_some_and(|id| [&self.id, self.id.trim_end_matches("[1m]")].contains(&id))
             && manifest.tokens.message() <= self.window / 2
@@ -75,11 +76,8 @@ impl Reader {
     /// `options` for this reader. A message that overfills the client's window would be compacted
     /// at once, frames and all, so the default budget is a share of that window.
     pub fn applied_to(&self, options: &Options) -> Options {
-        let mut model = options.settings.model(Some(&self.id));
-        model.window = self.window;
-        let budget_tokens = options.budget_tokens.or(Some(model.default_budget()));
-        let settings = options.settings.through(self.route);
-        Options { model: Some(model.id), budget_tokens, settings, ..options.clone() }
+        let (window, route) = (Some(self.window), self.route.map(str::to_owned));
+        Options { model: Some(self.id.clone()), window, route, ..options.clone() }
     }
 }
 

@@ -1,17 +1,24 @@
 //! What a caller can choose about a render. Every default is right for most sessions.
 
 use super::carry::EXCERPT_SHARE;
+use crate::bundle::{GivenOptions, Manifest};
+use crate::clean;
 use crate::error::{Error, Result};
 use crate::handoff::Wishes;
-use crate::model::{Images, Profile, Reader, Size};
+use crate::model::{Host, Images, Model, Profile, Reader, Size, plain_name};
 use crate::settings::Settings;
-use crate::transcript::{Format, Transcript};
+use crate::transcript::{Format, Session, Transcript};
 
 /// The options of a render.
 #[derive(Clone, Debug)]
 pub struct Options {
     /// The model that will read the bundle; by default the transcript's own.
     pub model: Option<String>,
+    /// The context that its client gives it, in tokens; by default what the transcript's client does.
+    pub window: Option<u64>,
+    /// The route to it, such as `bedrock`, unless the settings give one; by default what its id or
+    /// the transcript shows.
+    pub route: Option<String>,
     /// The type that frames are set in; by default the model's.
     pub profile: Option<Profile>,
     /// The size of a full frame; by default the model's.
@@ -20,7 +27,7 @@ pub struct Options {
     pub images: Images,
     /// How many tokens of the last turns go as text as well.
     pub tail_tokens: u64,
-    /// The most that the whole message may take; by default a quarter of the model's window.
+    /// The most that the whole message may take; by default a quarter of the window.
     pub budget_tokens: Option<u64>,
     /// What the user wants the handoff to say.
     pub wishes: Wishes,
@@ -35,10 +42,60 @@ pub struct Options {
 impl Options {
     pub(crate) const DEFAULT_TAIL_TOKENS: u64 = 2_000;
 
+    /// The options that give this bundle again from its own history. For another `model`, only
+    /// those that were asked for still apply.
+    pub fn of(manifest: &Manifest, model: Option<&str>) -> Self {
+        let mut options = Self { model: model.map(str::to_owned), ..Self::default() };
+        if let Some(given) = manifest.options.clone() {
+            let GivenOptions { profile, frame, images, tail_tokens, budget_tokens, focus } = given;
+            let wishes = Wishes { focus, ..Wishes::default() };
+            options =
+                Self { profile, frame, images, tail_tokens, budget_tokens, wishes, ..options };
+        }
+        if model.is_some_and(|id| Some(id) != manifest.model.as_deref()) {
+            return options;
+        }
+        let (window, route) = manifest.reader.clone().map(|it| (it.window, it.route)).unzip();
+        let (profile, frame) = (Some(manifest.profile), Some(manifest.frame_size));
+        Self { model: manifest.model.clone(), window, route, profile, frame, ..options }
+    }
+
+    /// What a manifest keeps of these options.
+    pub(super) fn given(&self) -> GivenOptions {
+        let Self { profile, frame, images, tail_tokens, budget_tokens, .. } = *self;
+        let focus = self.wishes.focus.as_deref();
+        let focus = focus.map(|focus| clean::text(focus, &mut Default::default()).into_owned());
+        GivenOptions { profile, frame, images, tail_tokens, budget_tokens, focus }
+    }
+
+    /// The model that was asked for, or else the session's own, as its client names it.
+    pub(crate) fn model_id<'a>(&'a self, session: &'a Session) -> Option<&'a str> {
+        let selected = session.selected_model.as_deref().filter(|id| is_own(id, session));
+        self.model.as_deref().or(selected).or(session.model.as_deref())
+    }
+
+    /// The model on its route, with the window that its client gives it. A message that overfilled
+    /// that window would be compacted at once, frames and all.
+    pub(crate) fn model_for(&self, Transcript { session, format, .. }: &Transcript) -> Model {
+        let id = self.model_id(session);
+        let mut model = self.settings.model(id);
+        let shown = session.route.as_deref().filter(|_| model.route == "anthropic");
+        if let Some(route) = self.route.as_deref().or(shown).filter(|&it| it != model.route) {
+            model = self.settings.through(route).model(id);
+        }
+        let recorded = session.window.filter(|_| is_own(&model.id, session));
+        let host = match format {
+            Format::ClaudeCode | Format::ClaudeStream => Host::ClaudeCode,
+            Format::Codex if model.id.contains("gpt") || is_own(&model.id, session) => Host::Codex,
+            _ => Host::Other,
+        };
+        model.window = self.window.or(recorded).unwrap_or_else(|| host.window(&model)).max(1);
+        model
+    }
+
     /// Fills in each default for this transcript.
     pub(crate) fn reader(&self, transcript: &Transcript) -> Result<Reader> {
-        let model =
-            self.settings.model(self.model.as_deref().or(transcript.session.model.as_deref()));
+        let model = self.model_for(transcript);
         if self.images == Images::Always && !model.vision {
             return Err(Error::Options(format!(
                 "{} cannot read images; leave out --images always",
@@ -57,10 +114,17 @@ impl Options {
     }
 }
 
+/// Whether `id` is a spelling of the model that gave the session's last reply.
+fn is_own(id: &str, session: &Session) -> bool {
+    session.model.as_deref().is_some_and(|own| own == id || plain_name(own) == plain_name(id))
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self {
             model: None,
+            window: None,
+            route: None,
             profile: None,
             frame: None,
             images: Images::Auto,

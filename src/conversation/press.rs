@@ -4,7 +4,9 @@ use rayon::prelude::*;
 
 use super::carry::Carrier;
 use super::options::Options;
-use crate::bundle::{Context, Frame, Manifest, Source, Tokens, VERSION};
+use crate::bundle::{
+    Context, Frame, Manifest, ReaderRoom, Source, Tokens, VERSION, WriterProgress,
+};
 use crate::error::Result;
 use crate::frame::Page;
 use crate::handoff::{self, Handoff, Inputs, Notebook, Project};
@@ -93,9 +95,16 @@ impl Press {
         let frames = pages.par_iter().with_min_len(if is_much { 1 } else { usize::MAX });
         let manifest = Manifest {
             version: VERSION,
-            model: options.model.clone().or_else(|| transcript.session.model.clone()),
+            model: options.model_id(&transcript.session).map(str::to_owned),
             profile: reader.profile,
             frame_size: reader.frame,
+            reader: Some(ReaderRoom {
+                window: reader.model.window,
+                route: reader.model.route.clone(),
+                budget_tokens: reader.budget_tokens,
+            }),
+            options: Some(options.given()),
+            writer: WriterProgress { seen: handoff.seen(), refused: handoff.refused().to_vec() },
             history: carried.history,
             session: transcript.session.clone(),
             source: source.clone(),

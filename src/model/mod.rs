@@ -19,7 +19,7 @@ pub(crate) use catalog::{Catalog, Entry, RouteEntry};
 pub use image::{Detail, Seen};
 pub use price::{Prices, Rates, Tier};
 pub use profile::Profile;
-pub use reader::{Images, Reader};
+pub use reader::{Host, Images, Reader};
 pub use size::Size;
 pub use text::{TextSize, Vocabulary};
 #[cfg(feature = "internals")]
@@ -166,15 +166,6 @@ impl Model {
 }
 
 /// The name under which settings for `id` apply to all of its spellings.
-#[cfg(feature = "cli")]
 pub(crate) fn plain_name(id: &str) -> String {
     name::Name::parse(id).plain
-}
-
-/// The window that Claude Code gives a model, where that is less than the model takes.
-#[cfg(feature = "cli")]
-pub(crate) fn claude_code_window(id: &str) -> Option<u64> {
-    let name = name::Name::parse(id);
-    let is_opt_in = ["claude-opus-4-6", "claude-sonnet-4-6"].iter().any(|key| name.matches(key));
-    (is_opt_in && !name.long_window).then_some(200_000)
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Model;
+use super::name::Name;
 use super::profile::Profile;
 use super::size::Size;
 
@@ -20,7 +21,33 @@ pub enum Images {
     Never,
 }
 
-/// A model on its route, with the options that shape a message for it and nothing left to default.
+/// The client that a model runs in, as far as that narrows its window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Host {
+    ClaudeCode,
+    Codex,
+    Other,
+}
+
+impl Host {
+    /// The context that Codex 0.177 reports for its default model, though the model's API takes more.
+    pub const CODEX_WINDOW: u64 = 258_400;
+    /// Claude Code gives these their long window only under an id that ends in `[1m]`.
+    const OPT_IN: [&str; 2] = ["claude-opus-4-6", "claude-sonnet-4-6"];
+
+    /// The context that it gives `model`, in tokens, where no transcript says.
+    pub fn window(self, model: &Model) -> u64 {
+        let is_short =
+            |name: Name| !name.long_window && Self::OPT_IN.iter().any(|it| name.matches(it));
+        match self {
+            Self::ClaudeCode if is_short(Name::parse(&model.id)) => model.window.min(200_000),
+            Self::Codex => model.window.min(Self::CODEX_WINDOW),
+            _ => model.window,
+        }
+    }
+}
+
+/// A model on its route and in its client's window, with the options that shape a message for it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reader {
     pub model: Model,

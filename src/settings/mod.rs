@@ -87,12 +87,9 @@ impl Settings {
     }
 
     /// These settings with `route` for every model that the user has not given one.
-    #[cfg(feature = "cli")]
-    pub(crate) fn through(&self, route: Option<&str>) -> Self {
+    pub(crate) fn through(&self, route: &str) -> Self {
         let mut settings = self.clone();
-        if let Some(route) = route {
-            settings.models.entry("*".into()).or_default().route.get_or_insert(route.into());
-        }
+        settings.models.entry("*".into()).or_default().route.get_or_insert(route.into());
         settings
     }
 

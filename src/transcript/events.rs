@@ -73,6 +73,9 @@ pub(crate) struct Facts<'a> {
     /// A title that the client made up.
     pub title: Ends<'a>,
     pub model: Ends<'a>,
+    pub selected_model: Ends<'a>,
+    /// The provider's id for a reply.
+    pub reply: Ends<'a>,
     pub window: Ends<'a>,
     pub cwd: Ends<'a>,
     pub time: Ends<'a>,
@@ -102,6 +105,8 @@ impl<'a> Facts<'a> {
         self.name.extend(later.name);
         self.title.extend(later.title);
         self.model.extend(later.model);
+        self.selected_model.extend(later.selected_model);
+        self.reply.extend(later.reply);
         self.window.extend(later.window);
         self.cwd.extend(later.cwd);
         self.time.extend(later.time);

@@ -222,6 +222,10 @@ fn session(facts: &Facts) -> Session {
         id: text(facts.agent.first).map(|id| format!("agent-{id}")).or(text(facts.id.last)),
         title: text(facts.name.last.or(facts.title.last)),
         model: text(facts.model.last),
+        selected_model: text(facts.selected_model.last),
+        route: [("msg_bdrk_", "bedrock"), ("msg_vrtx_", "vertex")]
+            .into_iter()
+            .find_map(|(id, route)| facts.reply.last.word().starts_with(id).then(|| route.into())),
         window: Some(facts.window.last.count()).filter(|&tokens| tokens > 0),
         cwd: text(facts.cwd.first),
         started: time(facts.time.first),

@@ -149,9 +149,15 @@ pub struct Session {
     pub title: Option<String>,
     /// The model of the last reply.
     pub model: Option<String>,
-    /// The context that the client gives that model, in tokens, where it says so. It is not stored.
-    #[serde(skip)]
+    /// The id under which the client last started a model. Replies leave out a `[1m]` or a region.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selected_model: Option<String>,
+    /// The context that the client gives that model, in tokens, where it says so.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub window: Option<u64>,
+    /// The cloud that gave the last reply, where that reply's id shows one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub route: Option<String>,
     /// The first working directory.
     pub cwd: Option<String>,
     /// The time of the first record, in RFC 3339.

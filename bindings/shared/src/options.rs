@@ -54,6 +54,7 @@ pub fn rendering(json: &str) -> Result<Options> {
         } else {
             usual.settings
         },
+        ..usual
     })
 }
 

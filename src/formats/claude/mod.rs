@@ -147,6 +147,7 @@ fn attached<'a>(top: &Object<'a>, attachment: &Object<'a>, out: &mut Events<'a>)
         "hook_success" | "hook_additional_context" => {
             out.message(Role::Context, attachment.get("content"));
         }
+        "model" => out.facts.selected_model.note(attachment.get("identity").get("modelId")),
         kind if skipped::is_attachment(kind) => {}
         _ => {
             let fields = out.call_turn("", top.get("attachment"));
@@ -199,6 +200,7 @@ fn reply<'a>(top: &Object<'a>, message: &Object<'a>, out: &mut Events<'a>) {
         return;
     }
     out.facts.model.note(message.get("model"));
+    out.facts.reply.note(message.get("id"));
     out.message(Role::Assistant, message.get("content"));
     let usage = message.get("usage").object();
     let prompt = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];

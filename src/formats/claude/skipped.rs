@@ -52,7 +52,7 @@ const RECORDS: [&str; 45] = [
 ];
 
 /// Attachments that set the model up, which any fresh session gets anew, or that only the screen shows.
-const ATTACHMENTS: [&str; 19] = [
+const ATTACHMENTS: [&str; 18] = [
     "auto_mode",
     "auto_mode_rules",
     "budget_usd",
@@ -65,7 +65,6 @@ const ATTACHMENTS: [&str; 19] = [
     "hook_system_message",
     "instructions",
     "invoked_skills",
-    "model",
     "model_call",
     "nested_memory",
     "output_style",
