@@ -15,7 +15,7 @@ use std::array;
 use std::path::Path;
 
 use bills::{Billed, Session};
-use snapctx::cost::Counter;
+use snapctx::internals::Counter;
 use snapctx::internals::model::{Vocabulary, Weights, weigh};
 use snapctx::{Role, Settings};
 

@@ -5,6 +5,7 @@ macro_rules! open {
 }
 open!(clean, conversation, fold, formats, frame, handoff, message, model, plan, transcript, turn);
 
+pub use crate::cost::tokenizer::Counter;
 use crate::{Conversation, Images, Input, Options, Profile, Result, Size, Turn};
 
 /// The cleaned transcript of an input.

@@ -13,7 +13,7 @@ use super::output::{Output, note, table};
 use crate::bundle::Manifest;
 use crate::conversation::Options;
 use crate::numbers::thousands;
-use crate::store::{self, Folder, Input, names};
+use crate::store::{self, Input, names};
 use crate::turn::{LossKind, Losses};
 use crate::{clean, writer};
 
@@ -62,9 +62,10 @@ pub fn run(
     if writer.writer.is_some() {
         outcomes.iter_mut().for_each(|outcome| add_draft(outcome, writer, options));
     }
-    if writer.writer.is_some() || options.draft.is_some() {
-        let mut bundles = outcomes.iter().filter_map(|outcome| outcome.bundle.as_ref());
-        bundles.try_for_each(|bundle| note_refusals(bundle.as_ref()))?;
+    for Outcome { bundle, manifest, .. } in &outcomes {
+        if let (Some(bundle), Some(manifest)) = (bundle, manifest) {
+            super::summary::note_refusals(manifest, bundle);
+        }
     }
 
     out.result(&outcomes, || table(HEADINGS, outcomes.iter().map(row)))?;
@@ -149,14 +150,6 @@ fn add_draft(outcome: &mut Outcome, writer: &writer::Args, options: &Options) {
         Ok(manifest) => outcome.manifest = Some(manifest),
         Err(error) => outcome.error = Some(format!("{bundle}: {error}")),
     }
-}
-
-/// Shows the refused lines of a bundle's latest draft, where no summary does.
-pub fn note_refusals(bundle: &Path) -> crate::Result<()> {
-    for refusal in Folder::open(bundle)?.handoff()?.refused() {
-        note(&format!("{}: in the draft, {refusal}", bundle.display()));
-    }
-    Ok(())
 }
 
 const HEADINGS: [&str; 9] =

@@ -11,10 +11,10 @@ use crate::conversation::Options;
 use crate::handoff::Wishes;
 use crate::model::{Images, Profile, Size};
 use crate::settings::Settings;
-use crate::store::Input;
+use crate::store::{Folder, Input};
 use crate::transcript::Format;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "Rendering")]
 pub struct RenderOptions {
     /// The model that will read the bundle [default: the transcript's own]
@@ -26,13 +26,13 @@ pub struct RenderOptions {
     /// The size of a full frame [default: the model's]
     #[arg(long, value_name = "WxH")]
     frame: Option<Size>,
-    /// When to draw the history
-    #[arg(long, value_enum, value_name = "WHEN", default_value_t)]
-    images: Images,
-    /// How much of the last turns goes as text too; 0 for none
-    #[arg(long, value_name = "TOKENS", default_value_t = Options::DEFAULT_TAIL_TOKENS)]
-    tail: u64,
-    /// The most that the whole message may take [default: a quarter of the model's window]
+    /// When to draw the history [default: auto]
+    #[arg(long, value_enum, value_name = "WHEN")]
+    images: Option<Images>,
+    /// How much of the last turns goes as text too; 0 for none [default: 2000]
+    #[arg(long, value_name = "TOKENS")]
+    tail: Option<u64>,
+    /// The most that the whole message may take [default: a quarter of the window]
     #[arg(long, value_name = "TOKENS")]
     budget: Option<u64>,
     /// The transcript's format [default: detected from its content]
@@ -57,18 +57,34 @@ pub struct RenderOptions {
 
 impl RenderOptions {
     pub fn resolve(self) -> anyhow::Result<Options> {
+        self.over(Options::default())
+    }
+
+    /// For a bundle, what is not given is as it was when the bundle was rendered.
+    pub fn resolve_for(self, input: Input) -> anyhow::Result<Options> {
+        let stored = match input {
+            Input::Path(path) if path.is_dir() => {
+                Options::of(&Folder::open(path)?.manifest, self.model.as_deref())
+            }
+            _ => Options::default(),
+        };
+        self.over(stored)
+    }
+
+    fn over(self, under: Options) -> anyhow::Result<Options> {
+        let focus = self.focus.or(under.wishes.focus);
         Ok(Options {
-            model: self.model,
-            profile: self.profile,
-            frame: self.frame,
-            images: self.images,
-            tail_tokens: self.tail,
-            budget_tokens: self.budget,
-            wishes: Wishes { goal: self.goal, done: self.done, pins: self.pins, focus: self.focus },
+            model: self.model.or(under.model),
+            profile: self.profile.or(under.profile),
+            frame: self.frame.or(under.frame),
+            images: self.images.unwrap_or(under.images),
+            tail_tokens: self.tail.unwrap_or(under.tail_tokens),
+            budget_tokens: self.budget.or(under.budget_tokens),
+            wishes: Wishes { goal: self.goal, done: self.done, pins: self.pins, focus },
             draft: self.draft.as_deref().map(crate::files::read_text).transpose()?,
             format: self.format,
             settings: Settings::load()?,
-            ..Options::default()
+            ..under
         })
     }
 }

@@ -3,15 +3,32 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use crate::bundle::{History, Manifest};
+use super::output::note;
+use crate::bundle::{History, Manifest, WriterProgress};
 use crate::client::Client;
-use crate::handoff::Handoff;
+use crate::cost::{Choice, Outlook};
 use crate::message::shell_word;
 use crate::model::Model;
 use crate::numbers::thousands;
-use crate::store::{Folder, names};
+use crate::store::names;
 
-pub fn of(manifest: &Manifest, model: &Model, bundle: &Path) -> String {
+pub fn warn_if_unknown(model: &Model) {
+    if let Some(doubt) = model.doubt() {
+        note(&format!(
+            "note: {doubt}. Name one of `snap models` with --model, or describe it in the settings"
+        ));
+    }
+}
+
+/// Shows the refused lines of the latest draft, where no summary does.
+pub fn note_refusals(manifest: &Manifest, bundle: &str) {
+    for refusal in &manifest.writer.refused {
+        note(&format!("{bundle}: in the draft, {refusal}"));
+    }
+}
+
+pub fn of(manifest: &Manifest, outlook: &Outlook, bundle: &Path) -> String {
+    let Outlook { model, kept_tokens, fresh_tokens, recommendation } = outlook;
     let (source, tokens) = (&manifest.source, &manifest.tokens);
     let mut text = format!(
         "{}: {} of {} for {}, {}\n\n",
@@ -44,35 +61,56 @@ pub fn of(manifest: &Manifest, model: &Model, bundle: &Path) -> String {
         };
         let _ = writeln!(text, "  {}: {}{names}", loss.kind.describe(), thousands(loss.count));
     }
-    if let Ok(handoff) = Folder::open(bundle).and_then(|folder| folder.handoff()) {
-        text += &writer(&handoff, source.turns);
-    }
-    text
+    text += &writer(&manifest.writer, source.turns);
+    let advice = match recommendation.choice {
+        Choice::CarryOn => "carry on, without frames",
+        Choice::Snap => "snap",
+        Choice::Handoff => "hand off alone",
+    };
+    format!(
+        "{text}\nIn a window of {} tokens, the session takes ~{} and a fresh one ~{}.\n\
+         Recommendation: {advice}. {}\n",
+        thousands(model.window),
+        thousands(*kept_tokens),
+        thousands(*fresh_tokens),
+        recommendation.reason,
+    )
 }
 
 /// How far a writer has seen the session, and what was refused of its draft.
-fn writer(handoff: &Handoff, turns: usize) -> String {
-    let seen = match handoff.seen() {
+fn writer(progress: &WriterProgress, turns: usize) -> String {
+    let seen = match progress.seen {
         Some(saw) => format!("  A writer saw up to turn {saw} of {turns}.\n"),
         None => "  No writer has seen this session, so the handoff holds facts alone.\n  \
                  For its goal, rules and verdicts, add --writer claude, codex or pi, or use /snap.\n"
             .to_owned(),
     };
-    handoff.refused().iter().fold(seen, |text, line| format!("{text}  In the draft, {line}\n"))
+    progress.refused.iter().fold(seen, |text, line| format!("{text}  In the draft, {line}\n"))
 }
 
-pub fn next_step(manifest: &Manifest, bundle: &Path) -> String {
+/// The command that follows the advice.
+pub fn next_step(manifest: &Manifest, choice: Choice, bundle: &Path) -> String {
     let (handoff, word) = (bundle.join(names::HANDOFF), shell_word(bundle));
-    let step = match Client::of(manifest.source.format) {
-        Some(_) => format!("carry on in a fresh session:\n  snap resume {word}"),
-        None => {
+    let handoff = handoff.display();
+    let must_shed = choice == Choice::Handoff && manifest.history != History::Omitted;
+    let step = match (Client::of(manifest.source.format), must_shed) {
+        _ if choice == Choice::CarryOn => {
+            return format!(
+                "\nThe handoff is in {handoff}. To compare the costs:\n  snap cost {word}"
+            );
+        }
+        (Some(_), false) => format!("carry on in a fresh session:\n  snap resume {word}"),
+        (Some(_), true) => {
+            format!("carry on in a fresh session:\n  snap resume {word} --images never")
+        }
+        (None, false) => {
             format!("make the message for a fresh session:\n  snap prompt {word} --api anthropic")
         }
+        (None, true) => {
+            "render again with --images never, and send what `snap prompt` prints.".into()
+        }
     };
-    let pays = manifest.tokens.message() < manifest.tokens.as_text;
-    let caveat =
-        if pays { "" } else { "This history is too short for a switch to free any tokens.\n" };
-    format!("\n{caveat}Read {}, then {step}", handoff.display())
+    format!("\nRead {handoff}, then {step}")
 }
 
 fn carried(manifest: &Manifest, model: &Model) -> String {
@@ -83,7 +121,10 @@ fn carried(manifest: &Manifest, model: &Model) -> String {
         }
         History::Text if !model.vision => "as text, since it cannot read images".into(),
         History::Text => "as text, since frames would not take fewer tokens".into(),
-        History::Omitted => "as a handoff with no frames; the rest can be looked up".into(),
+        History::Omitted => {
+            let why = if model.vision { "none were asked for" } else { "it cannot read images" };
+            format!("as a handoff with no frames, since {why}; the rest can be looked up")
+        }
     }
 }
 

@@ -61,7 +61,7 @@ impl Options {
     }
 
     /// What a manifest keeps of these options.
-    pub(super) fn given(&self) -> GivenOptions {
+    pub(crate) fn given(&self) -> GivenOptions {
         let Self { profile, frame, images, tail_tokens, budget_tokens, .. } = *self;
         let focus = self.wishes.focus.as_deref();
         let focus = focus.map(|focus| clean::text(focus, &mut Default::default()).into_owned());

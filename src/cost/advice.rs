@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Assumptions, Cache, Strategy};
+use super::forecast::{Assumptions, Cache};
+use super::strategy::Strategy;
 
 /// A switch has to save this share of the money to be worth the risk of a misread frame.
 const WORTHWHILE_SAVING: f64 = 0.1;
@@ -24,6 +25,7 @@ pub enum Choice {
 
 /// A choice, and why.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Recommendation {
     /// What to do.
     pub choice: Choice,
@@ -34,9 +36,12 @@ pub struct Recommendation {
 /// The strategies between which the choice lies.
 pub(super) struct Candidates<'a> {
     pub text: &'a Strategy,
-    /// Frames in the profile that a render would use, if the model can take them.
+    /// The frames that a render with these options draws, if it draws any.
     pub frames: Option<&'a Strategy>,
-    pub handoff: Option<&'a Strategy>,
+    /// Whether a render could have drawn frames, and chose the text instead.
+    pub is_short: bool,
+    /// The prompt with the handoff alone, if that fits. Most advice does not need it.
+    pub handoff_tokens: &'a dyn Fn() -> Option<u64>,
     /// How much of the focus occurs in the history, if there is a focus.
     pub related: Option<f64>,
     /// How many turns the text no longer holds.
@@ -49,32 +54,34 @@ pub(super) fn recommend(candidates: Candidates, assumptions: &Assumptions) -> Re
 }
 
 fn choose(candidates: Candidates, assumptions: &Assumptions) -> (Choice, String) {
-    let Candidates { text, frames, handoff, related, compacted_turns } = candidates;
-    let smaller = |other: &&Strategy| other.tokens < text.tokens;
-    let hand_off = handoff.filter(smaller).map(|_| Choice::Handoff);
-    if let (Some(choice), true) = (hand_off, related.is_some_and(|share| share < RELATED_SHARE)) {
-        return (choice, "The focus shares little with the history, so leave that on disk.".into());
+    let Candidates { text, frames, is_short, handoff_tokens, related, compacted_turns } =
+        candidates;
+    let may_hand_off = || handoff_tokens().is_some_and(|tokens| tokens < text.tokens);
+    if related.is_some_and(|share| share < RELATED_SHARE) && may_hand_off() {
+        let reason = "The focus shares little with the history, so leave that on disk.";
+        return (Choice::Handoff, reason.into());
     }
-    let switch = frames.filter(smaller).map(|_| Choice::Snap).or(hand_off);
+    let smaller = frames.filter(|frames| frames.tokens < text.tokens);
     let fills = text.requests_left.filter(|&left| left < assumptions.requests.into());
-    match (fills, switch, frames) {
-        (Some(0), Some(choice), _) => (choice, "The history no longer fits the window.".into()),
-        (Some(left), Some(choice), _) => {
-            (choice, format!("The window will be full after request {left}."))
-        }
-        (.., None) => (Choice::CarryOn, "The window has room, and frames cannot be used.".into()),
-        (.., Some(frames)) if frames.tokens >= text.tokens => {
-            let reason = match compacted_turns {
-                0 => "Frames would take more tokens than the text does.".into(),
-                turns => format!(
-                    "Frames would take more tokens than the text does, though they would bring \
-                     back the {turns} turns that the client has compacted away."
-                ),
-            };
-            (Choice::CarryOn, reason)
-        }
-        (.., Some(frames)) => by_money(text, frames, assumptions),
+    if let Some(left) = fills.filter(|_| smaller.is_some() || may_hand_off()) {
+        let reason = match left {
+            0 => "The history no longer fits the window.".into(),
+            left => format!("The window will be full after request {left}."),
+        };
+        return (if smaller.is_some() { Choice::Snap } else { Choice::Handoff }, reason);
     }
+    let reason = match (smaller, compacted_turns) {
+        (Some(frames), _) => return by_money(text, frames, assumptions),
+        _ if frames.is_none() && !is_short => {
+            "The window has room, and frames cannot be used.".into()
+        }
+        (None, 0) => "Frames would take more tokens than the text does.".into(),
+        (None, turns) => format!(
+            "Frames would take more tokens than the text does, though they would bring \
+             back the {turns} turns that the client has compacted away."
+        ),
+    };
+    (Choice::CarryOn, reason)
 }
 
 fn by_money(text: &Strategy, frames: &Strategy, assumptions: &Assumptions) -> (Choice, String) {

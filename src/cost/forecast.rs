@@ -75,7 +75,7 @@ impl Assumptions {
 
     /// The tokens that carrying `tokens` comes to, once its unsettled dead ends are checked again.
     pub fn with_rework(&self, tokens: u64, dead_ends: usize) -> u64 {
-        tokens.saturating_add(dead_ends as u64 * u64::from(self.rework))
+        tokens.saturating_add((dead_ends as u64).saturating_mul(self.rework.into()))
     }
 }
 
@@ -130,7 +130,7 @@ impl Forecast<'_> {
     /// How many requests fit in the window; none if the prompt never outgrows it.
     pub fn requests_left(&self, prompt: u64) -> Option<u64> {
         let Some(free) = self.model.window.checked_sub(prompt) else { return Some(0) };
-        Some(free.checked_div(self.assumptions.growth.into())? + 1)
+        Some(free.checked_div(self.assumptions.growth.into())?.saturating_add(1))
     }
 
     fn request(&self, prompt: u64, cached: u64, output: u64) -> Option<f64> {

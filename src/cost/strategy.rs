@@ -2,17 +2,15 @@
 
 use serde::Serialize;
 
-use super::Context;
+use super::baseline::Baseline;
 use super::forecast::{Forecast, Start, break_even};
-use crate::conversation::Prepared;
-use crate::handoff;
+use crate::bundle::Manifest;
 use crate::model::Profile;
 use crate::turn::LossKind;
 
-pub(super) const HANDOFF: &str = "handoff";
-
 /// One way of carrying on.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Strategy {
     /// `text`, a profile's name, `handoff`, `summary` or `elide`.
     pub name: &'static str,
@@ -50,97 +48,41 @@ struct Way {
     start: Start,
 }
 
-/// Keeping the text, then each draft, a summary, and eliding.
-pub(super) fn all(context: &Context, drafts: &[Prepared], forecast: &Forecast) -> Vec<Strategy> {
-    let handoff = drafts.first().map(|draft| &draft.handoff);
-    let verdicts = handoff.map(handoff::Handoff::verdicts).unwrap_or_default();
-    let ruled_out =
-        verdicts.iter().filter(|verdict| verdict.kind == handoff::VerdictKind::RuledOut).count();
-
-    let text = text(context);
-    let baseline = forecast.cumulative(text.start).unwrap_or_default();
-    let rendered = drafts.iter().map(|draft| rendered(context, draft));
-    let summary = summary(context, forecast.assumptions.summary.into(), ruled_out);
-    let ways = [text].into_iter().chain(rendered).chain([summary]).chain(elided(context));
-    ways.map(|way| way.priced(forecast, &baseline)).collect()
+/// Prices ways of carrying on against keeping the text.
+pub(super) struct Scales<'a> {
+    context: Baseline,
+    forecast: Forecast<'a>,
+    /// What keeping the text has cost after each request.
+    kept: Vec<f64>,
 }
 
-/// A prompt of which only the system prompt and the tools can be in the cache.
-fn afresh(context: &Context, tokens: u64) -> Start {
-    let prompt = context.fixed.saturating_add(tokens);
-    Start { prompt, cached: context.fixed, has_frames: false, preparation: None }
-}
-
-fn text(context: &Context) -> Way {
-    Way {
-        name: "text",
-        label: "keep the text".into(),
-        loses: match context.compacted_turns {
-            0 => "nothing".into(),
-            turns => format!("{turns} turns, already compacted"),
-        },
-        frames: 0,
-        dead_ends: 0,
-        start: Start { prompt: context.tokens, cached: context.tokens, ..afresh(context, 0) },
+impl<'a> Scales<'a> {
+    pub fn new(context: Baseline, forecast: Forecast<'a>) -> Self {
+        let kept = forecast.cumulative(text(&context).start).unwrap_or_default();
+        Self { context, forecast, kept }
     }
-}
 
-fn rendered(context: &Context, draft: &Prepared) -> Way {
-    let manifest = &draft.manifest;
-    let frames = manifest.frames.len();
-    let start = Start { has_frames: frames > 0, ..afresh(context, manifest.tokens.message()) };
-    if frames == 0 {
-        let loses = "the history, which can be looked up".into();
-        return Way {
-            name: HANDOFF,
-            label: "handoff alone".into(),
-            loses,
-            frames,
-            dead_ends: 0,
-            start,
-        };
+    pub fn text(&self) -> Strategy {
+        self.priced(text(&self.context))
     }
-    let (profile, earned) = (manifest.profile, draft.reader.model.profile);
-    let loses = match manifest.losses.count(LossKind::CutTurn) {
-        0 if [earned, Profile::Large].contains(&profile) => "exactness, until looked up".into(),
-        0 => "exactness; not this model's profile".into(),
-        turns => format!("exactness, and {turns} turns are cut"),
-    };
-    let label = format!("{profile} frames ({frames})");
-    Way { name: profile.name(), label, loses, frames, dead_ends: 0, start }
-}
 
-fn summary(context: &Context, tokens: u64, dead_ends: usize) -> Way {
-    let tokens = tokens.min(context.tokens - context.fixed);
-    Way {
-        name: "summary",
-        label: "model's summary".into(),
-        loses: "whatever it leaves out, for good".into(),
-        frames: 0,
-        dead_ends,
-        start: Start { preparation: Some((context.tokens, tokens)), ..afresh(context, tokens) },
+    /// A fresh session that opens with this bundle.
+    pub fn fresh(&self, manifest: &Manifest) -> Strategy {
+        self.priced(rendered(&self.context, manifest, self.forecast.model.profile))
     }
-}
 
-/// There is none if the history has no old tool output.
-fn elided(context: &Context) -> Option<Way> {
-    (context.elidable > 0).then(|| Way {
-        name: "elide",
-        label: "elide old output".into(),
-        loses: "old tool output, for good".into(),
-        frames: 0,
-        dead_ends: 0,
-        start: afresh(context, context.tokens - context.fixed - context.elidable),
-    })
-}
+    /// What clients do by themselves: a summary, which leaves `dead_ends` open, and eliding.
+    pub fn lossy(&self, dead_ends: usize) -> impl Iterator<Item = Strategy> {
+        let summary = summary(&self.context, self.forecast.assumptions.summary.into(), dead_ends);
+        [summary].into_iter().chain(elided(&self.context)).map(|way| self.priced(way))
+    }
 
-impl Way {
-    fn priced(self, forecast: &Forecast, baseline: &[f64]) -> Strategy {
-        let Self { name, label, loses, frames, dead_ends, start } = self;
+    fn priced(&self, Way { name, label, loses, frames, dead_ends, start }: Way) -> Strategy {
+        let forecast = &self.forecast;
         let tokens = forecast.assumptions.with_rework(start.prompt, dead_ends);
         let mut cumulative =
             forecast.cumulative(Start { prompt: tokens, ..start }).unwrap_or_default();
-        let break_even = break_even(&cumulative, baseline);
+        let break_even = break_even(&cumulative, &self.kept);
         cumulative.truncate(forecast.assumptions.requests as usize);
         Strategy {
             name,
@@ -156,4 +98,73 @@ impl Way {
             loses,
         }
     }
+}
+
+/// A prompt of which only the system prompt and the tools can be in the cache.
+fn afresh(context: &Baseline, tokens: u64) -> Start {
+    let prompt = context.fixed.saturating_add(tokens);
+    Start { prompt, cached: context.fixed, has_frames: false, preparation: None }
+}
+
+fn text(context: &Baseline) -> Way {
+    Way {
+        name: "text",
+        label: "keep the text".into(),
+        loses: match context.compacted_turns {
+            0 => "nothing".into(),
+            turns => format!("{turns} turns, already compacted"),
+        },
+        frames: 0,
+        dead_ends: 0,
+        start: Start { prompt: context.tokens, cached: context.tokens, ..afresh(context, 0) },
+    }
+}
+
+/// `earned` is the profile that the model is known to read.
+fn rendered(context: &Baseline, manifest: &Manifest, earned: Profile) -> Way {
+    let frames = manifest.frames.len();
+    let start = Start { has_frames: frames > 0, ..afresh(context, manifest.tokens.message()) };
+    if frames == 0 {
+        let loses = "the history, which can be looked up".into();
+        return Way {
+            name: "handoff",
+            label: "handoff alone".into(),
+            loses,
+            frames,
+            dead_ends: 0,
+            start,
+        };
+    }
+    let profile = manifest.profile;
+    let loses = match manifest.losses.count(LossKind::CutTurn) {
+        0 if [earned, Profile::Large].contains(&profile) => "exactness, until looked up".into(),
+        0 => "exactness; not this model's profile".into(),
+        turns => format!("exactness, and {turns} turns are cut"),
+    };
+    let label = format!("{profile} frames ({frames})");
+    Way { name: profile.name(), label, loses, frames, dead_ends: 0, start }
+}
+
+fn summary(context: &Baseline, tokens: u64, dead_ends: usize) -> Way {
+    let tokens = tokens.min(context.tokens - context.fixed);
+    Way {
+        name: "summary",
+        label: "model's summary".into(),
+        loses: "whatever it leaves out, for good".into(),
+        frames: 0,
+        dead_ends,
+        start: Start { preparation: Some((context.tokens, tokens)), ..afresh(context, tokens) },
+    }
+}
+
+/// There is none if the history has no old tool output.
+fn elided(context: &Baseline) -> Option<Way> {
+    (context.elidable > 0).then(|| Way {
+        name: "elide",
+        label: "elide old output".into(),
+        loses: "old tool output, for good".into(),
+        frames: 0,
+        dead_ends: 0,
+        start: afresh(context, context.tokens - context.fixed - context.elidable),
+    })
 }

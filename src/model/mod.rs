@@ -66,6 +66,14 @@ pub struct Model {
 impl Model {
     /// What to tell the user when the model is not known.
     pub fn warning(&self) -> Option<String> {
+        Some(format!(
+            "{}. Name one of `snap models`, or describe it in the settings",
+            self.doubt()?
+        ))
+    }
+
+    /// What follows from not knowing it.
+    pub(crate) fn doubt(&self) -> Option<String> {
         let Self { id, frame, profile, .. } = self;
         let price = if self.prices.is_none() { " and no price" } else { "" };
         (!self.known).then(|| {
@@ -73,10 +81,7 @@ impl Model {
                 catalog::UNNAMED => "no model is named, so the reader is unknown".to_owned(),
                 id => format!("unknown model `{id}`"),
             };
-            format!(
-                "{subject}: it gets {frame} frames in the `{profile}` profile{price}. \
-                 Name one of `snap models` with --model, or describe it in the settings"
-            )
+            format!("{subject}: it gets {frame} frames in the `{profile}` profile{price}")
         })
     }
 

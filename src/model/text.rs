@@ -56,11 +56,6 @@ impl Vocabulary {
         let (factor, wrapping) = self.calibration();
         (hundredths as f64 * factor / 100.0).ceil() as u64 + calls * wrapping
     }
-
-    /// The tokens that an API adds around the text of these turns.
-    pub(crate) fn wrapping(self, turns: &[Turn]) -> u64 {
-        turns.iter().filter(|turn| turn.role == Role::Call).count() as u64 * self.calibration().1
-    }
 }
 
 /// The size of some turns, in no model's tokens yet. It adds up without rounding.

@@ -57,7 +57,7 @@ pub fn load(input: Input, format: Option<Format>) -> Result<Loaded> {
 }
 
 /// The same; `own` is the session's own bundle, which holds the old turns if their bundle is gone.
-pub(super) fn load_beside(
+pub(crate) fn load_beside(
     input: Input,
     format: Option<Format>,
     own: Option<&Path>,

@@ -18,6 +18,7 @@ use crate::bundle::{Bundle, Manifest};
 use crate::conversation::Options;
 use crate::error::Result;
 pub use folder::Folder;
+pub(crate) use load::load_beside;
 pub use load::{Input, Loaded, load};
 pub use save::save;
 pub use subagents::Subagent;
@@ -35,5 +36,5 @@ pub fn render(input: Input, options: &Options) -> Result<Bundle> {
 /// the handoff are kept, and only frames that changed are drawn.
 pub fn render_into(input: Input, bundle: impl AsRef<Path>, options: &Options) -> Result<Manifest> {
     let bundle = bundle.as_ref();
-    save(&load::load_beside(input, options.format, Some(bundle))?, bundle, options)
+    save(&load_beside(input, options.format, Some(bundle))?, bundle, options)
 }

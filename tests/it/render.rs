@@ -61,7 +61,8 @@ fn standard_input_gives_the_same_bundle_as_a_file() {
 fn a_short_chat_stays_text_unless_frames_are_asked_for() {
     let sandbox = Sandbox::new();
     sandbox.write("a.jsonl", Chat::new("a").user("what is 2 + 2?").reply("It is four.").jsonl());
-    assert!(sandbox.stdout(&["render", "a.jsonl"]).contains("too short for a switch"));
+    let summary = sandbox.stdout(&["render", "a.jsonl"]);
+    assert!(summary.contains("Recommendation: carry on") && !summary.contains("snap resume"));
     assert_eq!(sandbox.json(&["render", "a.jsonl"])["history"], "text");
     let prompt = sandbox.stdout(&["prompt", "a.snap", "--api", "chat"]);
     assert!(prompt.contains("It is four.") && !prompt.contains("frame"), "{prompt}");

@@ -2,13 +2,15 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::cli::Output;
 use crate::cli::options::{Given, RenderOptions};
-use crate::cli::output::{note, table};
+use crate::cli::output::table;
+use crate::cli::{Output, summary};
+use crate::conversation::Options;
 use crate::cost::{self, Assumptions, Cache, Choice, Comparison, Counting, Strategy};
+use crate::handoff::Project;
 use crate::model::{Detail, Model, Size};
 use crate::numbers::thousands;
-use crate::store;
+use crate::store::{self, Input};
 
 /// Compare what each way of carrying on costs, or count the tokens of one image
 #[derive(clap::Args)]
@@ -32,21 +34,33 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
-    let options = args.options.resolve()?;
-    let reader = |own: Option<&str>| {
-        let model = options.settings.model(options.model.as_deref().or(own));
-        model.warning().inspect(|warning| note(&format!("note: {warning}")));
-        model
-    };
     if let Some(size) = args.image {
-        image(&reader(None), size, args.detail.unwrap_or_default(), out)?;
+        let options = args.options.resolve()?;
+        let model = options.settings.model(options.model.as_deref());
+        summary::warn_if_unknown(&model);
+        image(&model, size, args.detail.unwrap_or_default(), out)?;
     } else {
-        let loaded = store::load(Given::new(args.file.as_deref())?.input(), options.format)?;
-        reader(loaded.transcript().session.model.as_deref());
-        let comparison = cost::compare(&loaded, &options, args.assumptions, Counting::Exact)?;
+        let given = Given::new(args.file.as_deref())?;
+        let (options, comparison) =
+            compare(given.input(), args.options, args.assumptions, Counting::Exact)?;
+        summary::warn_if_unknown(&options.settings.model(Some(&comparison.model)));
         out.result(&comparison, || describe(&comparison))?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Compares the ways of carrying on, with the frames and the handoff that `snap render` writes.
+pub fn compare(
+    input: Input,
+    options: RenderOptions,
+    assumptions: Assumptions,
+    counting: Counting,
+) -> anyhow::Result<(Options, Comparison)> {
+    let options = options.resolve_for(input)?;
+    let loaded = store::load(input, options.format)?;
+    let project = Project::inspect(loaded.transcript());
+    let comparison = cost::compare_in(project.as_ref(), &loaded, &options, assumptions, counting)?;
+    Ok((options, comparison))
 }
 
 fn image(model: &Model, size: Size, detail: Detail, out: Output) -> anyhow::Result<()> {

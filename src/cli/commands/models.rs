@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
-use crate::cli::Output;
-use crate::cli::output::{note, table};
+use crate::cli::output::table;
+use crate::cli::{Output, summary};
 use crate::model::Model;
 use crate::numbers::thousands;
 use crate::settings::{self, Settings};
@@ -20,7 +20,7 @@ pub struct Args {
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     let settings = Settings::load()?;
     let named: Vec<Model> = args.ids.iter().map(|id| settings.model(Some(id))).collect();
-    named.iter().filter_map(Model::warning).for_each(|warning| note(&format!("note: {warning}")));
+    named.iter().for_each(summary::warn_if_unknown);
     let models = if named.is_empty() { settings.models() } else { named };
     out.result(&models, || {
         let header = [

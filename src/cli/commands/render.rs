@@ -2,9 +2,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use crate::cli::options::{Given, RenderOptions, output_path};
-use crate::cli::{Output, batch, output, summary};
+use crate::cli::{Output, batch, summary};
 use crate::store::{self, names};
-use crate::writer;
+use crate::{cost, writer};
 
 /// Turn a transcript into a bundle: frames, a handoff and the exact source
 #[derive(clap::Args)]
@@ -41,19 +41,19 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
         Given::Path(file) if file.is_file() => batch::bundle_name(file),
         _ => batch::bundle_name(Path::new("transcript")),
     });
-    let mut manifest = store::render_into(given.input(), &bundle, &options)?;
+    let loaded = store::load_beside(given.input(), options.format, Some(&bundle))?;
+    let mut manifest = store::save(&loaded, &bundle, &options)?;
     if let Some(drafted) = args.writer.consult(&bundle, &options) {
         manifest = store::save(&drafted.loaded, &bundle, &drafted.options)?;
     }
-    let model = options.settings.model(manifest.model.as_deref());
-    if let Some(warning) = model.warning() {
-        output::note(&format!("note: {warning}"));
-    }
-    if out.json && (args.writer.writer.is_some() || options.draft.is_some()) {
-        batch::note_refusals(&bundle)?;
+    summary::warn_if_unknown(&options.settings.model(manifest.model.as_deref()));
+    if out.json {
+        summary::note_refusals(&manifest, &bundle.display().to_string());
     }
     out.result(&manifest, || {
-        summary::of(&manifest, &model, &bundle) + &summary::next_step(&manifest, &bundle)
+        let outlook = cost::outlook(&loaded, &options, &manifest);
+        let next = summary::next_step(&manifest, outlook.recommendation.choice, &bundle);
+        summary::of(&manifest, &outlook, &bundle) + &next
     })?;
     Ok(ExitCode::SUCCESS)
 }

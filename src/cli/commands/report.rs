@@ -3,11 +3,9 @@ use std::process::ExitCode;
 
 use crate::bundle::Bundle;
 use crate::cli::Output;
-use crate::cli::options::output_path;
-use crate::conversation::Options;
-use crate::cost::{self, Assumptions, Counting};
-use crate::settings::Settings;
-use crate::store::{self, Input, names};
+use crate::cli::options::{RenderOptions, output_path};
+use crate::cost::{Assumptions, Counting};
+use crate::store::{Input, names};
 use crate::{files, report};
 
 /// Write one offline HTML page with a bundle's handoff, frames and costs
@@ -41,15 +39,8 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
         "{} exists and is not an HTML page; name another file with -o",
         page.display()
     );
-    let options = Options {
-        model: bundle.manifest.model.clone(),
-        profile: Some(bundle.manifest.profile),
-        frame: Some(bundle.manifest.frame_size),
-        settings: Settings::load()?,
-        ..Options::default()
-    };
-    let loaded = store::load(Input::Path(&args.bundle), None)?;
-    let costs = cost::compare(&loaded, &options, args.assumptions, Counting::Estimated)?;
+    let (input, options) = (Input::Path(&args.bundle), RenderOptions::default());
+    let (_, costs) = super::cost::compare(input, options, args.assumptions, Counting::Estimated)?;
     let html = report::html(&bundle, &costs)?;
     files::put(&page, &html)?;
     let written = serde_json::json!({"report": page.to_string_lossy(), "bytes": html.len()});

@@ -13,7 +13,7 @@ use crate::conversation::Options;
 use crate::error::{Error, IoContext};
 use crate::message::shell_word;
 use crate::store::{self, Loaded, names};
-use crate::writer;
+use crate::{cost, writer};
 
 /// Carry a session on in a fresh one that opens with its bundle
 #[derive(clap::Args)]
@@ -52,7 +52,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     let given = Given::new(args.file.as_deref())?;
     let loaded = store::load(given.input(), options.format)?;
     let packer = Packer::new(given, &loaded, args.to, !args.drop_restrictions)?;
-    let mut packed = packer.finish(packer.pack(&loaded, &options)?, &writer, &options)?;
+    let mut packed = packer.finish(packer.pack(&loaded, &options)?, &loaded, &writer, &options)?;
 
     let on_terminal = io::stdin().is_terminal() && io::stderr().is_terminal();
     let mut wants_review = false;
@@ -60,7 +60,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
         let mut answer = ask(packed.client, writer.offer(packed.client, &packed.path, &options))?;
         if answer == Answer::Writer {
             writer.writer = Some(packed.client);
-            packed = packer.finish(packed, &writer, &options)?;
+            packed = packer.finish(packed, &loaded, &writer, &options)?;
             answer = ask(packed.client, None)?;
         }
         wants_review = answer == Answer::Review;
@@ -126,6 +126,7 @@ impl Packer {
     fn finish(
         &self,
         mut packed: Packed,
+        loaded: &Loaded,
         writer: &writer::Args,
         options: &Options,
     ) -> anyhow::Result<Packed> {
@@ -134,11 +135,9 @@ impl Packer {
                 std::mem::replace(&mut packed, self.pack(&drafted.loaded, &drafted.options)?);
             std::fs::remove_dir_all(&plain.path).cannot("remove", &plain.path)?;
         }
-        let model = options.settings.model(packed.manifest.model.as_deref());
-        note(&summary::of(&packed.manifest, &model, &packed.path));
-        if let Some(warning) = model.warning() {
-            note(&format!("note: {warning}"));
-        }
+        let outlook = cost::outlook(loaded, options, &packed.manifest);
+        note(&summary::of(&packed.manifest, &outlook, &packed.path));
+        summary::warn_if_unknown(&outlook.model);
         Ok(packed)
     }
 }

@@ -1,7 +1,8 @@
 //! `snap cost`: what it compares, and what it recommends.
 
 use serde_json::{Value, json};
-use snapctx::cost::{self, Assumptions, Counter};
+use snapctx::cost::{self, Assumptions};
+use snapctx::internals::Counter;
 
 use super::{FABLE, model};
 use crate::chat::Chat;

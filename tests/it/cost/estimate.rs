@@ -1,6 +1,6 @@
 //! The token estimate, against a tokenizer and against bills.
 
-use snapctx::cost::Counter;
+use snapctx::internals::Counter;
 use snapctx::internals::model::Vocabulary;
 
 use super::{bills, model};

@@ -5,7 +5,6 @@ use clap::value_parser;
 use serde_json::json;
 
 use crate::cli::Output;
-use crate::cli::output::note;
 use crate::eval::{self, Folder, Script, Source, Spec, Squad};
 use crate::model::{Profile, Size};
 use crate::numbers::thousands;
@@ -77,7 +76,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<()> {
     };
     let id = args.model.as_deref().or(own_model).unwrap_or(REFERENCE_MODEL);
     let model = Settings::load()?.model(Some(id));
-    model.warning().inspect(|warning| note(&format!("note: {warning}")));
+    crate::cli::summary::warn_if_unknown(&model);
     let spec = Spec {
         profile: args.profile,
         frame: args.frame.unwrap_or(model.frame),

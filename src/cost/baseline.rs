@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 
-use super::Counter;
 use crate::model::Model;
 use crate::transcript::{Transcript, Usage};
 use crate::turn::{Role, Turn};
@@ -18,7 +17,8 @@ const USUAL_FIXED_TOKENS: u64 = 20_000;
 
 /// The prompt of the next request, if the session simply goes on. Figures are tokens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Context {
+#[non_exhaustive]
+pub struct Baseline {
     /// The whole prompt.
     pub tokens: u64,
     /// Whether that figure rests on the provider's count for the session's last request.
@@ -35,42 +35,47 @@ pub struct Context {
     pub elidable: u64,
 }
 
-impl Context {
-    /// `bills` says whether the transcript's own counts are in the tokens of `model`.
+impl Baseline {
+    /// The prompt alone, which is quick: the turns that a bill covers are not measured again.
+    ///
+    /// `bills` says whether the transcript's own counts are in the tokens of `model`, and `as_text`
+    /// is what all its turns take, if that is known. No tokenizer is asked, so that a render, which
+    /// has no time to load one, has the same baseline as `snap cost`.
     pub(super) fn of(
         transcript: &Transcript,
         model: &Model,
-        counter: Counter,
         bills: bool,
+        as_text: Option<u64>,
     ) -> Self {
-        let start = transcript.context_start.min(transcript.turns.len());
-        let live = &transcript.turns[start..];
-        let each = counter.each(live);
-        let from = |index: usize| {
-            let index = index.min(live.len());
-            each[index..].iter().sum::<u64>() + model.vocabulary.wrapping(&live[index..])
+        let turns = &transcript.turns;
+        let start = transcript.context_start.min(turns.len());
+        let from = |index: usize| match as_text {
+            Some(all) if index == 0 => all,
+            _ => model.estimate_turns(turns.get(index..).unwrap_or_default()),
         };
-
         let usage = if bills { transcript.usage.as_slice() } else { &[] };
-        let fixed = usage.first().map_or(0, |first| fixed(&transcript.turns, first, model));
-        let billed = usage.last().and_then(|last| {
-            Some(last.prompt_tokens.saturating_add(from(last.turns_before.checked_sub(start)?)))
-        });
-        let tokens = billed.unwrap_or(fixed.saturating_add(from(0)));
-        let fixed = fixed.min(tokens);
-
-        let results = live.iter().zip(&each).filter(|(turn, _)| turn.role == Role::Result);
-        let old = results.rev().skip(RESULTS_KEPT);
-        let elidable: u64 = old.map(|(_, tokens)| tokens.saturating_sub(PLACEHOLDER_TOKENS)).sum();
+        let fixed = usage.first().map_or(0, |first| fixed(turns, first, model));
+        let last = usage.last().filter(|last| last.turns_before >= start);
+        let billed = last.map(|last| last.prompt_tokens.saturating_add(from(last.turns_before)));
+        let tokens = billed.unwrap_or_else(|| fixed.saturating_add(from(start)));
         Self {
             tokens,
             billed: billed.is_some(),
-            fixed,
-            text: each.iter().sum(),
-            exact: counter.is_exact(),
+            fixed: fixed.min(tokens),
+            text: 0,
+            exact: false,
             compacted_turns: start,
-            elidable: elidable.min(tokens - fixed),
+            elidable: 0,
         }
+    }
+
+    /// Adds what the turns in the prompt hold, given the tokens of `each`.
+    pub(super) fn with_text(self, live: &[Turn], each: &[u64], exact: bool) -> Self {
+        let results = live.iter().zip(each).filter(|(turn, _)| turn.role == Role::Result);
+        let old = results.rev().skip(RESULTS_KEPT);
+        let elidable: u64 = old.map(|(_, tokens)| tokens.saturating_sub(PLACEHOLDER_TOKENS)).sum();
+        let elidable = elidable.min(self.tokens - self.fixed);
+        Self { text: each.iter().sum(), exact, elidable, ..self }
     }
 }
 
