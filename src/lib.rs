@@ -51,6 +51,7 @@ mod error;
 mod fold;
 mod formats;
 mod frame;
+mod git;
 mod handoff;
 mod message;
 mod model;

@@ -5,6 +5,7 @@ mod anthropic;
 mod chat;
 mod dialect;
 mod gemini;
+pub(crate) mod read;
 mod responses;
 
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,6 @@
 //! The Agent Trajectory Interchange Format: steps that each hold a reply, its calls and their results.
 
-use super::messages;
+use crate::api;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
 use crate::transcript::json::Object;
@@ -55,7 +55,7 @@ fn step<'a>(step: &Object<'a>, is_converted: bool, out: &mut Events<'a>) {
             call.get("arguments"),
         );
     }
-    messages::bill(step.get("metrics"), out);
+    api::read::bill(step.get("metrics"), out);
     for (index, result) in step.get("observation").get("results").items().iter().enumerate() {
         let result = result.object();
         let mut text = out.output(result.get("content"));

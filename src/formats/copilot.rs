@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::transcript::attachment::Media;
+use crate::api::read::media;
 use crate::transcript::content::Part;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
@@ -93,7 +93,7 @@ fn prompt<'a>(message: &Object<'a>, out: &mut Events<'a>) {
     let mut parts = out.parts(message.get("content"));
     let attachments = message.get("attachments").objects().unwrap_or_default();
     let (selections, files): (Vec<_>, Vec<_>) = attachments.iter().partition(|it| it.has("text"));
-    parts.extend(files.into_iter().map(|file| Part::Media(Media::new(file))));
+    parts.extend(files.into_iter().map(|file| Part::Media(media(file))));
     out.prompt_parts(parts, if is_typed { Role::User } else { Role::Context });
     selections.iter().for_each(|selection| out.message(Role::Context, selection.get("text")));
 }

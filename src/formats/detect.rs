@@ -1,7 +1,8 @@
 //! Tells a file's format from its content. JSON that is damaged or in no known format is refused,
 //! never read as plain text or as the format that is most like it.
 
-use super::{aider, cline, foreign, messages, specstory};
+use super::{aider, cline, foreign, specstory};
+use crate::api::read::{api_of, is_request, list};
 use crate::error::{Error, Result};
 use crate::slice::offset_in;
 use crate::transcript::json::{Json, Object, Record};
@@ -64,9 +65,7 @@ pub(super) fn format(input: &str, source: Source) -> Result<Format> {
     }
     let known = source.records().flatten().find_map(|record| judge(&record, input));
     let format = known.unwrap_or_else(|| Err(refusal(input)))?;
-    if let Some(name) = foreign::among_records(format, source, input) {
-        return Err(not_read(name));
-    }
+    foreign::refuse_among_records(format, source, input)?;
     let is_chat = matches!(format, Format::Anthropic | Format::OpenaiChat);
     Ok(if is_chat && cline::is_task(source, input) { Format::Cline } else { format })
 }
@@ -82,7 +81,7 @@ fn of_markdown(input: &str) -> Option<Format> {
 /// What one record says of its file, if it says anything.
 fn judge(record: &Record, input: &str) -> Option<Result<Format>> {
     match foreign::of_record(&record.top) {
-        Some(name) => Some(Err(not_read(name))),
+        Some(name) => Some(Err(foreign::refusal(name))),
         None => of_record(record, input).map(Ok),
     }
 }
@@ -107,13 +106,6 @@ fn after_stray_lines(input: &str) -> Option<Result<Format>> {
     let is_mostly_json = records.iter().flatten().count() * 2 >= records.len();
     let known = || records.iter().flatten().find_map(|record| judge(record, input));
     is_mostly_json.then(known)?
-}
-
-pub(super) fn is_request(record: &Object) -> bool {
-    let list = messages::list(record);
-    !record.has("role")
-        && !record.has("type")
-        && (list.is_list() || list.is_some() && record.has("model"))
 }
 
 fn of_record(Record { top, body }: &Record, input: &str) -> Option<Format> {
@@ -156,7 +148,7 @@ fn of_record(Record { top, body }: &Record, input: &str) -> Option<Format> {
 
 /// Whether a document's list holds an API's messages, and not another program's under the same key.
 fn is_api_request(request: &Object) -> bool {
-    let items = messages::list(request).items();
+    let items = list(request).items();
     let is_message = |item: &Json| {
         let item = item.object();
         item.has("parts")
@@ -171,37 +163,6 @@ fn is_export(document: &Object) -> bool {
         || document.get("messages").first().get("info").is_some()
 }
 
-/// Which API a request, or a list that starts with this message, was written for.
-pub(crate) fn api_of(record: &Object, input: &str) -> Format {
-    // Inside a string the quotes would be escaped, so these match only keys and whole values.
-    let holds = |words: &[&str]| {
-        words.iter().any(|word| memchr::memmem::find(input.as_bytes(), word.as_bytes()).is_some())
-    };
-    let first = record.get("messages").first().get("role").or(record.get("role"));
-    let is_chat = || {
-        matches!(first.word(), "system" | "developer")
-            || holds(&[r#""tool_call_id""#, r#""image_url""#])
-            || record.get("tools").first().get("function").is_some()
-    };
-    // Gateways that serve Claude through Chat Completions put a vendor before its name.
-    let is_for_claude = record.word("model").starts_with("claude") && record.has("max_tokens");
-    let has_blocks =
-        || holds(&[r#""tool_use_id""#, r#""input_schema""#, r#""media_type""#, r#""tool_use""#]);
-    let has_items = || holds(&[r#""call_id""#, r#""input_text""#, r#""output_text""#]);
-    if record.has("contents") || record.has("parts") {
-        Format::GeminiApi
-    } else if !record.has("messages") && (record.has("input") || has_items()) {
-        Format::OpenaiResponses
-    } else if record.has("system")
-        || record.has("anthropic_version")
-        || !is_chat() && (is_for_claude || has_blocks())
-    {
-        Format::Anthropic
-    } else {
-        Format::OpenaiChat
-    }
-}
-
 fn refusal(input: &str) -> Error {
     if input.trim_start().bytes().take_while(|&byte| byte == b'[').count() > MAX_NESTING {
         return too_deep();
@@ -212,10 +173,4 @@ fn refusal(input: &str) -> Error {
         None => "this is JSON, but not a transcript in a known format".to_owned(),
     };
     Error::Input(format!("{cause}; `--format text` reads it as plain text"))
-}
-
-fn not_read(name: &str) -> Error {
-    Error::Input(format!(
-        "this looks like {name}, which is not a known format; `--format text` reads it as plain text"
-    ))
 }

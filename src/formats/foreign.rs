@@ -1,9 +1,10 @@
 //! Formats that have no reader, by name. Most are enough like one that has to be taken for it,
 //! which would drop their calls or give a tool's output to the user.
 
-use super::{detect, messages};
+use crate::api::read::{self, is_request};
+use crate::error::{Error, Result};
 use crate::transcript::Format;
-use crate::transcript::json::Object;
+use crate::transcript::json::{Json, Object};
 use crate::transcript::records::Source;
 
 /// The `type` of a record, keys that it has, and what that makes its file.
@@ -20,12 +21,14 @@ const RECORDS: [(&str, &[&str], &str); 9] = [
 ];
 
 /// A key or `type` of a content block that no known API has, and whose messages have it.
-const BLOCKS: [(&str, &str); 6] = [
+const BLOCKS: [(&str, &str); 8] = [
     ("toolUse", "a conversation of Bedrock's Converse API"),
     ("toolResult", "a conversation of Bedrock's Converse API"),
     ("toolUseID", "an Amp thread"),
     ("toolRequest", "a Goose session"),
     ("tool-call", "a conversation of Vercel's AI SDK"),
+    ("tool-result", "a conversation of Vercel's AI SDK"),
+    ("toolCallId", "a conversation of Vercel's AI SDK"),
     ("step-start", "a conversation of Vercel's AI SDK"),
 ];
 
@@ -34,33 +37,68 @@ pub(super) fn of_record(record: &Object) -> Option<&'static str> {
     let fits = |(kind, keys, _): &&(&str, &[&str], &str)| {
         record.kind() == *kind && keys.iter().all(|key| record.has(key))
     };
-    RECORDS.iter().find(fits).map(|&(_, _, name)| name)
+    let named = RECORDS.iter().find(fits).map(|&(_, _, name)| name);
+    named
+        .or_else(|| of_langchain(record))
+        .or_else(|| of_langchain(&record.get("messages").first().object()))
 }
 
-/// The format of a file that opens as `format` does, and differs further on.
-pub(super) fn among_records(format: Format, source: Source, input: &str) -> Option<&'static str> {
-    let holds = |word: &str| {
-        memchr::memmem::find(input.as_bytes(), format!("\"{word}\"").as_bytes()).is_some()
+/// LangChain dumps a message as `{type, data}`, as `{type, content}` or as a constructor's call.
+fn of_langchain(message: &Object) -> Option<&'static str> {
+    let is_dump = match message.kind() {
+        "constructor" => message.has("lc") && message.has("kwargs"),
+        "human" | "ai" | "system" | "tool" if !message.has("role") => {
+            message.has("additional_kwargs") || message.get("data").object().has("content")
+        }
+        _ => false,
     };
+    is_dump.then_some("a dump of LangChain's messages")
+}
+
+/// Refuses a file that opens as `format` does, and differs further on.
+pub(super) fn refuse_among_records(format: Format, source: Source, input: &str) -> Result<()> {
     let mut records = source.records().flatten().map(|record| record.top);
-    match format {
-        Format::ClaudeStream if holds("tool_call") => records
+    let name = match format {
+        Format::ClaudeStream if holds(input, "tool_call") => records
             .any(|record| record.kind() == "tool_call" && record.has("call_id"))
             .then_some("Cursor's stream-json output"),
-        Format::Anthropic | Format::OpenaiChat | Format::GeminiApi
-            if BLOCKS.iter().any(|(mark, _)| holds(mark)) =>
-        {
-            records.find_map(|record| match detect::is_request(&record) {
-                true => messages::list(&record).objects()?.iter().find_map(of_message),
+        Format::Anthropic | Format::OpenaiChat | Format::GeminiApi if may_hold_blocks(input) => {
+            records.find_map(|record| match is_request(&record) {
+                true => read::list(&record).objects()?.iter().find_map(of_message),
                 false => of_message(&record),
             })
         }
         _ => None,
-    }
+    };
+    name.map_or(Ok(()), |name| Err(refusal(name)))
+}
+
+/// Refuses a request's message that is no API's.
+pub(super) fn refuse_message(message: Json) -> Result<()> {
+    let fields = message.object();
+    let name = of_langchain(&fields).or_else(|| of_message(&fields));
+    name.map_or(Ok(()), |name| {
+        Err(Error::Input(format!("this looks like {name}, and not like a request to a known API")))
+    })
+}
+
+pub(super) fn refusal(name: &str) -> Error {
+    Error::Input(format!(
+        "this looks like {name}, which is not a known format; `--format text` reads it as plain text"
+    ))
+}
+
+/// Spares most files a second parse. Only the structure refuses one.
+fn may_hold_blocks(input: &str) -> bool {
+    BLOCKS.iter().any(|(mark, _)| holds(input, mark))
+}
+
+fn holds(input: &str, word: &str) -> bool {
+    memchr::memmem::find(input.as_bytes(), format!("\"{word}\"").as_bytes()).is_some()
 }
 
 fn of_message(message: &Object) -> Option<&'static str> {
-    let blocks = message.get("content").or(message.get("parts")).objects()?;
+    let blocks = message.any_of(&["content", "parts"]).objects()?;
     let is_there = |mark| blocks.iter().any(|block| block.has(mark) || block.kind() == mark);
     BLOCKS.iter().find(|(mark, _)| is_there(mark)).map(|&(_, name)| name)
 }

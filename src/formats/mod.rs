@@ -13,18 +13,18 @@ mod detect;
 mod file;
 mod foreign;
 mod gemini;
-mod messages;
 mod opencode;
 mod openhands;
 mod pi;
 mod qwen;
-mod responses;
 mod specstory;
 pub(crate) mod subagents;
 mod swe_agent;
 mod text;
 mod torn;
 
+use crate::api;
+pub(crate) use crate::api::read::api_of;
 use crate::error::Result;
 use crate::transcript::history::History;
 use crate::transcript::json::{Json, Object};
@@ -32,7 +32,6 @@ use crate::transcript::records::Source;
 use crate::transcript::{Format, Transcript};
 use crate::turn::{LossKind, Turn};
 pub use bytes::read;
-pub(crate) use detect::api_of;
 pub use file::{peek, read_file};
 use specstory::subagents as specstory_subagents;
 
@@ -75,9 +74,9 @@ fn read_whole(input: &str, format: Option<Format>) -> Result<Transcript> {
         Format::SweAgent | Format::MiniSweAgent => documents(source, &mut history, swe_agent::read),
         Format::Anthropic | Format::OpenaiChat | Format::OpenaiResponses | Format::GeminiApi => {
             let first = source.records().flatten().next().unwrap_or_default().top;
-            match detect::is_request(&first) {
-                true => documents(source, &mut history, messages::read_request),
-                false => messages::read_list(source, &mut history),
+            match api::read::is_request(&first) {
+                true => documents(source, &mut history, api::read::read_request),
+                false => api::read::read_list(source, &mut history),
             }
         }
     }
@@ -90,7 +89,8 @@ fn read_whole(input: &str, format: Option<Format>) -> Result<Transcript> {
 /// Reads messages of a request, which must all be objects. Also returns where each one's turns
 /// start, and after those the number of turns.
 pub(crate) fn read_messages(items: &[Json], format: Format) -> Result<(Transcript, Vec<usize>)> {
-    let pieces = Source::List(items).read(|record, out| responses::item(&record.top, out));
+    items.iter().try_for_each(|&item| foreign::refuse_message(item))?;
+    let pieces = Source::List(items).read(|record, out| api::read::item(&record.top, out));
     let (mut history, mut starts) = (History::default(), Vec::new());
     history.read_some(pieces.collect(), |_, history| {
         starts.push(history.turns.len());

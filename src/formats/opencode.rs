@@ -1,6 +1,6 @@
 //! The output of `opencode export`.
 
-use crate::transcript::attachment::Media;
+use crate::api::read::media;
 use crate::transcript::content::Part;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
@@ -48,7 +48,7 @@ fn prompt<'a>(parts: impl Iterator<Item = Object<'a>>, out: &mut Events<'a>) {
             "text" => typed.push(Part::Text(out.text(part.get("text")))),
             // A text file's content follows as an injected part.
             "file" if matches!(part.word("mime"), "text/plain" | "application/x-directory") => {}
-            "file" => typed.push(Part::Media(Media::new(&part))),
+            "file" => typed.push(Part::Media(media(&part))),
             "subtask" => injected.push(Part::Text(out.text(part.get("prompt")))),
             "compaction" => out.list.push(Event::Compaction),
             kind => out.unknown(kind),
@@ -64,7 +64,7 @@ fn reply<'a>(info: &Object<'a>, parts: impl Iterator<Item = Object<'a>>, out: &m
     for part in parts {
         let text = match part.kind() {
             "text" => out.text(part.get("text")),
-            "file" => out.placeholder(Media::new(&part)),
+            "file" => out.placeholder(media(&part)),
             kind => {
                 match kind {
                     "reasoning" => out.list.push(Event::Reasoning),

@@ -1,6 +1,6 @@
 //! SWE-agent and mini-swe-agent trajectories: chat messages in which only the task is the user's.
 
-use super::messages;
+use crate::api;
 use crate::transcript::content::Part;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
@@ -34,7 +34,7 @@ pub(super) fn read<'a>(trajectory: &Object<'a>, history: &mut History<'a>) {
             }
             "user" | "exit" => out.message(Role::Context, content),
             "assistant" => awaits_output = reply(&message, out),
-            _ => super::responses::item(&message, out),
+            _ => api::read::item(&message, out),
         });
     }
 }
@@ -51,7 +51,7 @@ fn task<'a>(content: Json<'a>, out: &mut Events<'a>) {
 
 /// Returns whether the reply runs a command without tool calling, whose output comes back as `user`.
 fn reply<'a>(message: &Object<'a>, out: &mut Events<'a>) -> bool {
-    messages::message(message, out);
+    api::read::message(message, out);
     let command = match message.get("tool_calls").first().is_some() {
         true => None,
         false if message.has("action") => Some(out.text(message.get("action"))),
@@ -60,7 +60,7 @@ fn reply<'a>(message: &Object<'a>, out: &mut Events<'a>) -> bool {
     let turn = command.as_deref().map(str::trim).filter(|line| !line.is_empty()).map(call);
     let runs = turn.is_some();
     out.list.extend(turn.map(|turn| Event::Call { id: "", turn }));
-    messages::bill(message.get("extra").get("response").get("usage"), out);
+    api::read::bill(message.get("extra").get("response").get("usage"), out);
     runs
 }
 

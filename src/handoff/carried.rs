@@ -3,16 +3,13 @@
 //! The turns that those lines cite went with the bundle. Each line now cites the message itself,
 //! which can be looked up, and its verdicts count as stated.
 
-use super::facts::requests::opening_recap;
 use super::markdown::Markdown;
 use super::sheet::{Line, Section};
 use super::text::is_item;
 use super::verdict::Verdict;
 use super::words::Words;
-use crate::turn::{BUNDLE_OPENING, Turn, TurnNo};
+use crate::turn::{Turn, TurnNo, opening_recap};
 
-const HANDOFF_MARK: &str = "[snap: handoff]";
-const ANY_MARK: &str = "[snap: ";
 const CARRIED: &str = " [carried in turn ";
 
 /// The handoff inside such a message.
@@ -26,12 +23,8 @@ impl Carried {
     /// would be there.
     pub fn find(turns: &[Turn]) -> Option<Self> {
         let turn = opening_recap(turns)?;
-        let lines: Vec<&str> =
-            turns[turn as usize - 1].text.strip_prefix(BUNDLE_OPENING)?.lines().collect();
-        let start =
-            lines.iter().rposition(|line| *line == HANDOFF_MARK).map_or(lines.len(), |at| at + 1);
-        let handoff = lines[start..].split(|line| line.starts_with(ANY_MARK)).next()?;
-        Some(Self { turn, markdown: Markdown::parse(&handoff.join("\n")) })
+        let handoff = turns[turn as usize - 1].carried_handoff()?;
+        Some(Self { turn, markdown: Markdown::parse(&handoff) })
     }
 
     /// The verdicts or the quoted words of a section.

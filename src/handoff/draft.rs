@@ -9,8 +9,6 @@ use super::verdict::{Verdict, VerdictKind, has_label};
 use super::words::Words;
 use crate::turn::{Action, Role, Turn, TurnNo, numbered};
 
-/// What every writer is told, whichever way its draft comes in.
-pub const INSTRUCTIONS: &str = include_str!("instructions.md");
 const TITLE: &str = "# Handoff draft";
 
 /// A draft that was handed to a render. Those in the transcript are found there again.
@@ -96,17 +94,6 @@ pub fn within(turn: &Turn) -> Option<&str> {
         }
         _ => None,
     }
-}
-
-/// Whether a turn is `snap`'s own request for a draft, or the user's command that led to it.
-pub fn is_request_for_one(turn: &Turn) -> bool {
-    let first = turn.text.split([' ', '\n']).next().unwrap_or_default();
-    let is_command =
-        first.strip_prefix(['/', '$']).is_some_and(|it| it.split(':').next() == Some("snap"));
-    turn.role.is_users()
-        && (is_command
-            || first == "[snap:"
-            || turn.text.trim_end().ends_with(INSTRUCTIONS.trim_end()))
 }
 
 fn is_title(line: &str) -> bool {

@@ -148,8 +148,7 @@ impl Speaker {
     /// `None` for a turn that backs nothing: a draft, a search for the quote, or an echo of either.
     fn of(turn: &Turn, turns: &[Turn]) -> Option<Self> {
         let cites = |turn: &Turn| has_label(&turn.text) && turn.text.contains("\"]");
-        let is_draft =
-            |turn: &Turn| draft::within(turn).is_some() || draft::is_request_for_one(turn);
+        let is_draft = |turn: &Turn| draft::within(turn).is_some() || turn.asks_for_draft();
         match turn.role {
             _ if is_draft(turn) => None,
             Role::User | Role::Command | Role::Answer => Some(Self::User),

@@ -25,10 +25,8 @@ mod verifier;
 mod words;
 mod write;
 
+pub use crate::turn::INSTRUCTIONS;
 pub use check::{Checked, Finding, Problem, Standing, check, fill_turns};
-pub use draft::INSTRUCTIONS;
-pub(crate) use draft::is_request_for_one as asks_for_draft;
-pub(crate) use facts::requests::opening_recap;
 pub use focus::shared_with_history;
 pub use ledger::{Refusal, Verified};
 pub use notebook::Notebook;

@@ -11,7 +11,7 @@ use super::stored::Handoff;
 use super::text::{is_item, redacted};
 use super::verdict::citation;
 use super::verifier::{Reason, Verifier};
-use crate::turn::{Turn, TurnNo};
+use crate::turn::{MARKER, Turn, TurnNo};
 
 /// The handoff as a reader gets it. A verdict without support moves to Open; the others name the
 /// turn that really holds their quote, and are marked if only the agent stated it.
@@ -54,5 +54,5 @@ pub fn for_reader(handoff: &Handoff, turns: &[Turn]) -> String {
     }
     sheet.add(Section::Open, open);
     // The message's own marks begin this way, and a line of the handoff must not pass for one.
-    format!("\n{sheet}").replace("\n[snap: ", "\n\\[snap: ").split_off(1)
+    format!("\n{sheet}").replace(&format!("\n{MARKER} "), &format!("\n\\{MARKER} ")).split_off(1)
 }

@@ -3,9 +3,8 @@
 use std::fmt::Write;
 
 use super::{MARKER, Origin, defused};
-use crate::handoff;
 use crate::model::Model;
-use crate::turn::{Turn, TurnNo, heading, numbered};
+use crate::turn::{Turn, TurnNo, heading, numbered, opening_recap};
 
 /// A shortened message keeps at least this much. Below that, the oldest are left to lookups.
 const SHORTEST_TOKENS: u64 = 100;
@@ -41,9 +40,8 @@ impl Body {
             }
         }
 
-        let recap = handoff::opening_recap(before).map(|at| (at, &before[at as usize - 1]));
-        let spoken =
-            numbered(before).filter(|(_, it)| it.role.is_users() && !handoff::asks_for_draft(it));
+        let recap = opening_recap(before).map(|at| (at, &before[at as usize - 1]));
+        let spoken = numbered(before).filter(|(_, it)| it.role.is_users() && !it.asks_for_draft());
         let wanted: Vec<_> = recap.into_iter().chain(spoken).collect();
         let (words, is_shortened) = levelled(&wanted, model, words_tokens);
         let recaps = usize::from(recap.is_some() && words.len() == wanted.len());

@@ -23,14 +23,10 @@ pub(crate) struct Media<'a> {
 }
 
 impl<'a> Media<'a> {
-    pub fn new(block: &Object<'a>) -> Self {
-        let first = |object: &Object<'a>, keys: &[&str]| {
-            keys.iter().fold(Json::default(), |found, key| found.or(object.get(key)))
-        };
-        let holders = ["source", "image_url", "inlineData", "inline_data", "fileData", "file_data"];
-        let inner = first(block, &holders).or(first(block, &["file", "input_audio"])).object();
-        let field = |keys: &[&str]| first(block, keys).or(first(&inner, keys));
-        let address = field(&["url", "fileUri", "file_uri"]).or(first(block, &["image_url"]));
+    /// `inner` is the object in the block that describes the file, if there is one.
+    pub fn new(block: &Object<'a>, inner: &Object<'a>) -> Self {
+        let field = |keys: &[&str]| block.any_of(keys).or(inner.any_of(keys));
+        let address = field(&["url", "fileUri", "file_uri"]).or(block.get("image_url"));
         let (inline, address) = match address.word().starts_with("data:") {
             true => (address, Json::default()),
             false => (Json::default(), address),

@@ -26,6 +26,10 @@ pub(crate) enum Event<'a> {
     },
     /// The user typed the turn before, if this is its text, although it looked injected.
     Typed(String),
+    /// The turn before is `snap`'s, but the client counts it among the user's prompts.
+    Prompted,
+    /// The reply before only wrote a recap, if this recap ends with it.
+    Recapped(String),
     /// An image that the user attached.
     Image(Attachment),
     /// An attachment of which only a placeholder is kept.
@@ -44,9 +48,9 @@ pub(crate) enum Event<'a> {
 }
 
 impl Event<'_> {
-    /// Whether this is a prompt or a command of the user's.
+    /// Whether this is a prompt or a command, as the client counts them.
     pub fn is_prompt(&self) -> bool {
-        matches!(self, Self::Turn(Turn { role: Role::User | Role::Command, .. }))
+        matches!(self, Self::Turn(Turn { role: Role::User | Role::Command, .. }) | Self::Prompted)
     }
 }
 

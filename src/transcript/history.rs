@@ -14,7 +14,7 @@ use super::records::Piece;
 use super::{Attachment, Format, Role, Session, Transcript, Turn, TurnNo, Usage, outcome};
 use crate::error::Result;
 use crate::slice::offset_in;
-use crate::turn::{LossKind, Losses};
+use crate::turn::{LossKind, Losses, is_snaps};
 
 #[derive(Default)]
 pub(crate) struct History<'a> {
@@ -113,9 +113,18 @@ impl<'a> History<'a> {
             Event::Typed(text) => {
                 let is_it =
                     |turn: &mut Turn| turn.role == Role::Context && turn.text.trim() == text.trim();
-                if let Some(turn) = self.turns.pop_if(is_it) {
+                if !is_snaps(text.trim_start())
+                    && let Some(turn) = self.turns.pop_if(is_it)
+                {
                     self.push(Turn { role: Role::User, ..turn });
                 }
+            }
+            Event::Prompted => (self.last_prompt, self.reply) = (self.turns.len(), None),
+            Event::Recapped(recap) => {
+                let wrote = |it: &mut Turn| {
+                    it.role == Role::Assistant && recap.trim_end().ends_with(it.text.trim())
+                };
+                self.turns.pop_if(wrote);
             }
             Event::Image(image) => self.attachments.push(image),
             Event::Placeholder => self.losses.add(LossKind::Attachment, 1),
@@ -183,7 +192,7 @@ impl<'a> History<'a> {
         while prompts > 0
             && let Some(turn) = self.turns.pop()
         {
-            if turn.role == Role::User {
+            if turn.role == Role::User || turn.role == Role::Context && turn.asks_for_draft() {
                 prompts -= 1;
                 self.rewound(1);
             }

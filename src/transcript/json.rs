@@ -160,6 +160,11 @@ impl<'a> Object<'a> {
         field.map_or_else(Json::default, |&(_, value)| value)
     }
 
+    /// The value of the first of these keys that has one.
+    pub fn any_of(&self, keys: &[&str]) -> Json<'a> {
+        keys.iter().fold(Json::default(), |found, key| found.or(self.get(key)))
+    }
+
     /// Whether the key is there, even as null.
     pub fn has(&self, key: &str) -> bool {
         !self.get(key).0.is_empty()

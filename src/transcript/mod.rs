@@ -131,6 +131,13 @@ impl Transcript {
         Self { format, session, turns, context_start: 0, usage, attachments, losses }
     }
 
+    /// A path relative to the session's folder, if it lies there.
+    pub(crate) fn relative<'a>(&self, path: &'a str) -> &'a str {
+        let folder = self.session.cwd.as_deref().map(|cwd| cwd.trim_end_matches(['/', '\\']));
+        let inside = folder.and_then(|folder| path.strip_prefix(folder)?.strip_prefix(['/', '\\']));
+        inside.unwrap_or(path).trim_start_matches("./")
+    }
+
     /// The files that successful edit calls named, as they spelled them, in order of first use.
     pub fn files_changed(&self) -> Vec<&str> {
         let mut seen = foldhash::HashSet::default();

@@ -5,9 +5,9 @@
 //! the user's that its record did not already give to them.
 
 use super::content::{Part, append};
-use super::events::{Events, bundle_end};
-use super::json::Json;
+use super::events::{Event, Events, bundle_end};
 use super::{BUNDLE_OPENING, Role};
+use crate::turn::is_snaps;
 
 /// How many bundles are looked for in one message. The bound keeps hostile input linear.
 const MAX_BUNDLES: usize = 16;
@@ -99,18 +99,6 @@ const EDITOR_REQUEST: &str = "## My request for Codex:";
 const REFERENCED_FILES: &str = "--- Content from referenced files ---";
 
 impl<'a> Events<'a> {
-    /// Adds a message that the record gives to the user.
-    pub fn prompt(&mut self, content: Json<'a>) {
-        let parts = self.parts(content);
-        self.prompt_parts(parts, Role::User);
-    }
-
-    /// Adds a user message that the record marks as the client's.
-    pub fn injected(&mut self, content: Json<'a>) {
-        let parts = self.parts(content);
-        self.prompt_parts(parts, Role::Context);
-    }
-
     /// Adds a message that the client marks as typed, so that nothing in it is a notice.
     pub fn typed(&mut self, parts: Vec<Part<'a>>) {
         self.user_parts(parts, Role::User, true);
@@ -128,6 +116,7 @@ impl<'a> Events<'a> {
                 break;
             }
         }
+        let first = self.list.len();
         let (mut words, mut files) = (String::new(), String::new());
         for part in parts {
             match part {
@@ -139,6 +128,10 @@ impl<'a> Events<'a> {
                 Part::Media(media) => append(&mut words, self.placeholder(media)),
                 other => self.add_part(other),
             }
+        }
+        let asks = |event: &Event| matches!(event, Event::Turn(it) if it.role == Role::Context && it.asks_for_draft());
+        if role == Role::User && words.is_empty() && self.list[first..].last().is_some_and(asks) {
+            self.list.push(Event::Prompted);
         }
         self.say(role, words);
         self.say(Role::Context, files);
@@ -208,6 +201,8 @@ impl<'a> Events<'a> {
         let starts = |openings: &[&str]| openings.iter().any(|opening| rest.starts_with(opening));
         if let Some(command) = command(rest) {
             self.say(Role::Command, command);
+        } else if is_snaps(rest) {
+            self.say(Role::Context, rest);
         } else if starts(&RECAPS) {
             self.summary(rest.to_owned());
         } else if let Some(marker) = rest.lines().next().filter(|_| starts(&INJECTED[..1])) {
@@ -222,6 +217,10 @@ impl<'a> Events<'a> {
             return request.trim_start().to_owned();
         } else if !is_label(rest) {
             return match self.without_wrappers(rest) {
+                Some(words) if is_snaps(&words) => {
+                    self.say(Role::Context, words);
+                    String::new()
+                }
                 Some(words) => words,
                 None if rest.len() == whole.len() => text,
                 None => rest.to_owned(),

@@ -13,6 +13,9 @@ const PIECE_BYTES: usize = 64 << 10;
 /// How many pieces are read before any is handed on, which bounds the memory that they hold.
 const PIECES_AT_ONCE: usize = 64;
 
+/// So few do not repay waking the threads.
+const FEW_PIECES: usize = 3;
+
 /// Where records come from.
 #[derive(Clone, Copy)]
 pub(crate) enum Source<'s, 'a> {
@@ -34,11 +37,13 @@ impl<'s, 'a> Source<'s, 'a> {
         mut self,
         reader: impl Fn(Record<'a>, &mut Events<'a>) -> T + Sync,
     ) -> impl Iterator<Item = Piece<'a, T>> {
-        let batches = std::iter::from_fn(move || {
+        let batches = std::iter::from_fn(move || -> Option<Vec<_>> {
             let batch: Vec<_> = (0..PIECES_AT_ONCE).map_while(|_| self.split_off_piece()).collect();
-            match batch[..] {
-                [] => None,
-                [only] => Some(vec![only.read_piece(&reader)]),
+            match batch.len() {
+                0 => None,
+                ..=FEW_PIECES => {
+                    Some(batch.iter().map(|piece| piece.read_piece(&reader)).collect())
+                }
                 _ => Some(batch.par_iter().map(|piece| piece.read_piece(&reader)).collect()),
             }
         });

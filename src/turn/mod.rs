@@ -17,7 +17,8 @@ pub use action::Action;
 pub(crate) use action::{Job, job};
 pub(crate) use detail::{Argument, TodoChange};
 pub use loss::{Loss, LossKind, Losses};
-pub use marker::{BUNDLE_CLOSING, BUNDLE_OPENING, MARKER};
+pub(crate) use marker::is_snaps;
+pub use marker::{BUNDLE_CLOSING, BUNDLE_OPENING, INSTRUCTIONS, MARKER};
 pub use range::TurnRange;
 pub(crate) use run::runs;
 pub(crate) use shell::ShellLine;
@@ -218,4 +219,11 @@ pub fn numbered(
     turns: &[Turn],
 ) -> impl DoubleEndedIterator<Item = (TurnNo, &Turn)> + ExactSizeIterator + Clone {
     turns.iter().enumerate().map(|(index, turn)| (index as TurnNo + 1, turn))
+}
+
+/// The recap that is the only record of the turns before it.
+pub(crate) fn opening_recap(turns: &[Turn]) -> Option<TurnNo> {
+    let opening =
+        numbered(turns).take_while(|(_, it)| !matches!(it.role, Role::User | Role::Assistant));
+    opening.filter(|(_, turn)| turn.role == Role::Summary).map(|(number, _)| number).next()
 }

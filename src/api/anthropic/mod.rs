@@ -1,5 +1,7 @@
 //! Anthropic Messages.
 
+pub(super) mod read;
+
 use serde_json::{Value, json};
 
 use super::dialect::{Dialect, base64, with};

@@ -1,5 +1,7 @@
 //! OpenAI Chat Completions.
 
+pub(super) mod read;
+
 use serde_json::{Value, json};
 
 use super::dialect::{Dialect, data_url, with};

@@ -4,7 +4,8 @@
 mod marks;
 mod xml;
 
-use super::{credit_every_path, detect, messages};
+use super::credit_every_path;
+use crate::api;
 use crate::transcript::content::{Part, append};
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
@@ -40,8 +41,8 @@ pub(super) fn is_task(source: Source, input: &str) -> bool {
 }
 
 fn messages_of(record: Object) -> Vec<Object> {
-    match detect::is_request(&record) {
-        true => messages::list(&record).items().into_iter().map(Json::object).collect(),
+    match api::read::is_request(&record) {
+        true => api::read::list(&record).items().into_iter().map(Json::object).collect(),
         false => vec![record],
     }
 }
@@ -98,7 +99,7 @@ impl<'a> Task<'a> {
                 let text = out.output(content);
                 self.result_by_id(message.word("tool_call_id"), &text, false, out);
             }
-            _ => messages::message(message, out),
+            _ => api::read::message(message, out),
         }
     }
 
@@ -108,7 +109,7 @@ impl<'a> Task<'a> {
             out.result(id, String::new(), Some(true));
         }
         let start = out.list.len();
-        messages::message(message, out);
+        api::read::message(message, out);
         let events = out.list.split_off(start).into_iter().flat_map(|event| match event {
             Event::Turn(turn) if !self.is_bare => xml::events(&turn.text),
             other => vec![other],
@@ -143,8 +144,7 @@ impl<'a> Task<'a> {
                     Some((tool, output)) => self.result_by_tool(tool, output, out),
                     None => self.block(&text, out),
                 },
-                Part::Result { id, content, failed } => {
-                    let text = out.output(content);
+                Part::Result { id, text, failed } => {
                     self.result_by_id(id, &text, failed == Some(true), out);
                 }
                 Part::Media(media) => {

@@ -2,7 +2,7 @@
 
 mod script;
 
-use super::{messages, responses};
+use crate::api;
 use crate::transcript::content::Part;
 use crate::transcript::events::{Event, Events};
 use crate::transcript::history::History;
@@ -31,6 +31,10 @@ enum Note<'a> {
     Output(&'a str, Json<'a>),
     /// The state of the thread's goal, which is written again whenever it changes.
     Goal(Object<'a>),
+    /// The end of a task, whose last reply the user has seen.
+    TaskEnd,
+    /// The recap of a compaction.
+    Recap(Json<'a>),
 }
 
 pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
@@ -61,6 +65,8 @@ struct Thread<'a> {
     goal: String,
     /// Whether the model has asked for a goal since the user last spoke.
     model_sets_goal: bool,
+    /// Whether the last reply belongs to a task that is still running.
+    is_replying: bool,
 }
 
 impl<'a> Thread<'a> {
@@ -81,6 +87,11 @@ impl<'a> Thread<'a> {
                 "complete" => self.goal.clear(),
                 _ => {}
             },
+            Some(Note::TaskEnd) => self.is_replying = false,
+            // When Codex has the model write the recap, it records that as a reply too.
+            Some(Note::Recap(text)) if self.is_replying => {
+                out.list.push(Event::Recapped(text.str().into()))
+            }
             _ => {}
         }
         for mut event in events {
@@ -93,6 +104,7 @@ impl<'a> Thread<'a> {
                 Event::Result { id, failed, .. } if self.scripts.has_failed(id) => {
                     *failed = Some(true);
                 }
+                Event::Turn(turn) if turn.role == Role::Assistant => self.is_replying = true,
                 Event::Turn(turn)
                     if turn.role == Role::User || turn.text.starts_with(USER_GOAL) =>
                 {
@@ -147,6 +159,7 @@ fn record<'a>(Record { top, body }: Record<'a>, out: &mut Events<'a>) -> Option<
             out.list.push(Event::Compaction);
             let text = out.text(body.get("message"));
             out.summary(text);
+            return Some(Note::Recap(body.get("message")));
         }
         "inter_agent_communication" => out.message(Role::Context, body.get("content")),
         "realtime_item" => out.message(Role::Context, body.get("text")),
@@ -154,7 +167,7 @@ fn record<'a>(Record { top, body }: Record<'a>, out: &mut Events<'a>) -> Option<
         // Files from mid-2025 have a bare header, state records and items with no envelope.
         "" if top.has("record_type") => {}
         "" if top.has("id") && !top.has("role") => out.facts.id.note(top.get("id")),
-        _ => responses::item(&top, out),
+        _ => api::read::item(&top, out),
     }
     None
 }
@@ -164,7 +177,7 @@ fn item<'a>(item: &Object<'a>, out: &mut Events<'a>) -> Option<Note<'a>> {
         "user" => prompt(item, out),
         // Codex hands the model a copy of the goal as the output of no call.
         _ if item.word("name") == "goal_objective" && !item.has("call_id") => {}
-        _ => responses::item(item, out),
+        _ => api::read::item(item, out),
     }
     item.kind().ends_with("_output").then(|| Note::Output(item.word("call_id"), item.get("output")))
 }
@@ -205,10 +218,11 @@ fn event<'a>(event: Object<'a>, out: &mut Events<'a>) -> Option<Note<'a>> {
         "token_count" => {
             let info = event.get("info").object();
             out.facts.window.note(info.get("model_context_window"));
-            messages::bill(info.get("last_token_usage"), out);
+            api::read::bill(info.get("last_token_usage"), out);
         }
         "user_message" => out.list.push(Event::Typed(event.get("message").str().into_owned())),
         "thread_rolled_back" => out.list.push(Event::RollBack(event.get("num_turns").count())),
+        "task_complete" => return Some(Note::TaskEnd),
         "thread_name_updated" => out.facts.name.note(event.get("thread_name")),
         "thread_goal_updated" => return Some(Note::Goal(event.get("goal").object())),
         "item_completed" => {

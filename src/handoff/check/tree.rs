@@ -31,7 +31,7 @@ pub fn stale(
         };
         let mut paths = [&verdict.claim, &verdict.quote, source].into_iter().flat_map(paths_in);
         let change = paths.find_map(|path| {
-            let path = files::relative(path, transcript);
+            let path = transcript.relative(path);
             let last_edit = edited.iter().rfind(|(_, known)| is_same_file(known, path));
             let path = last_edit.map_or(path, |(_, known)| known);
             if let Some((turn, _)) = last_edit.filter(|(turn, _)| *turn > evidence) {
@@ -75,7 +75,7 @@ pub fn files(sheet: &Markdown, transcript: &Transcript, project: Option<&Project
             || content.starts_with(FROM_GIT) && content.ends_with(" more");
         let quoted = content.strip_prefix('`').and_then(|rest| rest.split('`').next());
         let named = quoted.or(paths_in(&content).next().filter(|path| content.starts_with(path)));
-        let problem = match (named.map(|path| files::relative(path, transcript)), git) {
+        let problem = match (named.map(|path| transcript.relative(path)), git) {
             (Some(path), _) if project.is_some_and(|it| it.modified(path).is_none()) => {
                 format!("{} is not in the working tree", code(path))
             }

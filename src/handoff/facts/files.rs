@@ -18,19 +18,12 @@ const FROM_GIT_SHOWN: usize = 12;
 pub const FROM_GIT: &str = "Also changed since the session began, by anyone (from git): ";
 pub const HEAD: &str = "Now (from git): ";
 
-/// A path relative to the session's folder, if it lies there.
-pub fn relative<'a>(path: &'a str, transcript: &Transcript) -> &'a str {
-    let folder = transcript.session.cwd.as_deref().map(|cwd| cwd.trim_end_matches(['/', '\\']));
-    let inside = folder.and_then(|folder| path.strip_prefix(folder)?.strip_prefix(['/', '\\']));
-    inside.unwrap_or(path).trim_start_matches("./")
-}
-
 /// Each file that an edit call changed, with the turn of its last edit, oldest first.
 pub fn edited(transcript: &Transcript) -> Vec<(TurnNo, &str)> {
     let mut last: HashMap<&str, TurnNo> = HashMap::default();
     for (number, turn) in numbered(&transcript.turns) {
         let call = turn.call_turn().unwrap_or(number);
-        last.extend(turn.changed().iter().map(|path| (relative(path, transcript), call)));
+        last.extend(turn.changed().iter().map(|path| (transcript.relative(path), call)));
     }
     let mut edited: Vec<_> = last.into_iter().map(|(path, turn)| (turn, path)).collect();
     edited.sort_unstable();
@@ -43,7 +36,7 @@ fn undone(transcript: &Transcript) -> HashSet<&str> {
     for result in &transcript.turns {
         for path in result.changed() {
             let edit = result.call_in(&transcript.turns).and_then(Turn::replacement);
-            let edits = standing.entry(relative(path, transcript)).or_default();
+            let edits = standing.entry(transcript.relative(path)).or_default();
             let opposite = edit.map(|(old, new)| (new, old));
             if edits.pop_if(|last| last.is_some() && *last == opposite).is_none() {
                 edits.push(edit);

@@ -1,8 +1,7 @@
 //! Turns in, the user's first and latest message out, and whether the agent had answered.
 
-use crate::handoff::draft;
 use crate::handoff::text::{both_ends, cited};
-use crate::turn::{Role, Turn, TurnNo, numbered};
+use crate::turn::{Role, Turn, TurnNo, numbered, opening_recap};
 
 /// The whole message travels beside the handoff, so this much of each end is enough to know it by.
 const END_WORDS: usize = 40;
@@ -26,13 +25,6 @@ pub fn after(turns: &[Turn], since: TurnNo) -> Vec<String> {
     lines
 }
 
-/// The recap that is the only record of the turns before it.
-pub fn opening_recap(turns: &[Turn]) -> Option<TurnNo> {
-    let opening =
-        numbered(turns).take_while(|(_, it)| !matches!(it.role, Role::User | Role::Assistant));
-    opening.filter(|(_, turn)| turn.role == Role::Summary).map(|(number, _)| number).next()
-}
-
 /// Whether a turn asks something of the agent. A command does unless the client answered it alone.
 fn is_request(number: TurnNo, turns: &[Turn]) -> bool {
     let (turn, later) = (&turns[number as usize - 1], &turns[number as usize..]);
@@ -46,12 +38,12 @@ fn is_request(number: TurnNo, turns: &[Turn]) -> bool {
         Role::Command if turn.text.starts_with('/') => later.is_empty() || is_taken_up(),
         _ => false,
     };
-    asks && !draft::is_request_for_one(turn)
+    asks && !turn.asks_for_draft()
 }
 
 fn outcome(request: TurnNo, turns: &[Turn]) -> String {
     let later = numbered(turns).skip(request as usize);
-    let work = later.take_while(|(_, turn)| !draft::is_request_for_one(turn));
+    let work = later.take_while(|(_, turn)| !turn.asks_for_draft());
     match work.filter(|(_, turn)| matches!(turn.role, Role::Assistant | Role::Call)).last() {
         None => "No reply to it is recorded.".to_owned(),
         Some((number, turn)) if turn.role == Role::Call => {

@@ -166,3 +166,30 @@ fn codex_marks_who_wrote_a_message_and_its_bookkeeping_is_known() {
     );
     assert_eq!(transcript.losses.iter().count(), 0);
 }
+
+fn item(role: &str, words: &str) -> Value {
+    rollout("response_item", said(role, words))
+}
+
+#[test]
+fn the_reply_that_wrote_a_recap_is_only_the_recap() {
+    let recap = rollout("compacted", json!({"message": "A summary follows:\nHalf done."}));
+    let ended = rollout("event_msg", json!({"type": "task_complete"}));
+    let (ask, reply) = (item("user", "Go."), item("assistant", "Half done."));
+    let local = read(lines(&[ask.clone(), reply.clone(), recap.clone()]));
+    assert_eq!(outline(&local), ["user: Go.", "summary: A summary follows:\nHalf done."]);
+    assert_eq!(local.context_start, 1);
+    let seen = read(lines(&[ask, reply, ended, recap]));
+    assert_eq!(outline(&seen)[1], "assistant: Half done.");
+}
+
+#[test]
+fn snaps_prompt_is_context_and_a_rewind_still_counts_it() {
+    let prompt = snapctx::internals::turn::INSTRUCTIONS;
+    let typed = rollout("event_msg", json!({"type": "user_message", "message": prompt}));
+    let mut records =
+        vec![item("user", "Go."), item("assistant", "Done."), item("user", prompt), typed];
+    assert_eq!(read(lines(&records)).turns[2].role, Role::Context);
+    records.push(rollout("event_msg", json!({"type": "thread_rolled_back", "num_turns": 1})));
+    assert_eq!(outline(&read(lines(&records))), ["user: Go.", "assistant: Done."]);
+}

@@ -1,5 +1,6 @@
 //! Transcripts in, turns out.
 
+mod apis;
 mod claude;
 mod codex;
 mod corpus;

@@ -1,15 +1,39 @@
 //! Items of OpenAI's Responses API, as requests and Codex rollouts hold them.
 
-use super::messages;
-use crate::transcript::content::append;
+use crate::transcript::content::{Part, append};
 use crate::transcript::events::{Event, Events};
 use crate::transcript::json::{Json, Object};
-use crate::turn::Role;
 
-pub(super) fn item<'a>(item: &Object<'a>, out: &mut Events<'a>) {
+/// The kinds of block that hold text, and of those that hold or name a file.
+pub(crate) const TEXT: &[&str] = &["input_text", "output_text"];
+pub(crate) const MEDIA: &[&str] = &["input_image", "input_file", "computer_screenshot"];
+
+/// Gives the text of a tool's output, which can hold any API's blocks.
+type TextOf<'a> = fn(&mut Events<'a>, Json<'a>) -> String;
+
+pub(crate) fn block<'a>(block: &Object<'a>, out: &mut Events<'a>) -> Option<Part<'a>> {
+    match block.kind() {
+        "reasoning" => Some(Part::Reasoning),
+        "logs" => Some(Part::Text(out.text(block.get("logs")))),
+        _ => None,
+    }
+}
+
+/// Whether an object in a result is one of this API's blocks, and not a tool's data.
+pub(crate) fn is_output(block: &Object) -> bool {
+    block.kind() == "logs" && block.has("logs") && block.fields().len() == 2
+}
+
+/// Whether no other API has such an item.
+pub(crate) fn owns(item: &Object, blocks: &[Object]) -> bool {
+    item.has("call_id")
+        || blocks.iter().any(|block| TEXT.contains(&block.kind()) || MEDIA.contains(&block.kind()))
+}
+
+/// Adds an item and returns true, unless it is a message or is of no known kind.
+pub(crate) fn item<'a>(item: &Object<'a>, text_of: TextOf<'a>, out: &mut Events<'a>) -> bool {
     let id = item.get("call_id").or(item.get("id")).word();
     match item.kind() {
-        "message" | "" => messages::message(item, out),
         "reasoning" => out.list.push(Event::Reasoning),
         // The provider's own summary is sealed.
         "compaction" | "compaction_summary" | "context_compaction" => {
@@ -20,20 +44,19 @@ pub(super) fn item<'a>(item: &Object<'a>, out: &mut Events<'a>) {
         | "additional_tools"
         | "configuration_update"
         | "compaction_trigger" => {}
-        "agent_message" => out.message(Role::Context, item.get("content")),
-        "program" => call(id, "program", item, out),
-        kind if kind.ends_with("_output") => output(id, item, out),
+        "program" => call(id, "program", item, text_of, out),
+        kind if kind.ends_with("_output") => output(id, item, text_of, out),
         kind => match kind.strip_suffix("_call") {
-            Some(tool) => call(id, tool, item, out),
-            None if item.has("role") => messages::message(item, out),
-            None => out.unknown(kind),
+            Some(tool) => call(id, tool, item, text_of, out),
+            None => return false,
         },
     }
+    true
 }
 
-fn call<'a>(id: &'a str, tool: &str, item: &Object<'a>, out: &mut Events<'a>) {
+fn call<'a>(id: &'a str, tool: &str, item: &Object<'a>, text_of: TextOf<'a>, out: &mut Events<'a>) {
     let keys = ["arguments", "input", "action", "operation", "queries", "code", "revised_prompt"];
-    let arguments = keys.iter().fold(Json::default(), |found, key| found.or(item.get(key)));
+    let arguments = item.any_of(&keys);
     let name = item.get("name").str();
     // An MCP server's `grep` is not the client's.
     let name = match item.word("namespace") {
@@ -44,11 +67,10 @@ fn call<'a>(id: &'a str, tool: &str, item: &Object<'a>, out: &mut Events<'a>) {
     };
     out.call(id, if name.is_empty() { tool } else { &name }, arguments);
     // A tool that the provider runs has its result in the same item.
-    let keys = ["error", "output", "outputs", "results"];
-    let result = keys.iter().fold(Json::default(), |found, key| found.or(item.get(key)));
+    let result = item.any_of(&["error", "output", "outputs", "results"]);
     let failed = item.get("error").is_some() || item.word("status") == "failed";
     if result.is_some() {
-        let text = out.output(result);
+        let text = text_of(out, result);
         out.result(id, text, Some(failed));
     } else if tool == "image_generation" && item.get("result").is_some() {
         out.list.push(Event::Placeholder);
@@ -56,7 +78,7 @@ fn call<'a>(id: &'a str, tool: &str, item: &Object<'a>, out: &mut Events<'a>) {
     }
 }
 
-fn output<'a>(id: &'a str, item: &Object<'a>, out: &mut Events<'a>) {
+fn output<'a>(id: &'a str, item: &Object<'a>, text_of: TextOf<'a>, out: &mut Events<'a>) {
     let output = item.get("output").or(item.get("tools")).or(item.get("result"));
     if item.kind() == "shell_call_output" && output.is_list() {
         return shell_output(id, output, out);
@@ -64,7 +86,7 @@ fn output<'a>(id: &'a str, item: &Object<'a>, out: &mut Events<'a>) {
     // Some Codex releases store `{content, success}`.
     let stored = output.object();
     let mut failed = stored.has("success").then(|| stored.get("success").raw() == "false");
-    let mut text = out.output(if failed.is_some() { stored.get("content") } else { output });
+    let mut text = text_of(out, if failed.is_some() { stored.get("content") } else { output });
     if let Some((code, inner)) = unwrap_exit_code(&text, out) {
         text = if code == 0 { inner } else { format!("Exit code: {code}\n{inner}") };
         failed = Some(code != 0);
