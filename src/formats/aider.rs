@@ -5,7 +5,7 @@
 
 use crate::transcript::Session;
 use crate::transcript::events::{Event, Events};
-use crate::transcript::history::History;
+use crate::transcript::history::TurnLog;
 use crate::turn::{Role, Turn};
 
 pub(super) const HEADING: &str = "# aider chat started at";
@@ -14,7 +14,7 @@ const FAILURES: [&str; 3] =
     ["The LLM did not conform to the edit format", "litellm.", "Unable to create "];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Speaker {
+enum AiderRole {
     Heading,
     User,
     Aider,
@@ -22,7 +22,7 @@ enum Speaker {
 }
 
 /// Returns what the file says about the session, which is not JSON as other formats' facts are.
-pub(super) fn read(text: &str, history: &mut History) -> Session {
+pub(super) fn read(text: &str, history: &mut TurnLog) -> Session {
     // An editor may have stripped the two spaces from every line.
     let is_marked = |line: &str| line.ends_with("  ") && line.starts_with(['>', '#']);
     let ending = if text.lines().any(is_marked) { "  " } else { "" };
@@ -34,33 +34,33 @@ pub(super) fn read(text: &str, history: &mut History) -> Session {
             block.extend(["\n", line]);
         }
         history.read(|out| match speaker {
-            Speaker::Heading => {
+            AiderRole::Heading => {
                 out.list.push(Event::Compaction);
                 session
                     .id
                     .get_or_insert_with(|| format!("aider {}", block[HEADING.len()..].trim()));
                 out.say(Role::Context, block);
             }
-            Speaker::User if is_command(&block) => out.say(Role::Command, block),
-            Speaker::User => out.say(Role::User, block),
-            Speaker::Aider => output(block, &mut session, out),
-            Speaker::Model => reply(&block, out),
+            AiderRole::User if is_command(&block) => out.say(Role::Command, block),
+            AiderRole::User => out.say(Role::User, block),
+            AiderRole::Aider => output(block, &mut session, out),
+            AiderRole::Model => reply(&block, out),
         });
     }
     session
 }
 
-fn classify<'t>(line: &'t str, ending: &str) -> (Speaker, &'t str) {
+fn classify<'t>(line: &'t str, ending: &str) -> (AiderRole, &'t str) {
     let after = |mark: &str| {
         let rest = line.strip_suffix(ending)?.strip_prefix(mark)?;
         if rest.is_empty() { Some(rest) } else { rest.strip_prefix(' ') }
     };
     if line.starts_with(HEADING) {
-        (Speaker::Heading, line)
+        (AiderRole::Heading, line)
     } else if let Some(words) = after("####") {
-        (Speaker::User, words)
+        (AiderRole::User, words)
     } else {
-        after(">").map_or((Speaker::Model, line), |output| (Speaker::Aider, output))
+        after(">").map_or((AiderRole::Model, line), |output| (AiderRole::Aider, output))
     }
 }
 

@@ -2,15 +2,15 @@
 
 use crate::api;
 use crate::transcript::events::{Event, Events};
-use crate::transcript::history::History;
+use crate::transcript::history::TurnLog;
 use crate::transcript::json::Object;
-use crate::transcript::records::Source;
+use crate::transcript::records::Records;
 use crate::turn::Role;
 
 /// The last line of a failed result that was converted from Claude Code.
 const FAILURE: &str = "[error]";
 
-pub(super) fn read<'a>(trajectory: &Object<'a>, history: &mut History<'a>) {
+pub(super) fn read<'a>(trajectory: &Object<'a>, history: &mut TurnLog<'a>) {
     let agent = trajectory.get("agent").object();
     history.facts.id.note(trajectory.get("session_id"));
     history.facts.model.note(agent.get("model_name"));
@@ -25,7 +25,8 @@ pub(super) fn read<'a>(trajectory: &Object<'a>, history: &mut History<'a>) {
         is_opening &= is_copy;
         (is_opening || !is_copy) && !step.get("extra").get("is_sidechain").is_true()
     });
-    history.read_all(Source::List(&steps).read(|record, out| step(&record.top, is_converted, out)));
+    history
+        .read_all(Records::List(&steps).read(|record, out| step(&record.top, is_converted, out)));
     if trajectory.get("continued_trajectory_ref").is_some() {
         history.read(|out| out.unknown("continued_trajectory_ref"));
     }

@@ -3,12 +3,12 @@
 use foldhash::HashMap;
 
 use crate::api::read::media;
-use crate::transcript::content::Part;
+use crate::transcript::content::ContentPart;
 use crate::transcript::events::{Event, Events};
-use crate::transcript::history::History;
+use crate::transcript::history::TurnLog;
 use crate::transcript::json::{Json, Object};
-use crate::transcript::records::Source;
-use crate::turn::{Job, Role, job};
+use crate::transcript::records::Records;
+use crate::turn::{Role, ToolKind, job};
 
 /// Events, and families of them, that hold nothing of the conversation or only repeat it.
 const BOOKKEEPING: [&str; 8] = [
@@ -27,7 +27,7 @@ const ANSWERS: [&str; 2] = ["User selected: ", "User responded: "];
 /// The tool of each call so far, by the call's id.
 type Calls<'a> = HashMap<&'a str, &'a str>;
 
-pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
+pub(super) fn read<'a>(source: Records<'_, 'a>, history: &mut TurnLog<'a>) {
     let mut calls = Calls::default();
     for record in source.records() {
         history.read(|out| match record {
@@ -93,7 +93,7 @@ fn prompt<'a>(message: &Object<'a>, out: &mut Events<'a>) {
     let mut parts = out.parts(message.get("content"));
     let attachments = message.get("attachments").objects().unwrap_or_default();
     let (selections, files): (Vec<_>, Vec<_>) = attachments.iter().partition(|it| it.has("text"));
-    parts.extend(files.into_iter().map(|file| Part::Media(media(file))));
+    parts.extend(files.into_iter().map(|file| ContentPart::Media(media(file))));
     out.prompt_parts(parts, if is_typed { Role::User } else { Role::Context });
     selections.iter().for_each(|selection| out.message(Role::Context, selection.get("text")));
 }
@@ -110,9 +110,9 @@ fn result<'a>(data: &Object<'a>, calls: &Calls<'a>, out: &mut Events<'a>) {
     let text = out.output(data.get("result").get("content").or(data.get("error").get("message")));
     // A command that ran is a success whatever its status, which is its result's last line.
     let failed = data.get("success").raw() == "false"
-        || job == Some(Job::Shell) && exit_code(&text).is_some_and(|code| code != 0);
+        || job == Some(ToolKind::Shell) && exit_code(&text).is_some_and(|code| code != 0);
     let answer = ANSWERS.iter().find_map(|opening| text.strip_prefix(opening));
-    let answer = answer.filter(|_| job == Some(Job::Ask)).unwrap_or_default().to_owned();
+    let answer = answer.filter(|_| job == Some(ToolKind::Ask)).unwrap_or_default().to_owned();
     out.result(id, text, Some(failed));
     out.say(Role::Answer, answer);
 }

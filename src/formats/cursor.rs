@@ -1,21 +1,21 @@
 //! Cursor's agent transcripts: messages with calls, and with no ids, times or results.
 
-use crate::transcript::content::Part;
+use crate::transcript::content::ContentPart;
 use crate::transcript::events::{Event, Events};
-use crate::transcript::history::History;
-use crate::transcript::json::{Json, Record};
-use crate::transcript::records::Source;
+use crate::transcript::history::TurnLog;
+use crate::transcript::json::{Json, JsonRecord};
+use crate::transcript::records::Records;
 use crate::turn::Role;
 
 const QUERY: [&str; 2] = ["<user_query>", "</user_query>"];
 /// What Cursor writes in place of the model's reasoning.
 const REASONING: &str = "[REDACTED]";
 
-pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
+pub(super) fn read<'a>(source: Records<'_, 'a>, history: &mut TurnLog<'a>) {
     history.read_all(source.read(record));
 }
 
-fn record<'a>(Record { top, body }: Record<'a>, out: &mut Events<'a>) {
+fn record<'a>(JsonRecord { top, body }: JsonRecord<'a>, out: &mut Events<'a>) {
     let content = body.get("content");
     match (top.word("role"), top.kind()) {
         ("user", _) => prompt(content, out),
@@ -29,17 +29,17 @@ fn record<'a>(Record { top, body }: Record<'a>, out: &mut Events<'a>) {
 fn prompt<'a>(content: Json<'a>, out: &mut Events<'a>) {
     let parts = out.parts(content);
     let is_marked =
-        parts.iter().any(|part| matches!(part, Part::Text(text) if query(text).is_some()));
+        parts.iter().any(|part| matches!(part, ContentPart::Text(text) if query(text).is_some()));
     let mut typed = Vec::new();
     for part in parts {
-        let Part::Text(text) = &part else {
+        let ContentPart::Text(text) = &part else {
             typed.push(part);
             continue;
         };
         match query(text) {
             Some([before, words, after]) => {
                 [before, after].iter().for_each(|text| out.say(Role::Context, text.trim()));
-                typed.push(Part::Text(words.trim().to_owned()));
+                typed.push(ContentPart::Text(words.trim().to_owned()));
             }
             // Early releases put no tag around a prompt that came alone.
             None if !is_marked && !text.trim_start().starts_with('<') => typed.push(part),

@@ -5,8 +5,8 @@ use super::{aider, cline, foreign, specstory};
 use crate::api::read::{api_of, is_request, list};
 use crate::error::{Error, Result};
 use crate::slice::offset_in;
-use crate::transcript::json::{Json, Object, Record};
-use crate::transcript::records::Source;
+use crate::transcript::json::{Json, JsonRecord, Object};
+use crate::transcript::records::Records;
 use crate::transcript::{Format, MAX_NESTING, too_deep};
 
 /// How many lines are looked at in a file that does not start as JSON.
@@ -40,7 +40,7 @@ pub(super) fn find_document(input: &str) -> Option<(Vec<&str>, &str)> {
     let rest = &input[offset_in(input, first)..];
     let mut values = serde_json::Deserializer::from_str(rest).into_iter::<Json>();
     let (document, after) = (values.next()?.ok()?, rest[values.byte_offset()..].trim());
-    let record = Record::from(if document.is_list() { document.first() } else { document });
+    let record = JsonRecord::from(if document.is_list() { document.first() } else { document });
     let is_most = document.raw().len() > input.len() / 2;
     (is_most && matches!(after, "" | "```") && of_record(&record, rest).is_some()).then(|| {
         (opening().take(count).filter(|line| !line.starts_with("```")).collect(), document.raw())
@@ -56,7 +56,7 @@ fn first_error(input: &str, values: usize) -> Option<serde_json::Error> {
     serde_json::Deserializer::from_str(input).into_iter::<Json>().take(values).find_map(Result::err)
 }
 
-pub(super) fn format(input: &str, source: Source) -> Result<Format> {
+pub(super) fn format(input: &str, source: Records) -> Result<Format> {
     if let Some(format) = of_markdown(input) {
         return Ok(format);
     }
@@ -79,7 +79,7 @@ fn of_markdown(input: &str) -> Option<Format> {
 }
 
 /// What one record says of its file, if it says anything.
-fn judge(record: &Record, input: &str) -> Option<Result<Format>> {
+fn judge(record: &JsonRecord, input: &str) -> Option<Result<Format>> {
     match foreign::of_record(&record.top) {
         Some(name) => Some(Err(foreign::refusal(name))),
         None => of_record(record, input).map(Ok),
@@ -102,13 +102,13 @@ pub(super) fn starts_as_json(input: &str) -> bool {
 /// quotes a record or two stays prose.
 fn after_stray_lines(input: &str) -> Option<Result<Format>> {
     let lines = input.lines().map(str::trim).filter(|line| !line.is_empty()).take(LINES_SAMPLED);
-    let records: Vec<_> = lines.map(|line| Source::Text(line).records().next()?.ok()).collect();
+    let records: Vec<_> = lines.map(|line| Records::Text(line).records().next()?.ok()).collect();
     let is_mostly_json = records.iter().flatten().count() * 2 >= records.len();
     let known = || records.iter().flatten().find_map(|record| judge(record, input));
     is_mostly_json.then(known)?
 }
 
-fn of_record(Record { top, body }: &Record, input: &str) -> Option<Format> {
+fn of_record(JsonRecord { top, body }: &JsonRecord, input: &str) -> Option<Format> {
     let has = |keys: &[&str]| keys.iter().all(|key| top.has(key));
     let kind = top.kind();
     let has_any = |keys: &[&str]| keys.iter().any(|key| top.has(key));

@@ -4,8 +4,8 @@
 use crate::api::read::{self, is_request};
 use crate::error::{Error, Result};
 use crate::transcript::Format;
-use crate::transcript::json::{Json, Object};
-use crate::transcript::records::Source;
+use crate::transcript::json::Object;
+use crate::transcript::records::Records;
 
 /// The `type` of a record, keys that it has, and what that makes its file.
 const RECORDS: [(&str, &[&str], &str); 9] = [
@@ -56,7 +56,7 @@ fn of_langchain(message: &Object) -> Option<&'static str> {
 }
 
 /// Refuses a file that opens as `format` does, and differs further on.
-pub(super) fn refuse_among_records(format: Format, source: Source, input: &str) -> Result<()> {
+pub(super) fn refuse_among_records(format: Format, source: Records, input: &str) -> Result<()> {
     let mut records = source.records().flatten().map(|record| record.top);
     let name = match format {
         Format::ClaudeStream if holds(input, "tool_call") => records
@@ -71,15 +71,6 @@ pub(super) fn refuse_among_records(format: Format, source: Source, input: &str) 
         _ => None,
     };
     name.map_or(Ok(()), |name| Err(refusal(name)))
-}
-
-/// Refuses a request's message that is no API's.
-pub(super) fn refuse_message(message: Json) -> Result<()> {
-    let fields = message.object();
-    let name = of_langchain(&fields).or_else(|| of_message(&fields));
-    name.map_or(Ok(()), |name| {
-        Err(Error::Input(format!("this looks like {name}, and not like a request to a known API")))
-    })
 }
 
 pub(super) fn refusal(name: &str) -> Error {
@@ -97,7 +88,12 @@ fn holds(input: &str, word: &str) -> bool {
     memchr::memmem::find(input.as_bytes(), format!("\"{word}\"").as_bytes()).is_some()
 }
 
-fn of_message(message: &Object) -> Option<&'static str> {
+/// The library or API, none of the four, that has such a message.
+pub(super) fn of_message(message: &Object) -> Option<&'static str> {
+    of_langchain(message).or_else(|| of_blocks(message))
+}
+
+fn of_blocks(message: &Object) -> Option<&'static str> {
     let blocks = message.any_of(&["content", "parts"]).objects()?;
     let is_there = |mark| blocks.iter().any(|block| block.has(mark) || block.kind() == mark);
     BLOCKS.iter().find(|(mark, _)| is_there(mark)).map(|&(_, name)| name)

@@ -3,10 +3,10 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::transcript::events::{Event, Events};
-use crate::transcript::history::History;
+use crate::transcript::history::TurnLog;
 use crate::transcript::json::{Json, Object};
 use crate::transcript::outcome::exit_code;
-use crate::transcript::records::Source;
+use crate::transcript::records::Records;
 use crate::turn::{LossKind, Role};
 
 /// How the summary of a compression is marked.
@@ -14,7 +14,7 @@ const SNAPSHOT: &str = "<state_snapshot>";
 /// How many messages a compression adds: its summary, a stock reply and the session's context.
 const ADDED_BY_COMPRESSION: usize = 4;
 
-struct Message<'a> {
+struct GeminiMessage<'a> {
     fields: Object<'a>,
     /// The message that it was put in front of, if it was moved from its place in the file.
     before: Option<usize>,
@@ -23,19 +23,19 @@ struct Message<'a> {
 /// Every message but those that the user rewound. The client also removes and rewrites messages
 /// to shorten its context, which leaves the history as it was.
 #[derive(Default)]
-struct Chat<'a> {
-    messages: Vec<Message<'a>>,
+struct GeminiChat<'a> {
+    messages: Vec<GeminiMessage<'a>>,
     places: HashMap<&'a str, usize>,
 }
 
-impl<'a> Chat<'a> {
+impl<'a> GeminiChat<'a> {
     fn put(&mut self, fields: Object<'a>) -> usize {
         let (id, end) = (fields.word("id"), self.messages.len());
         match self.place(id) {
             Some(place) => self.messages[place].fields = fields,
             None => {
                 self.places.insert(id, end);
-                self.messages.push(Message { fields, before: None });
+                self.messages.push(GeminiMessage { fields, before: None });
             }
         }
         self.places[id]
@@ -57,7 +57,7 @@ impl<'a> Chat<'a> {
             self.messages[place].before = message.before;
         }
         let is_prompt =
-            |it: &&Message| Events::default().adds_prompt(|out| message(&it.fields, out));
+            |it: &&GeminiMessage| Events::default().adds_prompt(|out| message(&it.fields, out));
         out.losses.add(LossKind::Rewound, gone.iter().filter(is_prompt).count() as u64);
     }
 
@@ -128,8 +128,8 @@ fn words(content: Json) -> String {
     parts.map(|part| part.get("text").word()).chain([content.word()]).collect()
 }
 
-pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
-    let mut chat = Chat::default();
+pub(super) fn read<'a>(source: Records<'_, 'a>, history: &mut TurnLog<'a>) {
+    let mut chat = GeminiChat::default();
     history.read(|out| {
         for record in source.records() {
             match record {
@@ -142,7 +142,7 @@ pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
     messages.sort_by_key(|(at, it)| (it.before.unwrap_or(*at), it.before.is_none()));
     let (mut called, mut answered) = (HashSet::default(), HashSet::default());
     let mut follows_summary = false;
-    for (_, Message { fields, before }) in messages {
+    for (_, GeminiMessage { fields, before }) in messages {
         let content = fields.get("content");
         let is_summary = fields.kind() == "user"
             && content.raw().contains(SNAPSHOT)

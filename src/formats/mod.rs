@@ -25,10 +25,10 @@ mod torn;
 
 use crate::api;
 pub(crate) use crate::api::read::api_of;
-use crate::error::Result;
-use crate::transcript::history::History;
+use crate::error::{Error, Result};
+use crate::transcript::history::TurnLog;
 use crate::transcript::json::{Json, Object};
-use crate::transcript::records::Source;
+use crate::transcript::records::Records;
 use crate::transcript::{Format, Transcript};
 use crate::turn::{LossKind, Turn};
 pub use bytes::read;
@@ -45,14 +45,14 @@ fn read_text(input: &str, format: Option<Format>) -> Result<Transcript> {
 }
 
 fn read_whole(input: &str, format: Option<Format>) -> Result<Transcript> {
-    let mut history = History::default();
+    let mut history = TurnLog::default();
     let is_prose = matches!(format, Some(Format::Text | Format::Aider | Format::Specstory));
     let (stray, json) =
         detect::find_document(input).filter(|_| !is_prose).unwrap_or((Vec::new(), input));
     history.read(|out| out.damaged = stray);
     let is_json = !is_prose && detect::starts_as_json(json);
     let items = if is_json { detect::open_document(json)? } else { None };
-    let source = items.as_deref().map_or(Source::Text(json), Source::List);
+    let source = items.as_deref().map_or(Records::Text(json), Records::List);
     let format = format.map_or_else(|| detect::format(json, source), Ok)?;
 
     let (mut session, mut cwd) = (None, None);
@@ -89,10 +89,16 @@ fn read_whole(input: &str, format: Option<Format>) -> Result<Transcript> {
 /// Reads messages of a request, which must all be objects. Also returns where each one's turns
 /// start, and after those the number of turns.
 pub(crate) fn read_messages(items: &[Json], format: Format) -> Result<(Transcript, Vec<usize>)> {
-    items.iter().try_for_each(|&item| foreign::refuse_message(item))?;
-    let pieces = Source::List(items).read(|record, out| api::read::item(&record.top, out));
-    let (mut history, mut starts) = (History::default(), Vec::new());
-    history.read_some(pieces.collect(), |_, history| {
+    let pieces = Records::List(items).read(|record, out| {
+        api::read::item(&record.top, out);
+        foreign::of_message(&record.top)
+    });
+    let pieces: Vec<_> = pieces.collect();
+    if let Some(name) = pieces.iter().flat_map(|piece| &piece.records).find_map(|(name, _)| *name) {
+        return Err(Error::Input(format!("this looks like {name}, not a request to a known API")));
+    }
+    let (mut history, mut starts) = (TurnLog::default(), Vec::new());
+    history.read_some(pieces, |_, history| {
         starts.push(history.turns.len());
         true
     });
@@ -102,9 +108,9 @@ pub(crate) fn read_messages(items: &[Json], format: Format) -> Result<(Transcrip
 
 /// Reads a format whose file is one document. Any that follow it carry the conversation on.
 fn documents<'a>(
-    source: Source<'_, 'a>,
-    history: &mut History<'a>,
-    read: fn(&Object<'a>, &mut History<'a>),
+    source: Records<'_, 'a>,
+    history: &mut TurnLog<'a>,
+    read: fn(&Object<'a>, &mut TurnLog<'a>),
 ) {
     for record in source.records() {
         match record {

@@ -1,16 +1,16 @@
 //! The output of `opencode export`.
 
 use crate::api::read::media;
-use crate::transcript::content::Part;
+use crate::transcript::content::ContentPart;
 use crate::transcript::events::{Event, Events};
-use crate::transcript::history::History;
+use crate::transcript::history::TurnLog;
 use crate::transcript::json::Object;
-use crate::transcript::records::Source;
+use crate::transcript::records::Records;
 use crate::turn::Role;
 
 const BOOKKEEPING: [&str; 6] = ["step-start", "step-finish", "patch", "snapshot", "retry", "agent"];
 
-pub(super) fn read<'a>(export: &Object<'a>, history: &mut History<'a>) {
+pub(super) fn read<'a>(export: &Object<'a>, history: &mut TurnLog<'a>) {
     let info = export.get("info").object();
     history.facts.id.note(info.get("id"));
     history.facts.title.note(info.get("title"));
@@ -24,7 +24,7 @@ pub(super) fn read<'a>(export: &Object<'a>, history: &mut History<'a>) {
             undone.filter(|message| message.get("info").get("role").word() == "user").count(),
         );
     }
-    history.read_all(Source::List(&messages).read(|record, out| message(&record.top, out)));
+    history.read_all(Records::List(&messages).read(|record, out| message(&record.top, out)));
 }
 
 fn message<'a>(message: &Object<'a>, out: &mut Events<'a>) {
@@ -44,12 +44,12 @@ fn prompt<'a>(parts: impl Iterator<Item = Object<'a>>, out: &mut Events<'a>) {
     for part in parts {
         let is_injected = part.get("synthetic").is_true() || part.get("ignored").is_true();
         match part.kind() {
-            "text" if is_injected => injected.push(Part::Text(out.text(part.get("text")))),
-            "text" => typed.push(Part::Text(out.text(part.get("text")))),
+            "text" if is_injected => injected.push(ContentPart::Text(out.text(part.get("text")))),
+            "text" => typed.push(ContentPart::Text(out.text(part.get("text")))),
             // A text file's content follows as an injected part.
             "file" if matches!(part.word("mime"), "text/plain" | "application/x-directory") => {}
-            "file" => typed.push(Part::Media(media(&part))),
-            "subtask" => injected.push(Part::Text(out.text(part.get("prompt")))),
+            "file" => typed.push(ContentPart::Media(media(&part))),
+            "subtask" => injected.push(ContentPart::Text(out.text(part.get("prompt")))),
             "compaction" => out.list.push(Event::Compaction),
             kind => out.unknown(kind),
         }

@@ -1,15 +1,15 @@
 //! OpenHands' own export: a list of actions and the observations that they caused.
 
 use crate::transcript::events::{Event, Events};
-use crate::transcript::history::History;
+use crate::transcript::history::TurnLog;
 use crate::transcript::json::Object;
-use crate::transcript::records::Source;
+use crate::transcript::records::Records;
 use crate::turn::{Role, Turn};
 
 const BOOKKEEPING: [&str; 5] =
     ["change_agent_state", "agent_state_changed", "recall", "null", "think"];
 
-pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
+pub(super) fn read<'a>(source: Records<'_, 'a>, history: &mut TurnLog<'a>) {
     history.read_all(source.read(|record, out| {
         let event = record.top;
         out.facts.time.note(event.get("timestamp"));

@@ -4,9 +4,9 @@ use foldhash::HashSet;
 
 use crate::transcript::branch::{self, Fate, Link, Parent};
 use crate::transcript::events::{Event, Events};
-use crate::transcript::history::History;
-use crate::transcript::json::{Json, Object, Record};
-use crate::transcript::records::Source;
+use crate::transcript::history::TurnLog;
+use crate::transcript::json::{Json, JsonRecord, Object};
+use crate::transcript::records::Records;
 use crate::turn::{Role, Turn};
 
 const BOOKKEEPING: [&str; 10] = [
@@ -23,7 +23,7 @@ const BOOKKEEPING: [&str; 10] = [
     "ttsr_injection",
 ];
 
-struct Entry<'a> {
+struct PiEntry<'a> {
     link: Link<'a>,
     time: &'a str,
     is_prompt: bool,
@@ -31,7 +31,7 @@ struct Entry<'a> {
     first_kept: Option<Json<'a>>,
 }
 
-pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
+pub(super) fn read<'a>(source: Records<'_, 'a>, history: &mut TurnLog<'a>) {
     let pieces: Vec<_> = source.read(entry).collect();
     let entries = || pieces.iter().flat_map(|piece| &piece.records).map(|(entry, _)| entry);
     let fates = fates(&entries().collect::<Vec<_>>());
@@ -54,11 +54,11 @@ pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
 
 /// pi moves to another branch only at the user's command, so a prompt off the path to the last
 /// entry was taken back, with all that descends from it.
-fn fates(entries: &[&Entry]) -> Vec<Fate> {
+fn fates(entries: &[&PiEntry]) -> Vec<Fate> {
     let mut seen = HashSet::default();
     let mut fates = vec![Fate::Repeated; entries.len()];
     let is_first = |&at: &usize| {
-        let Entry { link, time, .. } = entries[at];
+        let PiEntry { link, time, .. } = entries[at];
         let parent = if let Parent::Id(id) = link.parent { id } else { "" };
         link.id.is_empty() || link.id == parent || seen.insert((link.id, parent, *time))
     };
@@ -84,7 +84,7 @@ fn fates(entries: &[&Entry]) -> Vec<Fate> {
     fates
 }
 
-fn entry<'a>(Record { top, body }: Record<'a>, out: &mut Events<'a>) -> Entry<'a> {
+fn entry<'a>(JsonRecord { top, body }: JsonRecord<'a>, out: &mut Events<'a>) -> PiEntry<'a> {
     out.facts.time.note(top.get("timestamp"));
     let (mut first_kept, mut is_prompt) = (None, false);
     match top.kind() {
@@ -113,7 +113,7 @@ fn entry<'a>(Record { top, body }: Record<'a>, out: &mut Events<'a>) -> Entry<'a
     };
     let is_message = top.has("parentId") || top.kind() == "message" || top.has("summary");
     let link = Link { id: top.word("id"), parent, is_message };
-    Entry { link, time: top.word("timestamp"), is_prompt, first_kept }
+    PiEntry { link, time: top.word("timestamp"), is_prompt, first_kept }
 }
 
 fn message<'a>(message: &Object<'a>, out: &mut Events<'a>) {

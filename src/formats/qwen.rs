@@ -2,21 +2,21 @@
 
 use foldhash::HashMap;
 
-use crate::transcript::content::Part;
+use crate::transcript::content::ContentPart;
 use crate::transcript::events::{Event, Events};
-use crate::transcript::history::History;
-use crate::transcript::json::{Json, Object, Record};
+use crate::transcript::history::TurnLog;
+use crate::transcript::json::{Json, JsonRecord, Object};
 use crate::transcript::outcome::exit_code;
-use crate::transcript::records::Source;
+use crate::transcript::records::Records;
 use crate::turn::Role;
 
 /// How the result of a question opens. Each answer follows as `**Header**: words`.
 const ANSWERS: &str = "User has provided the following answers:";
 
-pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
-    let is_aside = |record: &Record| record.top.get("isSidechain").is_true();
+pub(super) fn read<'a>(source: Records<'_, 'a>, history: &mut TurnLog<'a>) {
+    let is_aside = |record: &JsonRecord| record.top.get("isSidechain").is_true();
     let is_subagent = source.records().flatten().all(|record| is_aside(&record));
-    let mut live: Vec<Record> = Vec::new();
+    let mut live: Vec<JsonRecord> = Vec::new();
     let mut places = HashMap::default();
     for record in source.records() {
         let record = match record {
@@ -50,7 +50,7 @@ fn is_typed(record: &Object) -> bool {
 }
 
 /// `expands` says that the next prompt is what a slash command stood for.
-fn events<'a>(Record { top, body }: &Record<'a>, expands: &mut bool, out: &mut Events<'a>) {
+fn events<'a>(JsonRecord { top, body }: &JsonRecord<'a>, expands: &mut bool, out: &mut Events<'a>) {
     out.facts.id.note(top.get("sessionId"));
     out.facts.cwd.note(top.get("cwd"));
     out.facts.time.note(top.get("timestamp"));
@@ -84,19 +84,19 @@ fn events<'a>(Record { top, body }: &Record<'a>, expands: &mut bool, out: &mut E
 
 /// `typed` is what the screen showed, where the record has it. The parts are what the model was sent.
 fn prompt<'a>(parts: Json<'a>, typed: &str, out: &mut Events<'a>) {
-    let is_added = |part: &Part| match part {
-        Part::Text(text) => !typed.is_empty() || text.trim_start().starts_with("<qwen:"),
+    let is_added = |part: &ContentPart| match part {
+        ContentPart::Text(text) => !typed.is_empty() || text.trim_start().starts_with("<qwen:"),
         _ => false,
     };
     let (mut added, mut own): (Vec<_>, Vec<_>) = out.parts(parts).into_iter().partition(is_added);
     if !typed.is_empty() {
-        own.insert(0, Part::Text(typed.to_owned()));
+        own.insert(0, ContentPart::Text(typed.to_owned()));
         // One that is sent in mid-turn gets a label in brackets.
         let repeats = |text: &str| {
             let label = text.trim().strip_suffix(typed.trim());
             label.is_some_and(|label| label.is_empty() || label.ends_with("]: "))
         };
-        added.retain(|part| !matches!(part, Part::Text(text) if repeats(text)));
+        added.retain(|part| !matches!(part, ContentPart::Text(text) if repeats(text)));
     }
     out.prompt_parts(own, Role::User);
     out.prompt_parts(added, Role::Context);

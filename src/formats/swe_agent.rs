@@ -1,9 +1,9 @@
 //! SWE-agent and mini-swe-agent trajectories: chat messages in which only the task is the user's.
 
 use crate::api;
-use crate::transcript::content::Part;
+use crate::transcript::content::ContentPart;
 use crate::transcript::events::{Event, Events};
-use crate::transcript::history::History;
+use crate::transcript::history::TurnLog;
 use crate::transcript::json::{Json, Object};
 use crate::turn::{Role, Turn};
 
@@ -15,7 +15,7 @@ const RULE_OPENINGS: [&str; 3] =
 const FILE_COMMANDS: [&str; 2] = ["open", "create"];
 const EDIT_COMMANDS: [&str; 2] = ["edit", "insert"];
 
-pub(super) fn read<'a>(trajectory: &Object<'a>, history: &mut History<'a>) {
+pub(super) fn read<'a>(trajectory: &Object<'a>, history: &mut TurnLog<'a>) {
     history.facts.id.note(trajectory.get("instance_id"));
     let config = trajectory.get("info").get("config");
     history.facts.model.note(config.get("model").get("model_name"));
@@ -45,7 +45,7 @@ fn task<'a>(content: Json<'a>, out: &mut Events<'a>) {
         TASK_CLOSINGS.iter().find_map(|tag| Some(text.rfind(&format!("\n{tag}"))? + 1 + tag.len()));
     let end = closing.or_else(|| RULE_OPENINGS.iter().find_map(|opening| text.rfind(opening)));
     let rules = text.split_off(end.unwrap_or(text.len()));
-    out.prompt_parts(vec![Part::Text(text)], Role::User);
+    out.prompt_parts(vec![ContentPart::Text(text)], Role::User);
     out.say(Role::Context, rules.trim());
 }
 

@@ -1,6 +1,6 @@
 //! Plain text. It has no structure that could say who wrote what, so all of it is context.
 
-use crate::transcript::history::History;
+use crate::transcript::history::TurnLog;
 use crate::turn::{Role, Turn};
 
 /// A turn ends at the first blank line past this size, so that a budget can cut it in small steps.
@@ -10,7 +10,7 @@ const LONG_TURN_BYTES: usize = 4_000;
 /// A longer line is split between words.
 const LINE_BYTES: usize = 16_000;
 
-pub(super) fn read(text: &str, history: &mut History) {
+pub(super) fn read(text: &str, history: &mut TurnLog) {
     let mut turn = String::new();
     let mut end_turn = |turn: &mut String| {
         let text = turn.trim_end_matches('\n');

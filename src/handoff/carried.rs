@@ -13,12 +13,12 @@ use crate::turn::{Turn, TurnNo, opening_recap};
 const CARRIED: &str = " [carried in turn ";
 
 /// The handoff inside such a message.
-pub struct Carried {
+pub struct LostBundle {
     turn: TurnNo,
     markdown: Markdown,
 }
 
-impl Carried {
+impl LostBundle {
     /// Finds a bundle's message with no history before it: had the bundle been found, its turns
     /// would be there.
     pub fn find(turns: &[Turn]) -> Option<Self> {

@@ -1,6 +1,6 @@
 //! A transcript's facts, the writers' checked lines and the user's pins in, the sheet out.
 
-use super::carried::Carried;
+use super::carried::LostBundle;
 use super::facts::{files, notes, requests, todo, work};
 use super::focus::Ranking;
 use super::notebook::{Notebook, after};
@@ -22,7 +22,7 @@ pub fn compose(
 ) -> Sheet {
     let (turns, ledger) = (&transcript.turns, &notebook.ledger);
     let ranking = focus.map(|focus| Ranking::new(focus, turns)).unwrap_or_default();
-    let lost = Carried::find(turns);
+    let lost = LostBundle::find(turns);
     let carried = |section| lost.iter().flat_map(move |lost| lost.lines(section));
     let pinned = |lines: &[String]| lines.iter().cloned().map(Line::Pinned).collect::<Vec<_>>();
     let mut sheet = Sheet::default();
@@ -68,7 +68,7 @@ pub fn compose(
     sheet.facts(Section::Next, todo::open(turns, ledger.written_at(Section::Next)));
 
     sheet.facts(Section::Notes, focus.map(|_| notes::focus(&ranking)));
-    sheet.facts(Section::Notes, lost.as_ref().map(Carried::note));
+    sheet.facts(Section::Notes, lost.as_ref().map(LostBundle::note));
     sheet.facts(Section::Notes, notes::others(transcript, project));
     sheet.facts(Section::Notes, [notes::writer(ledger.saw)]);
     sheet

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::markdown::{Entry, Markdown, Part};
+use super::markdown::{Chapter, Entry, Markdown};
 use super::sheet::{Line, Section};
 use super::text::{fence, is_item, prose_lines};
 use super::verdict::{Verdict, VerdictKind, has_label};
@@ -101,7 +101,7 @@ fn is_title(line: &str) -> bool {
 }
 
 /// The lines of one section. Prose beside a list is the writer's commentary, and is passed over.
-fn items(part: Part) -> impl Iterator<Item = Item> {
+fn items(part: Chapter) -> impl Iterator<Item = Item> {
     let section = part.section();
     let is_prose = section.is_some() && !part.entries.iter().any(|entry| is_item(&entry.text));
     part.entries.into_iter().filter_map(move |entry| {

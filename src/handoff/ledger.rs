@@ -45,7 +45,7 @@ impl fmt::Display for Refusal {
     }
 }
 
-struct Kept {
+struct Lasting {
     section: Section,
     line: Line,
     /// Where the lines of its draft begin.
@@ -56,7 +56,7 @@ struct Kept {
 #[derive(Default)]
 pub struct Ledger {
     /// Rules and verdicts, with the places of those that rest on each quote.
-    lasting: Vec<Kept>,
+    lasting: Vec<Lasting>,
     by_quote: HashMap<String, Vec<usize>>,
     /// The other sections, and the last turn that the writer of each saw.
     current: HashMap<Section, (TurnNo, Vec<Line>)>,
@@ -147,7 +147,7 @@ impl Ledger {
                 }
                 (Some(section), line) => {
                     verifier.line(line, draft.saw).map(|line| match is_lasting(section) {
-                        true => self.keep(Kept { section, line, draft: index, stands: true }),
+                        true => self.keep(Lasting { section, line, draft: index, stands: true }),
                         false => {
                             current.entry(section).or_insert((draft.saw, Vec::new())).1.push(line)
                         }
@@ -181,7 +181,7 @@ impl Ledger {
     }
 
     /// Adds a rule or a verdict, in place of any that an earlier draft made of the same words.
-    fn keep(&mut self, new: Kept) {
+    fn keep(&mut self, new: Lasting) {
         let places = self.by_quote.entry(key(&new.line)).or_default();
         places.retain(|&at| {
             let old = &mut self.lasting[at];
@@ -199,7 +199,7 @@ impl Ledger {
             Line::Remark(text, _) => squeezed(&Words::parse(text).quote),
             _ => return Err(Reason::NoSuchLine),
         };
-        let holds = |kept: &&mut Kept| {
+        let holds = |kept: &&mut Lasting| {
             let is_kind = match (line, &kept.line) {
                 (Line::Verdict(named), Line::Verdict(kept)) => named.kind == kept.kind,
                 (Line::Verdict(_), _) => false,

@@ -38,12 +38,12 @@ impl Entry {
 
 /// A `##` heading and what stands under it. The first part has no heading.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Part {
+pub struct Chapter {
     pub title: String,
     pub entries: Vec<Entry>,
 }
 
-impl Part {
+impl Chapter {
     pub fn section(&self) -> Option<Section> {
         Section::titled(&self.title)
     }
@@ -52,18 +52,18 @@ impl Part {
 /// A whole handoff or draft.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Markdown {
-    pub parts: Vec<Part>,
+    pub parts: Vec<Chapter>,
 }
 
 impl Markdown {
     pub fn parse(markdown: &str) -> Self {
         let mut parts = Vec::new();
-        let mut part = Part::default();
+        let mut part = Chapter::default();
         for (index, line) in markdown.trim_start_matches('\u{feff}').lines().enumerate() {
             let continues =
                 line.starts_with([' ', '\t']) && !line.trim().is_empty() && !is_item(line);
             if let Some(title) = heading(line) {
-                let next = Part { title: title.trim().to_owned(), entries: Vec::new() };
+                let next = Chapter { title: title.trim().to_owned(), entries: Vec::new() };
                 parts.push(std::mem::replace(&mut part, next));
             } else if let Some(item) =
                 part.entries.last_mut().filter(|e| continues && is_item(&e.text))
@@ -102,7 +102,7 @@ impl Markdown {
         let at = found.unwrap_or_else(|| {
             let later = self.parts.iter().position(|part| part.section() > Some(section));
             let at = later.unwrap_or(self.parts.len());
-            self.parts.insert(at, Part { title: section.title().into(), entries: Vec::new() });
+            self.parts.insert(at, Chapter { title: section.title().into(), entries: Vec::new() });
             at
         });
         &mut self.parts[at].entries

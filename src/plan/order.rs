@@ -19,7 +19,7 @@ pub fn weight(turn: &Turn) -> u64 {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum Worth {
     /// A file's text or a search's hits, which the reader can fetch again, or injected text.
     Fetchable,
     Output,
@@ -33,21 +33,21 @@ enum Kind {
 }
 
 /// The order of cuts.
-const CUTS: [(&[Kind], Keep); 10] = [
-    (&[Kind::Fetchable], Keep::Brief),
-    (&[Kind::Output, Kind::ErrorLog], Keep::Brief),
-    (&[Kind::Call], Keep::Brief),
-    (&[Kind::Fetchable], Keep::Dropped),
-    (&[Kind::Reply], Keep::Brief),
-    (&[Kind::Call, Kind::Output, Kind::Reply], Keep::Dropped),
-    (&[Kind::Failure], Keep::Brief),
-    (&[Kind::Users], Keep::Brief),
-    (&[Kind::Failure, Kind::ErrorLog], Keep::Dropped),
-    (&[Kind::Users], Keep::Dropped),
+const CUTS: [(&[Worth], Keep); 10] = [
+    (&[Worth::Fetchable], Keep::Brief),
+    (&[Worth::Output, Worth::ErrorLog], Keep::Brief),
+    (&[Worth::Call], Keep::Brief),
+    (&[Worth::Fetchable], Keep::Dropped),
+    (&[Worth::Reply], Keep::Brief),
+    (&[Worth::Call, Worth::Output, Worth::Reply], Keep::Dropped),
+    (&[Worth::Failure], Keep::Brief),
+    (&[Worth::Users], Keep::Brief),
+    (&[Worth::Failure, Worth::ErrorLog], Keep::Dropped),
+    (&[Worth::Users], Keep::Dropped),
 ];
 
 /// The kind and weight of each turn of a history.
-pub struct Order(Vec<(Kind, u64)>);
+pub struct Order(Vec<(Worth, u64)>);
 
 impl Order {
     pub fn new(turns: &[Turn]) -> Self {
@@ -55,9 +55,10 @@ impl Order {
         for turn in turns {
             let call = turn.call_turn().and_then(|no| (no as usize).checked_sub(1));
             let kind = kind(turn, call.and_then(|index| turns.get(index)));
-            if let (Kind::Failure, Some((of_call, _))) = (kind, call.and_then(|i| order.get_mut(i)))
+            if let (Worth::Failure, Some((of_call, _))) =
+                (kind, call.and_then(|i| order.get_mut(i)))
             {
-                *of_call = Kind::Failure;
+                *of_call = Worth::Failure;
             }
             order.push((kind, weight(turn)));
         }
@@ -68,7 +69,7 @@ impl Order {
     pub fn cut_to(&self, target: u64) -> Vec<Keep> {
         // One outsize turn must not push out all the others, whatever its kind.
         let outsize = (target / 3).max(BRIEF);
-        let first = |&(_, whole): &(Kind, u64)| match whole {
+        let first = |&(_, whole): &(Worth, u64)| match whole {
             whole if whole > outsize => (Keep::Ends(outsize as usize), outsize),
             whole => (Keep::Whole, whole),
         };
@@ -79,7 +80,7 @@ impl Order {
             let mut turns = self.0.iter().zip(&mut kept);
             while total > target
                 && let Some(((kind, _), turn)) =
-                    if kinds == [Kind::Users] { turns.next_back() } else { turns.next() }
+                    if kinds == [Worth::Users] { turns.next_back() } else { turns.next() }
             {
                 if kinds.contains(kind) && turn.1 > lighter {
                     total -= turn.1 - lighter;
@@ -91,19 +92,19 @@ impl Order {
     }
 }
 
-fn kind(turn: &Turn, call: Option<&Turn>) -> Kind {
+fn kind(turn: &Turn, call: Option<&Turn>) -> Worth {
     match turn.role {
-        Role::User | Role::Command | Role::Answer => Kind::Users,
-        Role::Assistant | Role::Summary => Kind::Reply,
-        Role::Context => Kind::Fetchable,
-        Role::Call => Kind::Call,
-        Role::Result if turn.failed() => Kind::Failure,
+        Role::User | Role::Command | Role::Answer => Worth::Users,
+        Role::Assistant | Role::Summary => Worth::Reply,
+        Role::Context => Worth::Fetchable,
+        Role::Call => Worth::Call,
+        Role::Result if turn.failed() => Worth::Failure,
         Role::Result => match call.map(Turn::action) {
-            Some(Action::Read(_) | Action::Search | Action::Lookup) => Kind::Fetchable,
+            Some(Action::Read(_) | Action::Search | Action::Lookup) => Worth::Fetchable,
             // A subagent's report took a session of its own to write.
-            Some(Action::Delegate) => Kind::Reply,
-            _ if has_error_line(&turn.text) => Kind::ErrorLog,
-            _ => Kind::Output,
+            Some(Action::Delegate) => Worth::Reply,
+            _ if has_error_line(&turn.text) => Worth::ErrorLog,
+            _ => Worth::Output,
         },
     }
 }

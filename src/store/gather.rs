@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use crate::clean::Cleaner;
 use crate::error::Result;
-use crate::formats::subagents::Found;
+use crate::formats::subagents::SubagentLog;
 use crate::message::Origin;
 use crate::store::subagents::{Held, Subagents};
 use crate::store::{Folder, Subagent};
@@ -25,7 +25,7 @@ const TASK_BYTES: usize = 160;
 #[derive(Default)]
 struct Entry {
     held: Option<Held>,
-    found: Option<Found>,
+    found: Option<SubagentLog>,
     /// Its turns, if this render has read them.
     read: Option<Transcript>,
 }
@@ -33,7 +33,7 @@ struct Entry {
 /// `own` is the session's own bundle, if it has one.
 pub(super) fn clean_together(
     session: &mut Transcript,
-    found: Vec<Found>,
+    found: Vec<SubagentLog>,
     cleaner: &mut Cleaner,
     own: Option<&Path>,
 ) -> Result<Subagents> {
@@ -80,7 +80,7 @@ fn stored(session: &Transcript, own: Option<&Path>) -> Result<Subagents> {
 }
 
 /// Those that are stored keep their places, and so their numbers, also if the client's files are gone.
-fn entries(stored: Vec<Held>, found: Vec<Found>) -> Vec<Entry> {
+fn entries(stored: Vec<Held>, found: Vec<SubagentLog>) -> Vec<Entry> {
     let places: HashMap<_, _> = stored.iter().map(|held| held.about.id.clone()).zip(0..).collect();
     let mut entries: Vec<_> =
         stored.into_iter().map(|held| Entry { held: Some(held), ..Entry::default() }).collect();
@@ -116,7 +116,7 @@ impl Entry {
     fn hold(&mut self, parent: &[Turn]) {
         let Some(mut read) = self.read.take() else { return };
         let about = match &self.found {
-            Some(Found { id, stamp, .. }) => {
+            Some(SubagentLog { id, stamp, .. }) => {
                 drop_inherited(&mut read.turns, parent);
                 Subagent {
                     id: id.clone(),

@@ -6,7 +6,7 @@ use super::events::{Event, Events};
 use super::json::Json;
 
 /// One block of content.
-pub(crate) enum Part<'a> {
+pub(crate) enum ContentPart<'a> {
     Text(String),
     /// A document or a search result, which is nobody's words.
     Quoted(String),
@@ -26,12 +26,12 @@ pub(crate) enum Part<'a> {
 
 impl<'a> Events<'a> {
     /// Adds a message that is not the user's: adjacent text as one turn, and its calls in place.
-    pub fn message_parts(&mut self, role: Role, parts: Vec<Part<'a>>) {
+    pub fn message_parts(&mut self, role: Role, parts: Vec<ContentPart<'a>>) {
         let mut text = String::new();
         for part in parts {
             match part {
-                Part::Text(more) => append(&mut text, more),
-                Part::Media(media) => append(&mut text, self.placeholder(media)),
+                ContentPart::Text(more) => append(&mut text, more),
+                ContentPart::Media(media) => append(&mut text, self.placeholder(media)),
                 other => {
                     self.say(role, std::mem::take(&mut text));
                     self.add_part(other);
@@ -42,13 +42,13 @@ impl<'a> Events<'a> {
     }
 
     /// Adds a part that is neither text nor a file.
-    pub fn add_part(&mut self, part: Part<'a>) {
+    pub fn add_part(&mut self, part: ContentPart<'a>) {
         match part {
-            Part::Call { id, name, arguments } => self.call(id, &name.str(), arguments),
-            Part::Result { id, text, failed } => self.result(id, text, failed),
-            Part::Reasoning => self.list.push(Event::Reasoning),
-            Part::Quoted(text) => self.say(Role::Context, text),
-            Part::Text(_) | Part::Media(_) => {}
+            ContentPart::Call { id, name, arguments } => self.call(id, &name.str(), arguments),
+            ContentPart::Result { id, text, failed } => self.result(id, text, failed),
+            ContentPart::Reasoning => self.list.push(Event::Reasoning),
+            ContentPart::Quoted(text) => self.say(Role::Context, text),
+            ContentPart::Text(_) | ContentPart::Media(_) => {}
         }
     }
 }

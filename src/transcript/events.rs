@@ -1,5 +1,5 @@
 //! What a reader says about a record. Events need no knowledge of other records, so they can be
-//! made in parallel; [`History`](super::history::History) puts them together.
+//! made in parallel; [`TurnLog`](super::history::TurnLog) puts them together.
 
 use super::json::Json;
 use super::{Attachment, BUNDLE_CLOSING, BUNDLE_OPENING, Role, Turn};

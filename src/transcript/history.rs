@@ -10,14 +10,14 @@ use foldhash::{HashMap, HashSet};
 use super::branch::Fate;
 use super::events::{Event, Events, Facts};
 use super::json::Json;
-use super::records::Piece;
+use super::records::RecordBatch;
 use super::{Attachment, Format, Role, Session, Transcript, Turn, TurnNo, Usage, outcome};
 use crate::error::Result;
 use crate::slice::offset_in;
 use crate::turn::{LossKind, Losses, is_snaps};
 
 #[derive(Default)]
-pub(crate) struct History<'a> {
+pub(crate) struct TurnLog<'a> {
     pub turns: Vec<Turn>,
     pub context_start: usize,
     pub facts: Facts<'a>,
@@ -34,7 +34,7 @@ pub(crate) struct History<'a> {
     too_deep: bool,
 }
 
-impl<'a> History<'a> {
+impl<'a> TurnLog<'a> {
     /// Adds what `reader` says.
     pub fn read(&mut self, reader: impl FnOnce(&mut Events<'a>)) {
         let mut events = Events::default();
@@ -43,14 +43,14 @@ impl<'a> History<'a> {
     }
 
     /// Adds every record of a file that has no branches.
-    pub fn read_all(&mut self, pieces: impl Iterator<Item = Piece<'a, ()>>) {
+    pub fn read_all(&mut self, pieces: impl Iterator<Item = RecordBatch<'a, ()>>) {
         pieces.for_each(|piece| self.extend(piece.events));
     }
 
     /// Adds the records whose index `keep` accepts. It is asked just before each would be added.
     pub fn read_some<T>(
         &mut self,
-        pieces: Vec<Piece<'a, T>>,
+        pieces: Vec<RecordBatch<'a, T>>,
         mut keep: impl FnMut(usize, &Self) -> bool,
     ) {
         self.read_fated(pieces, |at, it| if keep(at, it) { Fate::Kept } else { Fate::Withdrawn });
@@ -59,7 +59,7 @@ impl<'a> History<'a> {
     /// Adds the records that are kept, and counts the prompts of those that were withdrawn.
     pub fn read_fated<T>(
         &mut self,
-        pieces: Vec<Piece<'a, T>>,
+        pieces: Vec<RecordBatch<'a, T>>,
         mut fate: impl FnMut(usize, &mut Self) -> Fate,
     ) {
         let mut index = 0;

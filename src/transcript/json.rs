@@ -197,7 +197,7 @@ impl<'de> Deserialize<'de> for Object<'de> {
 
 /// A record of a session file. Most of one is its body, so both are opened in a single pass.
 #[derive(Debug, Default)]
-pub(crate) struct Record<'a> {
+pub(crate) struct JsonRecord<'a> {
     pub top: Object<'a>,
     /// Its `message` or `payload`.
     pub body: Object<'a>,
@@ -205,7 +205,7 @@ pub(crate) struct Record<'a> {
 
 const BODY_KEYS: [&str; 2] = ["message", "payload"];
 
-impl<'a> From<Json<'a>> for Record<'a> {
+impl<'a> From<Json<'a>> for JsonRecord<'a> {
     fn from(item: Json<'a>) -> Self {
         let top = item.object();
         let body = top.get(BODY_KEYS[0]).or(top.get(BODY_KEYS[1])).object();
@@ -213,16 +213,16 @@ impl<'a> From<Json<'a>> for Record<'a> {
     }
 }
 
-impl<'de> Deserialize<'de> for Record<'de> {
+impl<'de> Deserialize<'de> for JsonRecord<'de> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         input.deserialize_map(Fields { open_body: true })
     }
 }
 
 /// A record's body, which reads as empty if it is not an object.
-struct Body<'a>(Object<'a>);
+struct RecordBody<'a>(Object<'a>);
 
-impl<'de> Deserialize<'de> for Body<'de> {
+impl<'de> Deserialize<'de> for RecordBody<'de> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         input.deserialize_any(Fields { open_body: false }).map(|record| Self(record.top))
     }
@@ -233,7 +233,7 @@ struct Fields {
 }
 
 impl<'de> Visitor<'de> for Fields {
-    type Value = Record<'de>;
+    type Value = JsonRecord<'de>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("an object")
@@ -243,24 +243,24 @@ impl<'de> Visitor<'de> for Fields {
         let (mut fields, mut body) = (Vec::with_capacity(8), Object::default());
         while let Some(key) = map.next_key::<Json>()? {
             if self.open_body && BODY_KEYS.contains(&key.word()) {
-                Body(body) = map.next_value()?;
+                RecordBody(body) = map.next_value()?;
             } else {
                 fields.push((key, map.next_value()?));
             }
         }
-        Ok(Record { top: Object(fields), body })
+        Ok(JsonRecord { top: Object(fields), body })
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
-        IgnoredAny.visit_seq(list).map(|_| Record::default())
+        IgnoredAny.visit_seq(list).map(|_| JsonRecord::default())
     }
 
     fn visit_str<E>(self, _: &str) -> Result<Self::Value, E> {
-        Ok(Record::default())
+        Ok(JsonRecord::default())
     }
 
     fn visit_unit<E>(self) -> Result<Self::Value, E> {
-        Ok(Record::default())
+        Ok(JsonRecord::default())
     }
 }
 

@@ -4,7 +4,7 @@
 //! Clients mark such text only by how it starts or by a tag around it. Nothing here can make text
 //! the user's that its record did not already give to them.
 
-use super::content::{Part, append};
+use super::content::{ContentPart, append};
 use super::events::{Event, Events, bundle_end};
 use super::{BUNDLE_OPENING, Role};
 use crate::turn::is_snaps;
@@ -100,16 +100,16 @@ const REFERENCED_FILES: &str = "--- Content from referenced files ---";
 
 impl<'a> Events<'a> {
     /// Adds a message that the client marks as typed, so that nothing in it is a notice.
-    pub fn typed(&mut self, parts: Vec<Part<'a>>) {
+    pub fn typed(&mut self, parts: Vec<ContentPart<'a>>) {
         self.user_parts(parts, Role::User, true);
     }
 
     /// Whatever is not recognised as the client's becomes one turn of `role`.
-    pub fn prompt_parts(&mut self, parts: Vec<Part<'a>>, role: Role) {
+    pub fn prompt_parts(&mut self, parts: Vec<ContentPart<'a>>, role: Role) {
         self.user_parts(parts, role, false);
     }
 
-    fn user_parts(&mut self, parts: Vec<Part<'a>>, role: Role, is_typed: bool) {
+    fn user_parts(&mut self, parts: Vec<ContentPart<'a>>, role: Role, is_typed: bool) {
         let mut parts = self.without_reminders_before_bundles(parts);
         for _ in 0..MAX_BUNDLES {
             if !self.take_bundle(&mut parts) {
@@ -120,12 +120,14 @@ impl<'a> Events<'a> {
         let (mut words, mut files) = (String::new(), String::new());
         for part in parts {
             match part {
-                Part::Text(text) if !files.is_empty() || text.trim() == REFERENCED_FILES => {
+                ContentPart::Text(text) if !files.is_empty() || text.trim() == REFERENCED_FILES => {
                     append(&mut files, text);
                 }
-                Part::Text(text) => append(&mut words, self.own_words(text, is_typed)),
-                Part::Media(media) if role.is_users() => append(&mut words, self.attach(media)),
-                Part::Media(media) => append(&mut words, self.placeholder(media)),
+                ContentPart::Text(text) => append(&mut words, self.own_words(text, is_typed)),
+                ContentPart::Media(media) if role.is_users() => {
+                    append(&mut words, self.attach(media))
+                }
+                ContentPart::Media(media) => append(&mut words, self.placeholder(media)),
                 other => self.add_part(other),
             }
         }
@@ -138,9 +140,12 @@ impl<'a> Events<'a> {
     }
 
     /// A client can put its reminders in the block that opens a bundle.
-    fn without_reminders_before_bundles(&mut self, mut parts: Vec<Part<'a>>) -> Vec<Part<'a>> {
+    fn without_reminders_before_bundles(
+        &mut self,
+        mut parts: Vec<ContentPart<'a>>,
+    ) -> Vec<ContentPart<'a>> {
         for part in &mut parts {
-            let Part::Text(text) = part else { continue };
+            let ContentPart::Text(text) = part else { continue };
             let mut rest = text.trim_start();
             while let Some(wrapper) =
                 leading_wrapper(rest).filter(|it| it.tag.starts_with("system"))
@@ -156,9 +161,9 @@ impl<'a> Events<'a> {
     }
 
     /// Takes out the first bundle, if there is one: its text is one recap, and its frames are dropped.
-    fn take_bundle(&mut self, parts: &mut Vec<Part<'a>>) -> bool {
+    fn take_bundle(&mut self, parts: &mut Vec<ContentPart<'a>>) -> bool {
         let texts = parts.iter().enumerate().filter_map(|(index, part)| match part {
-            Part::Text(text) => Some((index, text)),
+            ContentPart::Text(text) => Some((index, text)),
             _ => None,
         });
         // A client's reminders or the user's own words may come ahead of it.
@@ -169,12 +174,12 @@ impl<'a> Events<'a> {
         let mut bundle = String::new();
         for part in parts.drain(first..=last) {
             match part {
-                Part::Text(text) => append(&mut bundle, text),
+                ContentPart::Text(text) => append(&mut bundle, text),
                 other => self.add_part(other),
             }
         }
         let rest = bundle.split_off(bundle_end(&bundle).unwrap_or(bundle.len()));
-        parts.insert(first, Part::Text(rest.trim_start().to_owned()));
+        parts.insert(first, ContentPart::Text(rest.trim_start().to_owned()));
         self.say(Role::Summary, bundle);
         true
     }

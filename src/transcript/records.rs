@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 
 use super::events::Events;
-use super::json::{Json, Record};
+use super::json::{Json, JsonRecord};
 
 /// The share of the input that one thread takes at a time: about 0.1 ms of work.
 const PIECE_BYTES: usize = 64 << 10;
@@ -18,7 +18,7 @@ const FEW_PIECES: usize = 3;
 
 /// Where records come from.
 #[derive(Clone, Copy)]
-pub(crate) enum Source<'s, 'a> {
+pub(crate) enum Records<'s, 'a> {
     /// A run of JSON objects.
     Text(&'a str),
     /// The items of a JSON list.
@@ -26,22 +26,22 @@ pub(crate) enum Source<'s, 'a> {
 }
 
 /// The events of some adjacent records.
-pub(crate) struct Piece<'a, T> {
+pub(crate) struct RecordBatch<'a, T> {
     /// What the reader returned for each record, and how many of the events are that record's.
     pub records: Vec<(T, usize)>,
     pub events: Events<'a>,
 }
 
-impl<'s, 'a> Source<'s, 'a> {
+impl<'s, 'a> Records<'s, 'a> {
     pub fn read<T: Send>(
         mut self,
-        reader: impl Fn(Record<'a>, &mut Events<'a>) -> T + Sync,
-    ) -> impl Iterator<Item = Piece<'a, T>> {
+        reader: impl Fn(JsonRecord<'a>, &mut Events<'a>) -> T + Sync,
+    ) -> impl Iterator<Item = RecordBatch<'a, T>> {
         let batches = std::iter::from_fn(move || -> Option<Vec<_>> {
             let batch: Vec<_> = (0..PIECES_AT_ONCE).map_while(|_| self.split_off_piece()).collect();
             match batch.len() {
                 0 => None,
-                ..=FEW_PIECES => {
+                1..=FEW_PIECES => {
                     Some(batch.iter().map(|piece| piece.read_piece(&reader)).collect())
                 }
                 _ => Some(batch.par_iter().map(|piece| piece.read_piece(&reader)).collect()),
@@ -51,20 +51,23 @@ impl<'s, 'a> Source<'s, 'a> {
     }
 
     /// Each record, or the text from where a damaged one starts.
-    pub fn records(self) -> Box<dyn Iterator<Item = Result<Record<'a>, &'a str>> + 's>
+    pub fn records(self) -> Box<dyn Iterator<Item = Result<JsonRecord<'a>, &'a str>> + 's>
     where
         'a: 's,
     {
         match self {
             Self::Text(text) => Box::new(Scanner { text, at: 0, damaged_until: 0, line_end: 0 }),
             Self::List(items) => Box::new(items.iter().map(|&item| match item.is_object() {
-                true => Ok(Record::from(item)),
+                true => Ok(JsonRecord::from(item)),
                 false => Err(item.raw()),
             })),
         }
     }
 
-    fn read_piece<T>(self, reader: impl Fn(Record<'a>, &mut Events<'a>) -> T) -> Piece<'a, T> {
+    fn read_piece<T>(
+        self,
+        reader: impl Fn(JsonRecord<'a>, &mut Events<'a>) -> T,
+    ) -> RecordBatch<'a, T> {
         let (mut records, mut events) = (Vec::new(), Events::default());
         for record in self.records() {
             let before = events.list.len();
@@ -78,7 +81,7 @@ impl<'s, 'a> Source<'s, 'a> {
         // A file with branches holds all its pieces at once.
         records.shrink_to_fit();
         events.list.shrink_to_fit();
-        Piece { records, events }
+        RecordBatch { records, events }
     }
 
     fn split_off_piece(&mut self) -> Option<Self> {
@@ -118,7 +121,7 @@ struct Scanner<'a> {
 }
 
 impl<'a> Iterator for Scanner<'a> {
-    type Item = Result<Record<'a>, &'a str>;
+    type Item = Result<JsonRecord<'a>, &'a str>;
 
     fn next(&mut self) -> Option<Self::Item> {
         // Joined files bring byte-order marks, a crash can leave zeros, and a list's lines end in commas.

@@ -58,7 +58,7 @@ const PATCH_FILE: [&str; 4] =
 
 /// What a tool is for, by its name alone.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Job {
+pub(crate) enum ToolKind {
     Shell,
     Read,
     Write,
@@ -73,45 +73,45 @@ pub(crate) enum Job {
 }
 
 #[rustfmt::skip]
-pub(crate) fn job(tool: &str) -> Option<Job> {
+pub(crate) fn job(tool: &str) -> Option<ToolKind> {
     Some(match plain_name(tool.trim_end_matches("_v2"), &mut [0; 32]) {
         b"bash" | b"shell" | b"execcommand" | b"shellcommand" | b"localshell" | b"exec"
         | b"runshellcommand" | b"executebash" | b"executecommand" | b"runcommand"
         | b"runcommands" | b"run" | b"runterminalcmd" | b"runterminalcommand"
-        | b"runinterminal" | b"bashcommand" | b"terminal" | b"powershell" => Job::Shell,
+        | b"runinterminal" | b"bashcommand" | b"terminal" | b"powershell" => ToolKind::Shell,
 
         b"read" | b"readfile" | b"readfiles" | b"view" | b"open" | b"viewimage"
-        | b"notebookread" => Job::Read,
+        | b"notebookread" => ToolKind::Read,
 
-        b"write" | b"writefile" | b"writetofile" | b"create" | b"createfile" | b"newrule" => Job::Write,
+        b"write" | b"writefile" | b"writetofile" | b"create" | b"createfile" | b"newrule" => ToolKind::Write,
 
         b"edit" | b"multiedit" | b"notebookedit" | b"editnotebook" | b"replace" | b"editfile"
         | b"codeedit" | b"insert" | b"insertcontent" | b"strreplace" | b"searchreplace"
         | b"searchandreplace" | b"replaceinfile" | b"applydiff" | b"delete" | b"deletefile"
         | b"editor" | b"strreplaceeditor" | b"strreplacebasededittool" | b"fileeditor"
         | b"texteditor" | b"applypatch" | b"patch"
-        | b"replacestringinfile" | b"inserteditintofile" => Job::Edit,
+        | b"replacestringinfile" | b"inserteditintofile" => ToolKind::Edit,
 
         b"grep" | b"rg" | b"glob" | b"ls" | b"find" | b"list" | b"grepsearch"
         | b"searchfilecontent" | b"listdirectory" | b"listdir" | b"listfiles"
         | b"listcodedefinitionnames" | b"readmanyfiles" | b"grepfiles" | b"searchdir"
         | b"searchfile" | b"searchfiles" | b"findfile" | b"filesearch" | b"globfilesearch"
         | b"ripgreprawsearch" | b"websearch" | b"googlewebsearch" | b"codebasesearch"
-        | b"searchcodebase" | b"semanticsearch" => Job::Search,
+        | b"searchcodebase" | b"semanticsearch" => ToolKind::Search,
 
         b"todowrite" | b"writetodos" | b"updateplan" | b"updatetodo" | b"updatetodolist"
-        | b"taskcreate" | b"taskupdate" => Job::Todo,
+        | b"taskcreate" | b"taskupdate" => ToolKind::Todo,
 
-        b"task" | b"agent" | b"spawnagent" | b"subagent" | b"usesubagents" | b"newtask" => Job::Delegate,
+        b"task" | b"agent" | b"spawnagent" | b"subagent" | b"usesubagents" | b"newtask" => ToolKind::Delegate,
 
         b"askuserquestion" | b"question" | b"askuser" | b"askquestion"
-        | b"askfollowupquestion" | b"requestuserinput" => Job::Ask,
+        | b"askfollowupquestion" | b"requestuserinput" => ToolKind::Ask,
 
-        b"skill" | b"activateskill" | b"useskill" => Job::Skill,
+        b"skill" | b"activateskill" | b"useskill" => ToolKind::Skill,
 
-        b"toolsearch" => Job::LoadTool,
+        b"toolsearch" => ToolKind::LoadTool,
 
-        b"think" | b"taskoutput" | b"waitagent" => Job::Relay,
+        b"think" | b"taskoutput" | b"waitagent" => ToolKind::Relay,
 
         _ => return None,
     })
@@ -134,25 +134,25 @@ impl<'a> Action<'a> {
         let patch = || args.clone().map(|it| it.1).find(|it| it.trim_start().starts_with("*** "));
         let mut words = tool.split(['_', '-', '.']);
         match job(tool) {
-            Some(Job::Shell) => match arg(COMMAND) {
+            Some(ToolKind::Shell) => match arg(COMMAND) {
                 Some(line) if ShellLine(line).only_looks_up() => Self::Lookup,
                 line => line.map_or(Self::Other, Self::Shell),
             },
-            Some(Job::Read) => on_path(Self::Read),
-            Some(Job::Write) => on_path(Self::Write),
-            Some(Job::Edit) => match (patch(), arg(&["command"])) {
+            Some(ToolKind::Read) => on_path(Self::Read),
+            Some(ToolKind::Write) => on_path(Self::Write),
+            Some(ToolKind::Edit) => match (patch(), arg(&["command"])) {
                 (Some(patch), _) if arg(PATH).is_none() => Self::Patch(patch),
                 (_, Some("view")) => on_path(Self::Read),
                 (_, Some("create")) => on_path(Self::Write),
                 _ => on_path(Self::Edit),
             },
-            Some(Job::Search) => Self::Search,
-            Some(Job::Todo) => Self::Todo,
-            Some(Job::Delegate) => Self::Delegate,
-            Some(Job::Ask) => Self::Ask,
-            Some(Job::Skill) => Self::Skill,
-            Some(Job::LoadTool) => Self::LoadTool,
-            Some(Job::Relay) => Self::Relay,
+            Some(ToolKind::Search) => Self::Search,
+            Some(ToolKind::Todo) => Self::Todo,
+            Some(ToolKind::Delegate) => Self::Delegate,
+            Some(ToolKind::Ask) => Self::Ask,
+            Some(ToolKind::Skill) => Self::Skill,
+            Some(ToolKind::LoadTool) => Self::LoadTool,
+            Some(ToolKind::Relay) => Self::Relay,
             None => match arg(&["draft"]) {
                 Some(draft) if tool.ends_with("record") => Self::Record(draft),
                 // Each client has its own way to put the server's name before the tool's.

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::slice::offset_in;
 pub use action::Action;
-pub(crate) use action::{Job, job};
+pub(crate) use action::{ToolKind, job};
 pub(crate) use detail::{Argument, TodoChange};
 pub use loss::{Loss, LossKind, Losses};
 pub(crate) use marker::is_snaps;

@@ -13,14 +13,14 @@ const UNFINISHED: [&str; 5] = [
 ];
 
 /// One run of a command line that came to its end.
-pub(crate) struct Run<'a> {
+pub(crate) struct ShellRun<'a> {
     /// The turn of its result.
     pub turn: TurnNo,
     pub line: ShellLine<'a>,
     pub result: &'a Turn,
 }
 
-impl<'a> Run<'a> {
+impl<'a> ShellRun<'a> {
     /// The commit that it made, as git prints it: the hash and the subject.
     pub fn commit(&self) -> Option<(&'a str, &'a str)> {
         (self.line.0.contains("git ") && self.line.0.contains("commit")).then_some(())?;
@@ -42,11 +42,11 @@ impl<'a> Run<'a> {
 }
 
 /// Every finished shell command after turn `since`, in order.
-pub(crate) fn runs(turns: &[Turn], since: TurnNo) -> impl DoubleEndedIterator<Item = Run<'_>> {
+pub(crate) fn runs(turns: &[Turn], since: TurnNo) -> impl DoubleEndedIterator<Item = ShellRun<'_>> {
     numbered(turns).skip(since as usize).filter_map(|(turn, result)| {
         let Action::Shell(line) = result.call_in(turns)?.action() else { return None };
         let head = &result.text[..result.text.floor_char_boundary(200)];
-        (!UNFINISHED.iter().any(|words| head.contains(words))).then_some(Run {
+        (!UNFINISHED.iter().any(|words| head.contains(words))).then_some(ShellRun {
             turn,
             line: ShellLine(line),
             result,

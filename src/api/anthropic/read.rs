@@ -1,7 +1,7 @@
 //! The blocks of Anthropic Messages, which Claude Code and pi store too.
 
 use crate::transcript::attachment::Media;
-use crate::transcript::content::{Part, append};
+use crate::transcript::content::{ContentPart, append};
 use crate::transcript::events::Events;
 use crate::transcript::json::{Json, Object};
 
@@ -9,10 +9,10 @@ use crate::transcript::json::{Json, Object};
 pub(crate) const MEDIA: &[&str] = &["image", "document", "container_upload"];
 pub(crate) const HOLDERS: &[&str] = &["source"];
 
-pub(crate) fn block<'a>(block: &Object<'a>, out: &mut Events<'a>) -> Option<Part<'a>> {
+pub(crate) fn block<'a>(block: &Object<'a>, out: &mut Events<'a>) -> Option<ContentPart<'a>> {
     Some(match block.kind() {
-        "thinking" | "redacted_thinking" | "redactedThinking" => Part::Reasoning,
-        "tool_use" | "server_tool_use" | "mcp_tool_use" | "toolCall" => Part::Call {
+        "thinking" | "redacted_thinking" | "redactedThinking" => ContentPart::Reasoning,
+        "tool_use" | "server_tool_use" | "mcp_tool_use" | "toolCall" => ContentPart::Call {
             id: block.word("id"),
             name: block.get("name"),
             arguments: block.any_of(&["input", "arguments"]),
@@ -23,17 +23,17 @@ pub(crate) fn block<'a>(block: &Object<'a>, out: &mut Events<'a>) -> Option<Part
             quoted(block, source.any_of(&["data", "content"]), out)
         }
         "search_result" => quoted(block, block.get("content"), out),
-        "compaction" => Part::Text(out.text(block.get("content"))),
-        "tool_reference" => Part::Text(out.text(block.get("tool_name"))),
+        "compaction" => ContentPart::Text(out.text(block.get("content"))),
+        "tool_reference" => ContentPart::Text(out.text(block.get("tool_name"))),
         "web_search_result" => {
-            Part::Text(format!("{} {}", block.get("title").str(), block.get("url").str()))
+            ContentPart::Text(format!("{} {}", block.get("title").str(), block.get("url").str()))
         }
         _ => return None,
     })
 }
 
 /// A document's text under its title and source.
-fn quoted<'a>(block: &Object<'a>, content: Json<'a>, out: &mut Events<'a>) -> Part<'a> {
+fn quoted<'a>(block: &Object<'a>, content: Json<'a>, out: &mut Events<'a>) -> ContentPart<'a> {
     let mut text = block.get("title").str().into_owned();
     append(&mut text, block.get("source").str().into_owned());
     for part in if content.is_list() { content.items() } else { vec![content] } {
@@ -44,7 +44,7 @@ fn quoted<'a>(block: &Object<'a>, content: Json<'a>, out: &mut Events<'a>) -> Pa
         };
         append(&mut text, part);
     }
-    Part::Quoted(text)
+    ContentPart::Quoted(text)
 }
 
 /// Of a tool's result, the id of its call, its content, and whether it failed.

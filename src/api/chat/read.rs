@@ -1,6 +1,6 @@
 //! The messages of OpenAI Chat Completions, which keep calls and results outside their content.
 
-use crate::transcript::content::Part;
+use crate::transcript::content::ContentPart;
 use crate::transcript::events::Events;
 use crate::transcript::json::{Json, Object};
 
@@ -8,8 +8,9 @@ use crate::transcript::json::{Json, Object};
 pub(crate) const MEDIA: &[&str] = &["image_url", "file", "audio", "input_audio"];
 pub(crate) const HOLDERS: &[&str] = &["image_url", "file", "input_audio"];
 
-pub(crate) fn block<'a>(block: &Object<'a>, out: &mut Events<'a>) -> Option<Part<'a>> {
-    (block.kind() == "refusal").then(|| Part::Text(out.text(block.any_of(&["text", "refusal"]))))
+pub(crate) fn block<'a>(block: &Object<'a>, out: &mut Events<'a>) -> Option<ContentPart<'a>> {
+    (block.kind() == "refusal")
+        .then(|| ContentPart::Text(out.text(block.any_of(&["text", "refusal"]))))
 }
 
 /// Counts the reasoning that gateways put beside a reply's content.

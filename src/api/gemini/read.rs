@@ -1,6 +1,6 @@
 //! The parts of Gemini's contents. They have no `type`: the key says what they are.
 
-use crate::transcript::content::Part;
+use crate::transcript::content::ContentPart;
 use crate::transcript::events::Events;
 use crate::transcript::json::{Json, Object};
 
@@ -19,17 +19,17 @@ pub(crate) fn is_only_signature(part: &Object) -> bool {
     part.fields().len() == 1 && part.has("thoughtSignature")
 }
 
-pub(crate) fn block<'a>(part: &Object<'a>, out: &mut Events<'a>) -> Option<Part<'a>> {
+pub(crate) fn block<'a>(part: &Object<'a>, out: &mut Events<'a>) -> Option<ContentPart<'a>> {
     Some(if part.get("thought").is_true() {
-        Part::Reasoning
+        ContentPart::Reasoning
     } else if part.any_of(CALL).is_some() {
         let call = part.any_of(CALL).object();
-        Part::Call { id: id(&call), name: call.get("name"), arguments: call.get("args") }
+        ContentPart::Call { id: id(&call), name: call.get("name"), arguments: call.get("args") }
     } else if part.get("text").is_some() {
-        Part::Text(out.text(part.get("text")))
+        ContentPart::Text(out.text(part.get("text")))
     } else {
         let code = Some(part.any_of(CODE).object()).filter(|it| !it.fields().is_empty())?;
-        Part::Text(out.text(code.any_of(&["code", "output"])))
+        ContentPart::Text(out.text(code.any_of(&["code", "output"])))
     })
 }
 

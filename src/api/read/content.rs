@@ -4,7 +4,7 @@
 use crate::api::{anthropic, chat, gemini, responses};
 use crate::transcript::MAX_NESTING;
 use crate::transcript::attachment::Media;
-use crate::transcript::content::{Part, append};
+use crate::transcript::content::{ContentPart, append};
 use crate::transcript::events::Events;
 use crate::transcript::json::{Json, Object};
 use crate::turn::Role;
@@ -45,7 +45,7 @@ impl<'a> Events<'a> {
     }
 
     /// The blocks of a string, of one block or of a list of either.
-    pub fn parts(&mut self, content: Json<'a>) -> Vec<Part<'a>> {
+    pub fn parts(&mut self, content: Json<'a>) -> Vec<ContentPart<'a>> {
         if let Some(blocks) = content.objects()
             && blocks.iter().all(is_block)
         {
@@ -54,12 +54,12 @@ impl<'a> Events<'a> {
         let items = if content.is_list() { content.items() } else { vec![content] };
         let part = |item: Json<'a>| match item.object() {
             block if is_block(&block) => self.block(&block, 0),
-            _ => item.is_some().then(|| Part::Text(self.text(item))),
+            _ => item.is_some().then(|| ContentPart::Text(self.text(item))),
         };
         items.into_iter().filter_map(part).collect()
     }
 
-    fn block(&mut self, block: &Object<'a>, depth: usize) -> Option<Part<'a>> {
+    fn block(&mut self, block: &Object<'a>, depth: usize) -> Option<ContentPart<'a>> {
         let kind = block.kind();
         let result = if kind.is_empty() {
             gemini::read::result(block)
@@ -67,18 +67,23 @@ impl<'a> Events<'a> {
             anthropic::read::result(block)
         };
         if let Some((id, content, failed)) = result {
-            return Some(Part::Result { id, text: self.nested_output(content, depth), failed });
+            return Some(ContentPart::Result {
+                id,
+                text: self.nested_output(content, depth),
+                failed,
+            });
         }
         let known = match kind {
             "" if gemini::read::is_only_signature(block) => return None,
             "" => gemini::read::block(block, self),
-            _ if is_text(kind) => Some(Part::Text(self.text(block.get("text")))),
+            _ if is_text(kind) => Some(ContentPart::Text(self.text(block.get("text")))),
             _ => anthropic::read::block(block, self)
                 .or_else(|| chat::read::block(block, self))
                 .or_else(|| responses::read::block(block, self)),
         };
-        let part = known
-            .or_else(|| (kind.is_empty() || is_media(kind)).then(|| Part::Media(media(block))));
+        let part = known.or_else(|| {
+            (kind.is_empty() || is_media(kind)).then(|| ContentPart::Media(media(block)))
+        });
         if part.is_none() {
             self.unknown(kind);
         }
@@ -101,14 +106,16 @@ impl<'a> Events<'a> {
         for block in &blocks {
             let Some(part) = self.block(block, depth + 1) else { continue };
             match part {
-                Part::Text(more) | Part::Quoted(more) | Part::Result { text: more, .. } => {
+                ContentPart::Text(more)
+                | ContentPart::Quoted(more)
+                | ContentPart::Result { text: more, .. } => {
                     append(&mut text, more);
                 }
-                Part::Media(media) => append(&mut text, self.placeholder(media)),
-                Part::Call { arguments, .. } => {
+                ContentPart::Media(media) => append(&mut text, self.placeholder(media)),
+                ContentPart::Call { arguments, .. } => {
                     append(&mut text, self.nested_output(arguments, depth + 1))
                 }
-                Part::Reasoning => self.add_part(part),
+                ContentPart::Reasoning => self.add_part(part),
             }
         }
         text

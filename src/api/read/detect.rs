@@ -4,7 +4,7 @@
 use crate::api::{anthropic, chat, responses};
 use crate::transcript::Format;
 use crate::transcript::json::{Json, Object};
-use crate::transcript::records::Source;
+use crate::transcript::records::Records;
 
 /// Where a request keeps its messages.
 pub(crate) fn list<'a>(request: &Object<'a>) -> Json<'a> {
@@ -31,7 +31,7 @@ pub(crate) fn api_of(record: &Object, input: &str) -> Format {
     } else {
         let items = input.trim_start().starts_with('[').then(|| Json::parse(input).ok()).flatten();
         let items = items.map(Json::items);
-        let source = items.as_deref().map_or(Source::Text(input), Source::List);
+        let source = items.as_deref().map_or(Records::Text(input), Records::List);
         let mut messages = source.records().flatten();
         messages.find_map(|message| owner(&message.top)).unwrap_or(Format::OpenaiChat)
     }

@@ -6,14 +6,14 @@ mod detect;
 
 use super::{chat, gemini, responses};
 use crate::transcript::events::Events;
-use crate::transcript::history::History;
+use crate::transcript::history::TurnLog;
 use crate::transcript::json::{Json, Object};
-use crate::transcript::records::Source;
+use crate::transcript::records::Records;
 use crate::turn::Role;
 pub(crate) use content::media;
 pub(crate) use detect::{api_of, is_request, list};
 
-pub(crate) fn read_list<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
+pub(crate) fn read_list<'a>(source: Records<'_, 'a>, history: &mut TurnLog<'a>) {
     history.read_all(source.read(|record, out| {
         out.facts.model.note(record.top.get("model"));
         out.facts.time.note(record.top.get("timestamp"));
@@ -21,13 +21,13 @@ pub(crate) fn read_list<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
     }));
 }
 
-pub(crate) fn read_request<'a>(request: &Object<'a>, history: &mut History<'a>) {
+pub(crate) fn read_request<'a>(request: &Object<'a>, history: &mut TurnLog<'a>) {
     history.read(|out| {
         let system = request.any_of(&["system", "instructions"]);
         out.message(Role::Context, system.or(gemini::read::system(request)));
     });
     match list(request) {
-        list if list.is_list() => read_list(Source::List(&list.items()), history),
+        list if list.is_list() => read_list(Records::List(&list.items()), history),
         prompt => history.read(|out| out.prompt(prompt)),
     }
     // A stored exchange also has the answer.

@@ -1,6 +1,6 @@
 //! Items of OpenAI's Responses API, as requests and Codex rollouts hold them.
 
-use crate::transcript::content::{Part, append};
+use crate::transcript::content::{ContentPart, append};
 use crate::transcript::events::{Event, Events};
 use crate::transcript::json::{Json, Object};
 
@@ -11,10 +11,10 @@ pub(crate) const MEDIA: &[&str] = &["input_image", "input_file", "computer_scree
 /// Gives the text of a tool's output, which can hold any API's blocks.
 type TextOf<'a> = fn(&mut Events<'a>, Json<'a>) -> String;
 
-pub(crate) fn block<'a>(block: &Object<'a>, out: &mut Events<'a>) -> Option<Part<'a>> {
+pub(crate) fn block<'a>(block: &Object<'a>, out: &mut Events<'a>) -> Option<ContentPart<'a>> {
     match block.kind() {
-        "reasoning" => Some(Part::Reasoning),
-        "logs" => Some(Part::Text(out.text(block.get("logs")))),
+        "reasoning" => Some(ContentPart::Reasoning),
+        "logs" => Some(ContentPart::Text(out.text(block.get("logs")))),
         _ => None,
     }
 }

@@ -8,18 +8,18 @@ mod tree;
 use foldhash::HashSet;
 
 use crate::transcript::branch::{Fate, Parent};
-use crate::transcript::content::Part;
+use crate::transcript::content::ContentPart;
 use crate::transcript::events::{Event, Events};
-use crate::transcript::history::History;
-use crate::transcript::json::{Object, Record};
-use crate::transcript::records::Source;
+use crate::transcript::history::TurnLog;
+use crate::transcript::json::{JsonRecord, Object};
+use crate::transcript::records::Records;
 use crate::turn::Role;
-use tree::{Kind, Node};
+use tree::{Node, NodeKind};
 
 const PLAN_OPENING: &str = "Implement the following plan:";
 
-pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
-    let is_message = |record: &Record| matches!(record.top.kind(), "user" | "assistant");
+pub(super) fn read<'a>(source: Records<'_, 'a>, history: &mut TurnLog<'a>) {
+    let is_message = |record: &JsonRecord| matches!(record.top.kind(), "user" | "assistant");
     let mut messages = source.records().flatten().filter(is_message);
     let is_subagent = messages.all(|record| record.top.get("isSidechain").is_true());
     let pieces: Vec<_> = source.read(|record, out| node(&record, is_subagent, out)).collect();
@@ -39,10 +39,10 @@ pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
     });
 }
 
-fn note_titles<'a>(nodes: &[&Node<'a>], history: &mut History<'a>) {
+fn note_titles<'a>(nodes: &[&Node<'a>], history: &mut TurnLog<'a>) {
     let mut ids = None;
     for node in nodes {
-        if let (Kind::Title(title), Parent::Id(leaf)) = (node.kind, node.parent)
+        if let (NodeKind::Title(title), Parent::Id(leaf)) = (node.kind, node.parent)
             && ids
                 .get_or_insert_with(|| HashSet::from_iter(nodes.iter().map(|it| it.id)))
                 .contains(leaf)
@@ -52,13 +52,13 @@ fn note_titles<'a>(nodes: &[&Node<'a>], history: &mut History<'a>) {
     }
 }
 
-fn node<'a>(record: &Record<'a>, is_subagent: bool, out: &mut Events<'a>) -> Node<'a> {
+fn node<'a>(record: &JsonRecord<'a>, is_subagent: bool, out: &mut Events<'a>) -> Node<'a> {
     let top = &record.top;
     let attachment = top.get("attachment").object();
     // The parent saw only a subagent's report.
     let is_aside = top.get("isSidechain").is_true() && !is_subagent;
     let kind = match is_aside || top.get("parent_tool_use_id").is_some() {
-        true => Kind::Other,
+        true => NodeKind::Other,
         false => {
             note_session(top, is_subagent, out);
             events(record, &attachment, out)
@@ -96,44 +96,44 @@ fn note_session<'a>(top: &Object<'a>, is_subagent: bool, out: &mut Events<'a>) {
 }
 
 fn events<'a>(
-    Record { top, body }: &Record<'a>,
+    JsonRecord { top, body }: &JsonRecord<'a>,
     attachment: &Object<'a>,
     out: &mut Events<'a>,
-) -> Kind<'a> {
+) -> NodeKind<'a> {
     match top.kind() {
         "user" => return user(top, body, out),
         "assistant" => {
             reply(top, body, out);
-            return Kind::Reply;
+            return NodeKind::Reply;
         }
         "system" => match top.word("subtype") {
             "compact_boundary" => {
                 out.list.push(Event::Compaction);
-                return Kind::Boundary;
+                return NodeKind::Boundary;
             }
             "init" => out.facts.model.note(top.get("model")),
             "local_command" => {
                 out.injected(top.get("content"));
                 // It is never a rewind, but it can come from the queue.
-                return Kind::Notice;
+                return NodeKind::Notice;
             }
             // The rest are notices for the screen, which the model never sees.
             _ => {}
         },
         "attachment" => return attached(top, attachment, out),
-        "queue-operation" => return Kind::Queue(top.word("operation"), top.word("reason")),
+        "queue-operation" => return NodeKind::Queue(top.word("operation"), top.word("reason")),
         "custom-title" => out.facts.name.note(top.get("customTitle")),
         "ai-title" => out.facts.title.note(top.get("aiTitle")),
-        "summary" => return Kind::Title(top.get("summary")),
+        "summary" => return NodeKind::Title(top.get("summary")),
         kind if skipped::is_record(kind) => {}
         kind => out.unknown(kind),
     }
-    Kind::Other
+    NodeKind::Other
 }
 
 /// What the client added for the model. Each release has new kinds, so all are kept that are not
 /// known to be needless.
-fn attached<'a>(top: &Object<'a>, attachment: &Object<'a>, out: &mut Events<'a>) -> Kind<'a> {
+fn attached<'a>(top: &Object<'a>, attachment: &Object<'a>, out: &mut Events<'a>) -> NodeKind<'a> {
     match attachment.kind() {
         "queued_command" => {
             let is_prompt = matches!(attachment.word("commandMode"), "prompt" | "");
@@ -142,7 +142,7 @@ fn attached<'a>(top: &Object<'a>, attachment: &Object<'a>, out: &mut Events<'a>)
             let is_typed = out.adds_prompt(|out| {
                 out.prompt_parts(parts, if is_human { Role::User } else { Role::Context });
             });
-            return Kind::MidTurn { is_typed };
+            return NodeKind::MidTurn { is_typed };
         }
         "hook_success" | "hook_additional_context" => {
             out.message(Role::Context, attachment.get("content"));
@@ -154,7 +154,7 @@ fn attached<'a>(top: &Object<'a>, attachment: &Object<'a>, out: &mut Events<'a>)
             out.say(Role::Context, fields.text);
         }
     }
-    Kind::Other
+    NodeKind::Other
 }
 
 fn is_human(record: &Object) -> bool {
@@ -165,18 +165,19 @@ fn is_human(record: &Object) -> bool {
         && (is_plan || matches!(record.get("origin").get("kind").word(), "" | "human" | "user"))
 }
 
-fn user<'a>(top: &Object<'a>, message: &Object<'a>, out: &mut Events<'a>) -> Kind<'a> {
+fn user<'a>(top: &Object<'a>, message: &Object<'a>, out: &mut Events<'a>) -> NodeKind<'a> {
     let content = message.get("content");
     if top.get("isCompactSummary").is_true() {
         out.list.push(Event::Compaction);
         let text = out.output(content);
         out.summary(text);
-        return Kind::Summary;
+        return NodeKind::Summary;
     }
     let parts = out.parts(content);
-    let has_results = parts.iter().any(|part| matches!(part, Part::Result { .. }));
-    let is_plan =
-        parts.iter().any(|it| matches!(it, Part::Text(text) if text.starts_with(PLAN_OPENING)));
+    let has_results = parts.iter().any(|part| matches!(part, ContentPart::Result { .. }));
+    let is_plan = parts
+        .iter()
+        .any(|it| matches!(it, ContentPart::Text(text) if text.starts_with(PLAN_OPENING)));
     let is_prompt = out.adds_prompt(|out| match is_human(top) {
         // Words beside a result are a note that the user added when they allowed the call.
         true if has_results => out.prompt_parts(parts, Role::Answer),
@@ -185,9 +186,9 @@ fn user<'a>(top: &Object<'a>, message: &Object<'a>, out: &mut Events<'a>) -> Kin
         false => out.prompt_parts(parts, Role::Context),
     });
     match is_prompt {
-        _ if has_results => Kind::Results,
-        true => Kind::Prompt { is_plan },
-        false => Kind::Notice,
+        _ if has_results => NodeKind::Results,
+        true => NodeKind::Prompt { is_plan },
+        false => NodeKind::Notice,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Messages that the user typed while the agent worked. Most come again as a prompt or an
 //! attachment; some releases record them only in the queue.
 
-use super::tree::{Kind, Node};
+use super::tree::{Node, NodeKind};
 use crate::transcript::branch::Fate;
 use crate::transcript::json::Json;
 use crate::transcript::prompt::is_notice;
@@ -31,24 +31,24 @@ pub(super) fn only_queued<'a>(nodes: &[&Node<'a>], fates: &[Fate]) -> Vec<Queued
             false => !it.has_left,
         };
         match node.kind {
-            Kind::Queue("enqueue", _) if is_typed(content) => {
+            NodeKind::Queue("enqueue", _) if is_typed(content) => {
                 settled.extend((waiting.len() == COMPARED).then(|| waiting.remove(0)));
                 waiting.push(Queued { content, at, has_left: false, is_withdrawn: false });
             }
-            Kind::Queue("dequeue", _) => is_dequeued = true,
-            Kind::Queue("remove", reason) => {
+            NodeKind::Queue("dequeue", _) => is_dequeued = true,
+            NodeKind::Queue("remove", reason) => {
                 for it in waiting.iter_mut().filter(|it| is_meant(it) && !it.has_left) {
                     (it.at, it.has_left) = (at, true);
                     it.is_withdrawn = !matches!(reason, "" | "absorbed_mid_turn");
                 }
             }
-            Kind::Queue("popAll" | "popOne", _) => {
+            NodeKind::Queue("popAll" | "popOne", _) => {
                 let popped = waiting.extract_if(.., |it| is_meant(it) && !it.has_left);
                 settled.extend(popped.map(|it| Queued { is_withdrawn: true, ..it }));
             }
-            Kind::MidTurn { is_typed } => deliver(&mut waiting, content, is_typed, |_| true),
-            Kind::Prompt { .. } | Kind::Notice => {
-                let is_typed = node.kind != Kind::Notice;
+            NodeKind::MidTurn { is_typed } => deliver(&mut waiting, content, is_typed, |_| true),
+            NodeKind::Prompt { .. } | NodeKind::Notice => {
+                let is_typed = node.kind != NodeKind::Notice;
                 deliver(&mut waiting, content, is_typed, |it| is_dequeued || !it.has_left);
                 // A command's caveat comes between the queue and the command.
                 is_dequeued = is_dequeued && !is_typed && !is_notice(&content.str());

@@ -11,7 +11,7 @@ pub(super) struct Node<'a> {
     /// Empty if the record has none.
     pub id: &'a str,
     pub parent: Parent<'a>,
-    pub kind: Kind<'a>,
+    pub kind: NodeKind<'a>,
     pub time: &'a str,
     /// What it says, as the file spells it.
     pub content: Json<'a>,
@@ -27,7 +27,7 @@ impl<'a> Node<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind<'a> {
+pub(super) enum NodeKind<'a> {
     /// What the user sent. An approved plan starts afresh without taking anything back.
     Prompt {
         is_plan: bool,
@@ -49,7 +49,7 @@ pub(super) enum Kind<'a> {
     Other,
 }
 
-impl Kind<'_> {
+impl NodeKind<'_> {
     fn is_prompt(self) -> bool {
         matches!(self, Self::Prompt { .. } | Self::MidTurn { is_typed: true })
     }
@@ -66,7 +66,7 @@ impl Kind<'_> {
 
 /// The place in the conversation that a record follows, past hooks, notices and bookkeeping.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Place<'a> {
+enum Slot<'a> {
     Start,
     After(usize),
     /// After a record that is not in the file.
@@ -83,7 +83,7 @@ struct Tree<'a> {
     last_message: Option<usize>,
     /// Each is earlier than its child, so there are no cycles.
     parents: Vec<Option<usize>>,
-    places: Vec<Place<'a>>,
+    places: Vec<Slot<'a>>,
 }
 
 impl<'a> Tree<'a> {
@@ -101,19 +101,19 @@ impl<'a> Tree<'a> {
                     let is_same_record = !node.id.is_empty()
                         && old.parent == node.parent
                         && old.parent != Parent::Id(key);
-                    is_same_record && same_time && node.kind == Kind::Results
+                    is_same_record && same_time && node.kind == NodeKind::Results
                 }
             };
         is_copy.then_some(first)
     }
 
     /// The place of this record's children.
-    fn place_after(&self, nodes: &[&Node], at: usize) -> Place<'a> {
+    fn place_after(&self, nodes: &[&Node], at: usize) -> Slot<'a> {
         let kind = nodes[at].kind;
-        let is_message = kind.carries_on() || matches!(kind, Kind::Results | Kind::Summary);
+        let is_message = kind.carries_on() || matches!(kind, NodeKind::Results | NodeKind::Summary);
         match self.places[at] {
-            place @ (Place::After(_) | Place::AfterMissing(_)) if !is_message => place,
-            _ => Place::After(at),
+            place @ (Slot::After(_) | Slot::AfterMissing(_)) if !is_message => place,
+            _ => Slot::After(at),
         }
     }
 
@@ -123,10 +123,10 @@ impl<'a> Tree<'a> {
         let (parent, place) = match (node.parent, earlier) {
             (_, Some(parent)) => (earlier, self.place_after(nodes, parent)),
             (Parent::Id(id), None) => {
-                (*self.stand_ins.entry(id).or_insert(self.last_message), Place::AfterMissing(id))
+                (*self.stand_ins.entry(id).or_insert(self.last_message), Slot::AfterMissing(id))
             }
-            (Parent::Previous, None) => (self.last_message, Place::Unknown),
-            (Parent::None, None) => (None, Place::Start),
+            (Parent::Previous, None) => (self.last_message, Slot::Unknown),
+            (Parent::None, None) => (None, Slot::Start),
         };
         // Nothing after a compaction is taken back with what came before it.
         self.parents.push(parent.filter(|_| !node.kind.is_compaction()));
@@ -147,8 +147,7 @@ pub(super) fn fates<'a>(nodes: &[&Node<'a>]) -> Vec<Fate> {
             fates[at] = Fate::Repeated;
             // What follows a replay links to it, whatever followed the original.
             prompts.remove(&tree.place_after(nodes, first));
-            if node.kind.is_prompt() && !node.id.is_empty() && tree.places[first] != Place::Unknown
-            {
+            if node.kind.is_prompt() && !node.id.is_empty() && tree.places[first] != Slot::Unknown {
                 prompts.entry(tree.places[first]).or_insert(first);
             }
             continue;
@@ -157,14 +156,14 @@ pub(super) fn fates<'a>(nodes: &[&Node<'a>]) -> Vec<Fate> {
         let place = tree.places[at];
         match node.kind {
             // The client's own chain passes over a record without an id.
-            kind if kind.is_prompt() && (node.id.is_empty() || place == Place::Unknown) => {}
-            Kind::Prompt { is_plan: false } => {
+            kind if kind.is_prompt() && (node.id.is_empty() || place == Slot::Unknown) => {}
+            NodeKind::Prompt { is_plan: false } => {
                 replaced.extend(prompts.insert(place, at).map(|old| (old, at)))
             }
             kind if kind.is_prompt() => _ = prompts.entry(place).or_insert(at),
-            Kind::Reply => _ = prompts.remove(&place),
-            Kind::Boundary => compacted = std::mem::take(&mut prompts),
-            Kind::Summary => {
+            NodeKind::Reply => _ = prompts.remove(&place),
+            NodeKind::Boundary => compacted = std::mem::take(&mut prompts),
+            NodeKind::Summary => {
                 // A boundary's link can be stale, so the count of prompts must have gone back too.
                 let is_back =
                     |&&old: &&usize| (1..nodes[old].prompt_number).contains(&node.prompt_number);
@@ -194,7 +193,7 @@ fn withdraw(nodes: &[&Node], tree: &Tree, replaced: &[(usize, usize)], fates: &m
     }
     for &(old, new) in replaced {
         // Two terminals on one session take turns in its file, and both branches are real.
-        if last_used[old] < new && (tree.places[old] != Place::Start || restarts(nodes, old, new)) {
+        if last_used[old] < new && (tree.places[old] != Slot::Start || restarts(nodes, old, new)) {
             fates[old] = Fate::Withdrawn;
         }
     }
@@ -215,7 +214,9 @@ fn restarts(nodes: &[&Node], old: usize, new: usize) -> bool {
         let words = first.content.word();
         !words.is_empty()
             && second.content.word().starts_with(words)
-            && !nodes[old + 1..new].iter().any(|it| it.kind.is_prompt() || it.kind == Kind::Results)
+            && !nodes[old + 1..new]
+                .iter()
+                .any(|it| it.kind.is_prompt() || it.kind == NodeKind::Results)
     };
     first.prompt_number == 1 && second.prompt_number == 1 || is_retyped()
 }

@@ -4,7 +4,7 @@
 
 use super::{ENVIRONMENT, spoken};
 use crate::transcript::json::Json;
-use crate::turn::{Job, Role, job};
+use crate::turn::{Role, ToolKind, job};
 
 const TAGS: [&str; 5] = ["task", "user_message", "feedback", "answer", "user_input"];
 
@@ -74,8 +74,10 @@ pub(super) fn in_result(tool: &str, text: &str) -> Option<Typed> {
     let answer = |typed| Typed { role: Role::Answer, ..typed };
     match job(tool) {
         _ if spoken(tool).is_some() => in_block(text),
-        Some(Job::Ask) => in_block(text).map(answer),
-        Some(Job::Shell) if text.starts_with(STILL_RUNNING) && text.ends_with("</feedback>") => {
+        Some(ToolKind::Ask) => in_block(text).map(answer),
+        Some(ToolKind::Shell)
+            if text.starts_with(STILL_RUNNING) && text.ends_with("</feedback>") =>
+        {
             part(text, text.rfind("<feedback>")?, "feedback", Role::Answer)
         }
         // An MCP server words its own results, and could pass one off as a refusal.
@@ -123,7 +125,7 @@ pub(super) fn is_failure(tool: &str, text: &str) -> bool {
     };
     FAILURES.iter().any(|opening| text.starts_with(opening))
         || text.starts_with("Access to ") && text.contains("ignore file settings")
-        || job(tool) == Some(Job::Shell) && heading.any(has_failed)
+        || job(tool) == Some(ToolKind::Shell) && heading.any(has_failed)
 }
 
 pub(super) fn working_directory(block: &str) -> Option<String> {

@@ -6,11 +6,11 @@ mod xml;
 
 use super::credit_every_path;
 use crate::api;
-use crate::transcript::content::{Part, append};
+use crate::transcript::content::{ContentPart, append};
 use crate::transcript::events::{Event, Events};
-use crate::transcript::history::History;
+use crate::transcript::history::TurnLog;
 use crate::transcript::json::{Json, Object};
-use crate::transcript::records::Source;
+use crate::transcript::records::Records;
 use crate::turn::{Role, Turn};
 use marks::Typed;
 
@@ -29,7 +29,7 @@ pub(super) fn is_session(document: &Object) -> bool {
 }
 
 /// Whether an API's messages are such a task: the first prompt is tagged, and the client adds to it.
-pub(super) fn is_task(source: Source, input: &str) -> bool {
+pub(super) fn is_task(source: Records, input: &str) -> bool {
     let holds = |mark: &str| memchr::memmem::find(input.as_bytes(), mark.as_bytes()).is_some();
     if !holds(ENVIRONMENT) && !holds("] Result:") {
         return false;
@@ -37,7 +37,9 @@ pub(super) fn is_task(source: Source, input: &str) -> bool {
     let mut messages = source.records().flatten().flat_map(|record| messages_of(record.top));
     let prompt = messages.find(|message| message.word("role") == "user").unwrap_or_default();
     let parts = Events::default().parts(prompt.get("content"));
-    parts.iter().any(|part| matches!(part, Part::Text(text) if marks::in_block(text).is_some()))
+    parts
+        .iter()
+        .any(|part| matches!(part, ContentPart::Text(text) if marks::in_block(text).is_some()))
 }
 
 fn messages_of(record: Object) -> Vec<Object> {
@@ -48,7 +50,7 @@ fn messages_of(record: Object) -> Vec<Object> {
 }
 
 /// Returns the working directory, which only the text of a message gives.
-pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) -> Option<String> {
+pub(super) fn read<'a>(source: Records<'_, 'a>, history: &mut TurnLog<'a>) -> Option<String> {
     let mut task = Task::default();
     for record in source.records() {
         match record {
@@ -131,23 +133,24 @@ impl<'a> Task<'a> {
         let mut parts = out.parts(content).into_iter().peekable();
         while let Some(part) = parts.next() {
             match part {
-                Part::Text(text) if self.is_bare && !text.starts_with('<') => {
-                    out.prompt_parts(vec![Part::Text(text)], Role::User);
+                ContentPart::Text(text) if self.is_bare && !text.starts_with('<') => {
+                    out.prompt_parts(vec![ContentPart::Text(text)], Role::User);
                 }
-                Part::Text(text) => match marks::result_heading(&text) {
+                ContentPart::Text(text) => match marks::result_heading(&text) {
                     // The output has a block of its own, whatever it looks like.
                     Some((tool, "")) => {
-                        let output = parts.next_if(|part| matches!(part, Part::Text(_)));
-                        let output = if let Some(Part::Text(text)) = &output { text } else { "" };
+                        let output = parts.next_if(|part| matches!(part, ContentPart::Text(_)));
+                        let output =
+                            if let Some(ContentPart::Text(text)) = &output { text } else { "" };
                         self.result_by_tool(tool, output, out);
                     }
                     Some((tool, output)) => self.result_by_tool(tool, output, out),
                     None => self.block(&text, out),
                 },
-                Part::Result { id, text, failed } => {
+                ContentPart::Result { id, text, failed } => {
                     self.result_by_id(id, &text, failed == Some(true), out);
                 }
-                Part::Media(media) => {
+                ContentPart::Media(media) => {
                     let prompt = out.list.iter().rposition(
                         |event| matches!(event, Event::Turn(turn) if turn.role.is_users()),
                     );
@@ -170,7 +173,7 @@ impl<'a> Task<'a> {
         self.cwd = self.cwd.take().or_else(|| marks::working_directory(text));
         match marks::in_block(text) {
             Some(Typed { role, words, rest }) => {
-                out.prompt_parts(vec![Part::Text(words)], role);
+                out.prompt_parts(vec![ContentPart::Text(words)], role);
                 out.say(Role::Context, rest);
             }
             None => out.say(Role::Context, text.trim()),
@@ -204,7 +207,7 @@ impl<'a> Task<'a> {
             }
         }
         if let Some(Typed { role, words, .. }) = typed {
-            out.prompt_parts(vec![Part::Text(words)], role);
+            out.prompt_parts(vec![ContentPart::Text(words)], role);
         }
     }
 }

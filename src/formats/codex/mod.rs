@@ -3,13 +3,13 @@
 mod script;
 
 use crate::api;
-use crate::transcript::content::Part;
+use crate::transcript::content::ContentPart;
 use crate::transcript::events::{Event, Events};
-use crate::transcript::history::History;
-use crate::transcript::json::{Json, Object, Record};
-use crate::transcript::records::Source;
+use crate::transcript::history::TurnLog;
+use crate::transcript::json::{Json, JsonRecord, Object};
+use crate::transcript::records::Records;
 use crate::turn::{LossKind, Role};
-use script::{Scripts, Step};
+use script::{ScriptStep, Scripts};
 
 /// Records that hold nothing of the conversation.
 const BOOKKEEPING: [&str; 6] = [
@@ -26,7 +26,7 @@ const USER_GOAL: &str = "<codex_internal_context source=\"user_goal\">";
 
 /// What a record means only in the light of earlier ones.
 enum Note<'a> {
-    Step(Step<'a>),
+    ScriptStep(ScriptStep<'a>),
     /// The output of a call, which may be a script.
     Output(&'a str, Json<'a>),
     /// The state of the thread's goal, which is written again whenever it changes.
@@ -37,7 +37,7 @@ enum Note<'a> {
     Recap(Json<'a>),
 }
 
-pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
+pub(super) fn read<'a>(source: Records<'_, 'a>, history: &mut TurnLog<'a>) {
     // The headers of the files that were put in front follow this file's own.
     let headers = source.records().flatten().take_while(|it| it.top.kind() == "session_meta");
     if let Some(base) = headers.last().map(|oldest| oldest.body.get("history_base"))
@@ -46,7 +46,7 @@ pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
         let rollout = base.get("thread_id").word();
         history.read(|out| out.losses.add_named(LossKind::MissingHistory, rollout));
     }
-    let mut thread = Thread::default();
+    let mut thread = Rollout::default();
     for mut piece in source.read(record) {
         let mut events = std::mem::take(&mut piece.events.list).into_iter();
         for (note, count) in piece.records {
@@ -59,7 +59,7 @@ pub(super) fn read<'a>(source: Source<'_, 'a>, history: &mut History<'a>) {
 }
 
 #[derive(Default)]
-struct Thread<'a> {
+struct Rollout<'a> {
     scripts: Scripts<'a>,
     /// The objective that has been given as a turn.
     goal: String,
@@ -69,7 +69,7 @@ struct Thread<'a> {
     is_replying: bool,
 }
 
-impl<'a> Thread<'a> {
+impl<'a> Rollout<'a> {
     /// Adds a record's events to `out`, as they are or changed.
     fn add(
         &mut self,
@@ -78,7 +78,7 @@ impl<'a> Thread<'a> {
         out: &mut Events<'a>,
     ) {
         match note {
-            Some(Note::Step(step)) => self.scripts.step(&step, out),
+            Some(Note::ScriptStep(step)) => self.scripts.step(&step, out),
             Some(Note::Output(id, output)) if self.scripts.result(id, output, out) => {
                 return events.for_each(drop);
             }
@@ -141,7 +141,7 @@ fn objective(message: &str) -> Option<&str> {
     Some(&rest[..end])
 }
 
-fn record<'a>(Record { top, body }: Record<'a>, out: &mut Events<'a>) -> Option<Note<'a>> {
+fn record<'a>(JsonRecord { top, body }: JsonRecord<'a>, out: &mut Events<'a>) -> Option<Note<'a>> {
     out.facts.time.note(top.get("timestamp"));
     match top.kind() {
         "session_meta" => {
@@ -200,7 +200,9 @@ fn prompt<'a>(message: &Object<'a>, out: &mut Events<'a>) {
             _ => is_element(text.trim()),
         };
         match &part {
-            Part::Text(text) if is_injected(text) => out.prompt_parts(vec![part], Role::Context),
+            ContentPart::Text(text) if is_injected(text) => {
+                out.prompt_parts(vec![part], Role::Context)
+            }
             _ => typed.push(part),
         }
     }
@@ -230,9 +232,9 @@ fn event<'a>(event: Object<'a>, out: &mut Events<'a>) -> Option<Note<'a>> {
             if item.kind() == "UserMessage" {
                 out.list.push(Event::Typed(item.get("content").first().get("text").str().into()));
             }
-            return Step::new(item).map(Note::Step);
+            return ScriptStep::new(item).map(Note::ScriptStep);
         }
-        _ => return Step::new(event).map(Note::Step),
+        _ => return ScriptStep::new(event).map(Note::ScriptStep),
     }
     None
 }

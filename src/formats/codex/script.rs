@@ -4,7 +4,7 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::transcript::arguments::command_line;
-use crate::transcript::content::{Part, append};
+use crate::transcript::content::{ContentPart, append};
 use crate::transcript::events::{Event, Events};
 use crate::transcript::json::{Json, Object};
 use crate::transcript::outcome::SCRIPT_TOOLS;
@@ -21,23 +21,23 @@ const RUN_KEYS: [&str; 6] =
     ["output", "exit_code", "session_id", "chunk_id", "wall_time_seconds", "original_token_count"];
 
 /// The record that Codex writes when any tool has finished, in its recent or its older form.
-pub(super) struct Step<'a> {
-    tool: Tool,
+pub(super) struct ScriptStep<'a> {
+    tool: ScriptTool,
     fields: Object<'a>,
 }
 
-enum Tool {
+enum ScriptTool {
     Shell,
     Patch,
     Mcp,
 }
 
-impl<'a> Step<'a> {
+impl<'a> ScriptStep<'a> {
     pub fn new(fields: Object<'a>) -> Option<Self> {
         let tool = match fields.kind() {
-            "CommandExecution" | "exec_command_end" => Tool::Shell,
-            "FileChange" | "patch_apply_end" => Tool::Patch,
-            "McpToolCall" | "mcp_tool_call_end" => Tool::Mcp,
+            "CommandExecution" | "exec_command_end" => ScriptTool::Shell,
+            "FileChange" | "patch_apply_end" => ScriptTool::Patch,
+            "McpToolCall" | "mcp_tool_call_end" => ScriptTool::Mcp,
             _ => return None,
         };
         (fields.word("source") != "user_shell").then_some(Self { tool, fields })
@@ -65,12 +65,14 @@ impl<'a> Step<'a> {
             append(&mut output, out.text(fields.get("stderr")));
         }
         let call = match self.tool {
-            Tool::Shell => {
+            ScriptTool::Shell => {
                 let words = fields.get("command").items().into_iter().map(|word| out.text(word));
                 shell_call(&command_line(words.collect()))
             }
-            Tool::Patch => Turn::call("apply_patch", [("input", outline(fields.get("changes")))]),
-            Tool::Mcp => {
+            ScriptTool::Patch => {
+                Turn::call("apply_patch", [("input", outline(fields.get("changes")))])
+            }
+            ScriptTool::Mcp => {
                 let older = fields.get("invocation").object();
                 let field = |key| fields.get(key).or(older.get(key));
                 let result = fields.get("result").get("Ok").or(fields.get("result")).object();
@@ -139,11 +141,12 @@ impl<'a> Scripts<'a> {
         self.failed.remove(id)
     }
 
-    pub fn step(&mut self, step: &Step<'a>, out: &mut Events<'a>) {
+    pub fn step(&mut self, step: &ScriptStep<'a>, out: &mut Events<'a>) {
         let id = step.id();
         if self.direct.contains(id) && !self.running.contains_key(id) {
             // A command's result has its own status, and may be from before it ended.
-            self.failed.extend((!matches!(step.tool, Tool::Shell) && step.failed()).then_some(id));
+            self.failed
+                .extend((!matches!(step.tool, ScriptTool::Shell) && step.failed()).then_some(id));
         } else if !self.running.is_empty() || id.starts_with("exec-") {
             let (call, output) = step.read(out);
             let code = step.fields.get("exit_code").integer();
@@ -165,8 +168,8 @@ impl<'a> Scripts<'a> {
             return false;
         }
         let parts = out.parts(output).into_iter().map(|part| match part {
-            Part::Text(text) | Part::Quoted(text) => text,
-            Part::Media(media) => out.placeholder(media),
+            ContentPart::Text(text) | ContentPart::Quoted(text) => text,
+            ContentPart::Media(media) => out.placeholder(media),
             _ => String::new(),
         });
         let mut parts: Vec<String> = parts.collect();

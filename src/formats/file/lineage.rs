@@ -20,7 +20,7 @@ const STORE_DEPTH: usize = 3;
 pub(super) fn with_bases(path: &Path, bytes: Vec<u8>) -> Result<(Vec<u8>, Losses)> {
     let (mut files, mut losses, mut size) = (vec![bytes], Losses::default(), 0);
     let mut unused = None;
-    while let Some(link) = files.last().and_then(|newer| Link::of(newer)) {
+    while let Some(link) = files.last().and_then(|newer| RolloutLink::of(newer)) {
         let unused = unused.get_or_insert_with(|| rollouts_near(path));
         let Some(at) = unused.iter().position(|file| link.names(file)) else { break };
         let Ok(mut base) = load(&unused.remove(at)) else { break };
@@ -52,11 +52,11 @@ pub(super) fn with_bases(path: &Path, bytes: Vec<u8>) -> Result<(Vec<u8>, Losses
 
 /// Whether a file carries on an earlier one.
 pub(super) fn has_base(bytes: &[u8]) -> bool {
-    Link::of(bytes).is_some()
+    RolloutLink::of(bytes).is_some()
 }
 
 /// A header's `history_base`.
-struct Link {
+struct RolloutLink {
     /// The thread that the header is for.
     thread: String,
     /// The id that ends the earlier file's name.
@@ -65,7 +65,7 @@ struct Link {
     end_ordinal: Option<i64>,
 }
 
-impl Link {
+impl RolloutLink {
     fn of(bytes: &[u8]) -> Option<Self> {
         let header = header(bytes);
         let base = header.get("history_base").object();

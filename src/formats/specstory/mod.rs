@@ -8,9 +8,9 @@ mod tool;
 
 use super::credit_every_path;
 use crate::transcript::Session;
-use crate::transcript::content::Part;
+use crate::transcript::content::ContentPart;
 use crate::transcript::events::{Event, Events};
-use crate::transcript::history::History;
+use crate::transcript::history::TurnLog;
 use crate::turn::Role;
 use blocks::{Block, Heading};
 
@@ -19,17 +19,19 @@ pub(super) fn is_export(text: &str) -> bool {
 }
 
 /// A heading, and the blocks up to the next one.
-struct Message<'t> {
+struct StoryMessage<'t> {
     heading: Heading<'t>,
     blocks: Vec<Block<'t>>,
 }
 
 /// What comes before the first message, and the messages.
-fn messages(text: &str) -> (Vec<Block<'_>>, Vec<Message<'_>>) {
-    let (mut preamble, mut messages) = (Vec::new(), Vec::<Message>::new());
+fn messages(text: &str) -> (Vec<Block<'_>>, Vec<StoryMessage<'_>>) {
+    let (mut preamble, mut messages) = (Vec::new(), Vec::<StoryMessage>::new());
     for block in blocks::of(text) {
         match (block, messages.last_mut()) {
-            (Block::Heading(heading), _) => messages.push(Message { heading, blocks: Vec::new() }),
+            (Block::Heading(heading), _) => {
+                messages.push(StoryMessage { heading, blocks: Vec::new() })
+            }
             (block, Some(message)) => message.blocks.push(block),
             (block, None) => preamble.push(block),
         }
@@ -38,7 +40,7 @@ fn messages(text: &str) -> (Vec<Block<'_>>, Vec<Message<'_>>) {
 }
 
 /// Returns what the file says about the session, which is not JSON as other formats' facts are.
-pub(super) fn read(text: &str, history: &mut History) -> Session {
+pub(super) fn read(text: &str, history: &mut TurnLog) -> Session {
     let (preamble, mut messages) = messages(text);
     if !messages.iter().all(|message| message.heading.is_subagents) {
         messages.retain(|message| !message.heading.is_subagents);
@@ -50,7 +52,7 @@ pub(super) fn read(text: &str, history: &mut History) -> Session {
         session.id = session.id.or(id.map(str::to_owned));
     }
     let mut previous = "";
-    for Message { heading, blocks } in &messages {
+    for StoryMessage { heading, blocks } in &messages {
         let follows_command = history.turns.last().is_some_and(|turn| turn.role == Role::Command);
         // What a slash command stands for follows under the user's heading: unruled, or in the same second.
         let at_once = !heading.is_ruled || heading.line == previous && previous.contains('(');
@@ -70,7 +72,7 @@ pub(super) fn read(text: &str, history: &mut History) -> Session {
 pub(in crate::formats) fn subagents(text: &str) -> Option<String> {
     let (aside, own): (Vec<_>, Vec<_>) =
         messages(text).1.into_iter().partition(|message| message.heading.is_subagents);
-    let written = aside.iter().map(|Message { heading, blocks }| {
+    let written = aside.iter().map(|StoryMessage { heading, blocks }| {
         format!("\n\n---\n\n{}\n", heading.line)
             + &blocks.iter().map(Block::text).collect::<String>()
     });
@@ -81,7 +83,10 @@ fn prompt(blocks: &[Block], role: Role, out: &mut Events) {
     let text: String = blocks.iter().map(Block::text).collect();
     let text = prose(&text);
     let is_note = text.starts_with("[Image: ") && !text.contains('\n');
-    out.prompt_parts(vec![Part::Text(text.to_owned())], if is_note { Role::Context } else { role });
+    out.prompt_parts(
+        vec![ContentPart::Text(text.to_owned())],
+        if is_note { Role::Context } else { role },
+    );
 }
 
 fn reply(blocks: &[Block], out: &mut Events) {

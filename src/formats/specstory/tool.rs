@@ -5,7 +5,7 @@
 
 use super::blocks::fence;
 use crate::transcript::events::{Event, Events};
-use crate::turn::{Job, Turn, job};
+use crate::turn::{ToolKind, Turn, job};
 
 /// What stands before and after the path in a line that names a call's file.
 const PATHS: [(&str, &str); 7] = [
@@ -43,16 +43,16 @@ pub(super) fn read(block: &str, out: &mut Events) {
         .or_else(|| between(block.lines().next()?, "Tool use: **", "**"))
         .unwrap_or("edit_file");
     let job = job(name);
-    let edits = matches!(job, Some(Job::Edit | Job::Write));
+    let edits = matches!(job, Some(ToolKind::Edit | ToolKind::Write));
     let mut input = content(block);
     let output = take_output(&mut input).map(|lines| unescaped(&lines));
     let failed = matches!(input.last(), Some(&("Error:" | "**Error:**")));
     input.pop_if(|line| is_label(line));
 
     let mut args = Vec::new();
-    if job == Some(Job::Shell) {
+    if job == Some(ToolKind::Shell) {
         args.extend(take_command(&mut input).map(|lines| ("command", unescaped(&lines))));
-    } else if edits || job == Some(Job::Read) {
+    } else if edits || job == Some(ToolKind::Read) {
         let mut paths = take_paths(&mut input);
         if paths.is_empty() && edits {
             paths.extend(output.as_deref().and_then(path_in_result));
@@ -61,7 +61,7 @@ pub(super) fn read(block: &str, out: &mut Events) {
     }
     args.extend(Some(("input", unescaped(&input))).filter(|(_, text)| !text.trim().is_empty()));
     // A command that shows no output may never have run.
-    let result = output.or((job != Some(Job::Shell)).then(String::new));
+    let result = output.or((job != Some(ToolKind::Shell)).then(String::new));
     let id = if result.is_some() { "shown" } else { "" };
     out.list.push(Event::Call { id, turn: Turn::call(name, args) });
     if let Some(text) = result {

@@ -16,34 +16,34 @@ use crate::turn::{Action, Role};
 const STAMP_BYTES: u64 = 4 << 10;
 
 /// A subagent's transcript that has not been read yet.
-pub(crate) struct Found {
+pub(crate) struct SubagentLog {
     /// The client's name for the subagent.
     pub id: String,
     /// The same as long as reading and cleaning it gives the same turns.
     pub stamp: String,
-    place: Place,
+    place: Whereabouts,
 }
 
-enum Place {
+enum Whereabouts {
     File(PathBuf),
     Inline(String, Format),
 }
 
-impl Found {
+impl SubagentLog {
     pub fn read(&self) -> Result<Transcript> {
         match &self.place {
-            Place::File(path) => read_file(path, None),
-            Place::Inline(records, format) => read(records.as_bytes(), Some(*format)),
+            Whereabouts::File(path) => read_file(path, None),
+            Whereabouts::Inline(records, format) => read(records.as_bytes(), Some(*format)),
         }
     }
 
     pub fn is_file(&self) -> bool {
-        matches!(self.place, Place::File(_))
+        matches!(self.place, Whereabouts::File(_))
     }
 }
 
 /// The subagents of the session that was read from this file.
-pub(crate) fn near(path: &Path, session: &Transcript) -> Vec<Found> {
+pub(crate) fn near(path: &Path, session: &Transcript) -> Vec<SubagentLog> {
     // A pipe cannot be read again, and has nothing beside it.
     if !path.is_file() {
         return Vec::new();
@@ -51,7 +51,11 @@ pub(crate) fn near(path: &Path, session: &Transcript) -> Vec<Found> {
     let in_file = |path: PathBuf| {
         let name = path.file_name()?.to_str()?.trim_end_matches(".zst");
         let (id, ends) = (plain(name.trim_end_matches(".jsonl")), ends(&path).ok()?);
-        (!ends.is_empty()).then(|| Found { id, stamp: stamp(&ends), place: Place::File(path) })
+        (!ends.is_empty()).then(|| SubagentLog {
+            id,
+            stamp: stamp(&ends),
+            place: Whereabouts::File(path),
+        })
     };
     let mut found: Vec<_> = files::of(path, session).into_iter().filter_map(in_file).collect();
     if inline::may_have(session) {
@@ -63,11 +67,11 @@ pub(crate) fn near(path: &Path, session: &Transcript) -> Vec<Found> {
 }
 
 /// The subagents whose records lie among those that the session was read from.
-pub(crate) fn among(bytes: &[u8], session: &Transcript) -> Vec<Found> {
-    let found = |(id, records): (String, String)| Found {
+pub(crate) fn among(bytes: &[u8], session: &Transcript) -> Vec<SubagentLog> {
+    let found = |(id, records): (String, String)| SubagentLog {
         id: plain(&id),
         stamp: stamp(records.as_bytes()),
-        place: Place::Inline(records, session.format),
+        place: Whereabouts::Inline(records, session.format),
     };
     inline::of(bytes, session).into_iter().map(found).collect()
 }
