@@ -1,20 +1,17 @@
 //! Where a value ends. Each function looks a bounded way, which keeps hostile input linear and
 //! limits what one match can swallow.
 
-use super::rules::PROGRAM;
 use super::values::{Look, look};
-use super::words::{senses, words};
+use super::words::{PROGRAM, senses, words};
 
 /// No value is longer. What is longer and encoded is a blob.
 const MAX_VALUE_BYTES: usize = 1024;
 
 /// The rest of the line, which may end in an escape, as in a JSON string.
 pub fn line(text: &str) -> &str {
-    let text = &text[..text.floor_char_boundary(MAX_VALUE_BYTES)];
-    let is_end = |at: &usize| !matches!(text.as_bytes()[*at..], [b'\\', next, ..] if next != b'n');
-    &text[..memchr::memchr3_iter(b'\n', b'\r', b'\\', text.as_bytes())
-        .find(is_end)
-        .unwrap_or(text.len())]
+    let bytes = ahead(text, 0, MAX_VALUE_BYTES).as_bytes();
+    let is_end = |at: &usize| !matches!(bytes[*at..], [b'\\', next, ..] if next != b'n');
+    &text[..memchr::memchr3_iter(b'\n', b'\r', b'\\', bytes).find(is_end).unwrap_or(bytes.len())]
 }
 
 /// What is inside the quotes that open `text`. They may be escaped, as in JSON inside JSON.
@@ -22,8 +19,7 @@ pub fn quoted(text: &str) -> Option<&str> {
     let text = text.strip_prefix(['b', 'r', 'u', 'f', 'L', 'N', '@']).unwrap_or(text);
     let escapes = text.bytes().take(8).take_while(|&byte| byte == b'\\').count();
     let quote = *text.as_bytes().get(escapes).filter(|byte| b"\"'`".contains(byte))?;
-    let rest = &text[escapes + 1..];
-    let rest = until(&rest[..rest.floor_char_boundary(MAX_VALUE_BYTES)], b"\n");
+    let rest = until(ahead(text, escapes + 1, MAX_VALUE_BYTES), b"\n");
     let inside = |at: usize| rest[..at].trim_end_matches('\\');
     let end =
         memchr::memchr_iter(quote, rest.as_bytes()).find(|&at| at - inside(at).len() <= escapes);
@@ -33,7 +29,7 @@ pub fn quoted(text: &str) -> Option<&str> {
 
 /// The unquoted value that opens `text`, without the punctuation around it.
 pub fn word(text: &str) -> &str {
-    let bytes = &text.as_bytes()[..text.floor_char_boundary(MAX_VALUE_BYTES)];
+    let bytes = ahead(text, 0, MAX_VALUE_BYTES).as_bytes();
     let is_end = |at: &usize| match &bytes[*at..] {
         [..=b' ' | 0xe2 | 0xe3 | 0xef, ..] | [b'<', b'/', ..] => true,
         [b'\\', next, ..] => b"nrt\"'\\\n".contains(next),
@@ -69,6 +65,10 @@ pub fn phrase(text: &str) -> Option<&str> {
 
 pub fn until<'a>(text: &'a str, ends: &[u8]) -> &'a str {
     &text[..text.bytes().position(|byte| ends.contains(&byte)).unwrap_or(text.len())]
+}
+
+pub fn ahead(text: &str, from: usize, bytes: usize) -> &str {
+    &text[from..text.floor_char_boundary(from + bytes)]
 }
 
 pub fn behind(text: &str, to: usize, bytes: usize) -> &str {

@@ -7,27 +7,26 @@
 
 mod blobs;
 mod extent;
-mod known;
+mod loose;
 mod named;
 mod places;
-mod private_keys;
-mod rules;
 mod scan;
+mod shapes;
 mod tags;
 mod terminal;
-mod tokens;
 mod values;
 mod words;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use rayon::prelude::*;
 
 use crate::slice::offset_in;
 use crate::transcript::Transcript;
 use crate::turn::{LossKind, Losses, Role, Turn};
-use known::{Known, Secret};
 use tags::Tags;
 use terminal::Origin;
 use values::Look;
@@ -36,6 +35,11 @@ use values::Look;
 const GENERIC: &str = "secret";
 /// How many turns a thread cleans at a time. It is fixed, so the thread count changes nothing.
 const BATCH_TURNS: usize = 64;
+/// How many secrets are searched for in other turns.
+const MAX_KNOWN: usize = 4096;
+
+/// A value, and what its marker calls it.
+type Secret = (String, &'static str);
 
 /// Cleans the turns and every other text that came from the file. A second call changes nothing.
 pub fn transcript(transcript: &mut Transcript) {
@@ -49,9 +53,11 @@ pub fn text<'a>(text: &'a str, losses: &mut Losses) -> Cow<'a, str> {
 
 /// Cleans a conversation as it grows. It remembers each secret that looks random, and redacts it in
 /// every turn. Adding turns in pieces gives the same text as adding them at once.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Cleaner {
-    known: Known,
+    /// In the order in which they were found. They are never stored.
+    known: Vec<Secret>,
+    search: Option<AhoCorasick>,
 }
 
 impl Cleaner {
@@ -59,9 +65,9 @@ impl Cleaner {
     /// only now came to light, it is redacted there too, and the first such index is returned.
     pub fn add(&mut self, turns: &mut [Turn], new: usize, losses: &mut Losses) -> Option<usize> {
         let (earlier, added) = turns.split_at_mut(new);
-        let fresh = self.known.learn(rewrite(added, losses, clean).1);
+        let fresh = self.learn(rewrite(added, losses, clean).1);
         self.redact_turns(added, losses);
-        Self { known: fresh }.redact_turns(earlier, losses)
+        fresh.redact_turns(earlier, losses)
     }
 
     /// Adds a whole transcript, with the labels of its session.
@@ -78,41 +84,67 @@ impl Cleaner {
         }
         transcript.losses.merge(&losses);
         // A vendor's token is known by its shape, and needs no tag.
-        let bare = self.known.secrets.iter().filter(|(value, _)| scan::secrets(value).is_empty());
+        let bare = self.known.iter().filter(|(value, _)| scan::secrets(value).is_empty());
         let tags = &mut transcript.session.secret_tags;
         tags.extend(bare.filter_map(|(value, _)| tags::of(value)));
     }
 
     /// Redacts in a cleaned transcript the secrets of which an earlier session left these tags.
     pub fn recall(&mut self, transcript: &mut Transcript, earlier: &Tags) {
-        let (tags, lengths) = (&mut transcript.session.secret_tags, tags::lengths(earlier));
-        tags.extend(earlier.iter().cloned());
-        if lengths.is_empty() {
-            return;
-        }
-        let (_, found) =
-            rewrite(&mut transcript.turns, &mut Losses::default(), |text, _, _, found| {
-                found.extend(
-                    tags::find(text, tags, &lengths).into_iter().map(|it| (it.into(), GENERIC)),
-                );
-                None
-            });
-        if !self.known.learn(found).is_empty() {
+        let Transcript { session, turns, .. } = transcript;
+        session.secret_tags.extend(earlier.iter().cloned());
+        let Some(lengths) = tags::lengths(earlier) else { return };
+        let (_, found) = rewrite(turns, &mut Losses::default(), |text, _, _, found| {
+            let values = tags::find(text, &session.secret_tags, &lengths);
+            found.extend(values.into_iter().map(|it| (it.into(), GENERIC)));
+            None
+        });
+        if self.learn(found).search.is_some() {
             self.transcript(transcript);
         }
     }
 
     /// Redacts the secrets met so far in a text that is otherwise clean.
     pub fn redact(&self, text: &mut String, losses: &mut Losses) {
-        if let Some(redacted) = self.known.redact(text, losses) {
+        if let Some(redacted) = self.redacted(text, losses) {
             *text = redacted;
         }
     }
 
     /// The same in turns. It returns the index of the first that changed.
     pub fn redact_turns(&self, turns: &mut [Turn], losses: &mut Losses) -> Option<usize> {
-        (!self.known.is_empty()).then_some(())?;
-        rewrite(turns, losses, |text, _, losses, _| self.known.redact(text, losses)).0
+        self.search.as_ref()?;
+        rewrite(turns, losses, |text, _, losses, _| self.redacted(text, losses)).0
+    }
+
+    /// The text without the known secrets, or `None` if it has none.
+    fn redacted(&self, text: &str, losses: &mut Losses) -> Option<String> {
+        let found = self.search.as_ref()?.find_iter(text);
+        let found = found.map(|it| Finding::secret(it.range(), self.known[it.pattern()].1));
+        replace(text, found.collect(), losses)
+    }
+
+    fn knowing(known: Vec<Secret>) -> Self {
+        // The prefilter looks for bytes that it takes to be rare, and stops at every word if they are not.
+        let mut builder = AhoCorasick::builder();
+        builder.match_kind(MatchKind::LeftmostLongest).prefilter(false);
+        Self { search: builder.build(known.iter().map(|(value, _)| value)).ok(), known }
+    }
+
+    /// Adds these, and returns the new ones as they may stand in text that was redacted before.
+    fn learn(&mut self, found: Vec<Secret>) -> Self {
+        let mut seen: BTreeSet<_> = self.known.iter().map(|(value, _)| value).collect();
+        let new = found.iter().filter(|(value, _)| seen.insert(value));
+        let new: Vec<_> = new.take(MAX_KNOWN - self.known.len()).cloned().collect();
+        if new.is_empty() {
+            return Self::default();
+        }
+        // A value that holds an older one has by now a marker in that place.
+        let marked = |it: &Secret| Some((self.redacted(&it.0, &mut Losses::default())?, it.1));
+        let earlier = Self::knowing(new.iter().filter_map(marked).chain(new.clone()).collect());
+        let all = [&self.known[..], &new].concat();
+        *self = if self.known.is_empty() { earlier.clone() } else { Self::knowing(all) };
+        earlier
     }
 }
 
@@ -158,7 +190,8 @@ fn clean(
     losses.merge(&removed);
     for Finding { range, loss, kind } in &findings {
         let value = &text[range.clone()];
-        if *loss == LossKind::Secret && value.len() <= 256 && values::look(value) >= Look::Id {
+        let is_random = || matches!(values::look(value), Look::Id | Look::Odd | Look::Random);
+        if *loss == LossKind::Secret && value.len() <= 256 && is_random() {
             random.push((value.to_owned(), kind));
         }
     }
@@ -167,12 +200,9 @@ fn clean(
 
 /// Puts markers in place of the findings. Those that overlap share the marker of the first.
 fn replace(text: &str, mut findings: Vec<Finding>, losses: &mut Losses) -> Option<String> {
-    if findings.is_empty() {
-        return None;
-    }
+    findings.first()?;
     findings.sort_by_key(|finding| (finding.range.start, finding.loss, finding.kind == GENERIC));
-    let mut replaced = String::new();
-    let mut done = 0;
+    let (mut replaced, mut done) = (String::new(), 0);
     for Finding { range, loss, kind } in findings {
         if range.start >= done {
             replaced.push_str(&text[done..range.start]);

@@ -4,16 +4,53 @@
 use std::ops::Range;
 
 use super::extent::*;
-use super::rules::*;
-use super::values::{Look, look};
-use super::words::{senses, words};
-use super::{Finding, Found, GENERIC, places};
+use super::loose::{self, NEAR_BYTES};
+use super::values::Look::{self, Chosen, Coined, Common, Id, Mixed, Never, Random, Word};
+use super::values::look;
+use super::words::*;
+use super::{Finding, Found, GENERIC};
 use crate::slice::offset_in;
 
-/// How far a name reaches on each side of its word, and how far a sibling or a loose value may be.
+/// How far a name reaches on each side of its word.
 const NAME_BYTES: usize = 64;
-const NEAR_BYTES: usize = 160;
 const QUOTES: &[u8] = b"\"'`\\";
+
+/// Everyday words that are given as passwords all the same.
+const WEAK: [&str; 3] = ["secret", "admin", "root"];
+
+/// What can join a name to its value. The first that fits counts.
+#[rustfmt::skip]
+const SIGNS: [&str; 22] = ["===", "!==", "==", "!=", "||", "??", "or ", "=>", ":=", ":-", "<-",
+    "::", "=", ":", "：", "是", "为", "は", "|", ",", "(", ">"];
+
+/// What a name says about its value.
+#[derive(Clone, Copy, PartialEq)]
+#[rustfmt::skip]
+enum Class { Password, Secret, Credential, Pass, Token, Key, Login }
+
+/// How a value is given to a name.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[rustfmt::skip]
+enum Form { Variable, Constant, Quoted, Line, Code, Prose, Near }
+
+/// The least that a value must look like to be redacted, by its name and by how it is given.
+///
+/// Variable is `NAME=x`; Constant `NAME: x` or `--name x`; Quoted `name: "x"` or `name=x`; Line
+/// `name: x` alone in its line; Code any other sign; Prose a space; Near a few words further on.
+fn least(class: Class, form: Form) -> Look {
+    #[rustfmt::skip]
+    let row = match class {
+        //                   Variable Constant Quoted Line    Code    Prose   Near
+        Class::Password =>   [Common, Word,   Word,   Word,   Chosen, Chosen, Coined], // db_pass
+        Class::Secret =>     [Common, Word,   Word,   Chosen, Id,     Id,     Coined], // secretKey
+        Class::Credential => [Common, Word,   Chosen, Chosen, Id,     Id,     Coined], // api_key
+        Class::Pass =>       [Word,   Chosen, Chosen, Chosen, Chosen, Coined, Coined], // setPassword
+        Class::Token =>      [Chosen, Mixed,  Mixed,  Mixed,  Id,     Coined, Coined], // endToken
+        Class::Key =>        [Id,     Coined, Coined, Coined, Random, Coined, Never],  // map_key
+        Class::Login =>      [Never,  Coined, Never,  Never,  Coined, Coined, Coined], // login
+    };
+    row[form as usize]
+}
 
 /// A value, and how it is given.
 type Given<'a> = Option<(Form, &'a str)>;
@@ -32,7 +69,7 @@ pub fn find(text: &str, cue: Range<usize>, sense: Senses, found: &mut Found) -> 
     (!after.starts_with(']') || !behind(text, start, 40).contains("[redacted: ")).then_some(())?;
     let class = classify(before, &text[start..cue.start], sense, &text[cue.end..end])?;
     if sense & COOKIE != 0 {
-        return places::cookies(text, start..end, found);
+        return loose::cookies(text, start..end, found);
     }
     let given = given(before, name, after);
     if let Some(finding) = judge(text, class, given) {
@@ -40,16 +77,15 @@ pub fn find(text: &str, cue: Range<usize>, sense: Senses, found: &mut Found) -> 
         return None;
     }
     // Where no plain value was given, a structure, a call or a sentence may still hold one.
-    given
-        .is_none_or(|(form, it)| form >= Form::Code || it.len() < 3 || it.contains('('))
-        .then_some(())?;
+    let is_open = |(form, it): (Form, &str)| form >= Form::Code || it.len() < 3 || it.contains('(');
+    given.is_none_or(is_open).then_some(())?;
     found.extend(judge(text, class, sibling(before, name, after)));
-    near(text, end, class, found)
-}
-
-/// The same after a cue that is no word of the dictionary, and counts as one of these senses.
-pub fn like<const S: Senses>(text: &str, cue: Range<usize>, found: &mut Found) -> Option<()> {
-    find(text, cue, S, found)
+    let mut add = |class, value| found.extend(judge(text, class, Some((Form::Near, value))));
+    if least(class, Form::Near) != Never {
+        loose::around(text, start..end).into_iter().for_each(|value| add(class, value));
+    }
+    // A line that holds nothing else is enough even for a bare `key`.
+    loose::below(after).map(|it| add(if class == Class::Key { Class::Token } else { class }, it))
 }
 
 /// The value of a tool's argument, if its name says that it is secret.
@@ -93,10 +129,8 @@ fn judge(text: &str, class: Class, given: Given) -> Option<Finding> {
     let least = least(class, form);
     // Most of what gets here is a plain word, which this tells sooner than its look would.
     let is_plain = value.len() < 16 && value.bytes().skip(1).all(|it| it.is_ascii_lowercase());
-    let is_too_few =
-        || least > Look::Word && (is_plain || matches!(value.split(' ').count(), 2 | 3));
-    let is_secret =
-        least == Look::Word && WEAK.contains(&value) || !is_too_few() && look(value) >= least;
+    let is_too_few = || least > Word && (is_plain || matches!(value.split(' ').count(), 2 | 3));
+    let is_secret = least == Word && WEAK.contains(&value) || !is_too_few() && look(value) >= least;
     let is_password = matches!(class, Class::Password | Class::Pass | Class::Login);
     is_secret
         .then(|| Finding::secret_in(text, value, if is_password { "password" } else { GENERIC }))
@@ -172,9 +206,8 @@ fn whole(form: Form, rest: &str) -> Given<'_> {
     let is_block = matches!(line(rest), "|" | "|-" | ">" | ">-");
     let rest = if is_block { trim(rest, b"|>-\r\n ") } else { rest };
     let first = word(rest);
-    let is_passphrase = |it: &&str| {
-        look(it) == Look::Chosen && (it.split(' ').count() > 2 || look(first) == Look::Chosen)
-    };
+    let is_passphrase =
+        |it: &&str| look(it) == Chosen && (it.split(' ').count() > 2 || look(first) >= Chosen);
     let value = phrase(rest).filter(is_passphrase).unwrap_or(first);
     let end = line(&rest[value.len()..]).trim_start();
     let is_whole =
@@ -229,53 +262,14 @@ fn sibling<'a>(before: &str, name: &str, after: &'a str) -> Given<'a> {
     let is_quoted = after.starts_with(['"', '\'', '\\', '<']) && !has_own;
     let is_label = |word: &str| matches!(word, "name" | "key" | "Name" | "Key" | "set");
     (is_quoted || is_label(last_word(trim_end(before, b" :=")))).then_some(())?;
-    let near = until(&after[..after.floor_char_boundary(NEAR_BYTES)], b"};");
+    let near = until(ahead(after, 0, NEAR_BYTES), b"};");
     let front = |word: &str| &after[..offset_in(after, word)];
     let labels = words(near).take_while(|word| !is_label(word) || front(word).ends_with('/'));
     labels.filter(|word| senses(word) & VALUE != 0).find_map(|label| {
-        let rest = trim(&after[front(label).len() + label.len()..], b" ");
-        let value =
-            match trim(rest, QUOTES).split_at_checked(1).map(|it| (it.0, trim(it.1, b" ")))? {
-                _ if front(label).ends_with('-') => argument(rest),
-                (">", rest) if front(label).ends_with('<') => until(line(rest), b"<"),
-                (":" | "=", rest) => quoted(rest).or(whole(Form::Line, rest).map(|it| it.1))?,
-                _ => return None,
-            };
-        Some((literal(name), value))
+        let rest = &after[front(label).len() + label.len()..];
+        let (form, value) = given("", label, rest).filter(|_| !rest.starts_with('('))?;
+        (form < Form::Prose || front(label).ends_with('-')).then_some((literal(name), value))
     })
-}
-
-/// Adds the values among the next few words that need no sign to be taken for secrets.
-fn near(text: &str, from: usize, class: Class, found: &mut Found) -> Option<()> {
-    (least(class, Form::Near) != Look::Never).then_some(())?;
-    let window = &text[from..text.floor_char_boundary(from + NEAR_BYTES)];
-    // What a line announces may be on the next, and a table's cells are under its heading.
-    let first = line(window);
-    let is_heading = !first.contains(' ') && behind(text, from, 16).contains(',');
-    let goes_on = is_heading || first.trim_end().ends_with([':', '=', '(', '[', '|', '：']);
-    let window = if goes_on { window } else { first };
-    // A secret has a digit or many capitals, which most words do not.
-    let weight =
-        |byte: u8| 6 * u32::from(byte.is_ascii_digit()) + u32::from(byte.is_ascii_uppercase());
-    let stands_out = |text: &str| text.len() >= 7 && text.bytes().map(weight).sum::<u32>() >= 6;
-    stands_out(window).then_some(())?;
-    let parts =
-        window.split([' ', '\t', '\n', '"', '\'', '`', '>', ',']).filter(|it| !it.is_empty());
-    let mut label = "";
-    for part in parts.take(10).take_while(|part| !part.contains("[redacted:")) {
-        let (at, label) = (offset_in(text, part), std::mem::replace(&mut label, part));
-        if at > from && stands_out(part) && !part.starts_with('-') {
-            let in_quotes = text.get(at - 1..).filter(|it| it.starts_with(['"', '\'', '`']));
-            let bare = if is_heading { part } else { word(&text[at..]) };
-            let value = in_quotes.and_then(quoted).unwrap_or(bare);
-            let is_other = senses(words(label).last().unwrap_or("")) & (ABOUT | PUBLIC) != 0
-                && !label.contains('.')
-                || label == ":" && offset_in(text, label) > from + 2
-                || value.contains(['.', '\\']) && value.len() < 64;
-            found.extend(judge(text, class, (!is_other).then_some((Form::Near, value))));
-        }
-    }
-    None
 }
 
 /// The value in a declaration such as `KEY: &str = "value"`.

@@ -3,9 +3,10 @@
 
 use std::sync::LazyLock;
 
-use super::rules::{CUE, GLUED, PLACES, WORDS};
-use super::words::{is_camel, senses, starts_word, words};
-use super::{Finding, Found, named, places, tokens};
+use super::places::{self, PLACES};
+use super::shapes::{self, VENDORS};
+use super::words::{CUE, GLUED, WORDS, is_camel, senses, starts_word, words};
+use super::{Found, named};
 
 /// In an opening, the bits of names and of exact cues: one for each value of a fourth byte's low bits.
 const NAMES: u16 = 0xff;
@@ -31,8 +32,7 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
     let names = WORDS.iter().filter(|row| row.0 & CUE != 0).flat_map(|row| row.1.split(' '));
     names.for_each(|word| open(word.as_bytes(), NAMES));
     let places = PLACES.iter().enumerate().map(|(row, it)| (it.0, places::find as Rule, row));
-    let vendors =
-        tokens::VENDORS.iter().enumerate().map(|(row, it)| (it.0, tokens::find as Rule, row));
+    let vendors = VENDORS.iter().enumerate().map(|(row, it)| (it.0, shapes::find as Rule, row));
     for (cues, rule, row) in places.chain(vendors) {
         for cue in cues {
             open(cue.as_bytes(), EXACT);
@@ -48,7 +48,7 @@ fn slot(bytes: [u8; 4]) -> usize {
 }
 
 /// The secrets in a text, perhaps overlapping.
-pub fn secrets(text: &str) -> Vec<Finding> {
+pub fn secrets(text: &str) -> Found {
     let (index, bytes, mut found, mut from) = (&*INDEX, text.as_bytes(), Vec::new(), 0);
     while let Some((at, opens)) = next_opening(&index.openings, bytes, from) {
         let count = found.len();

@@ -26,21 +26,20 @@ pub fn of(secret: &str) -> Option<String> {
     (secret.len() >= MIN_BYTES && !is_wordy(secret) && !is_spelled).then(|| tag(secret))
 }
 
-/// The lengths of the tagged values. Tags of a later version are passed over.
-pub fn lengths(tags: &Tags) -> BTreeSet<usize> {
+/// The lengths of the tagged values, if there are any. Tags of a later version are passed over.
+pub fn lengths(tags: &Tags) -> Option<BTreeSet<usize>> {
     let length = |tag: &String| tag.strip_prefix("1:")?.split(':').next()?.parse().ok();
-    tags.iter().filter_map(length).filter(|len| (MIN_BYTES..=256).contains(len)).collect()
+    let lengths = tags.iter().filter_map(length).filter(|len| (MIN_BYTES..=256).contains(len));
+    Some(BTreeSet::from_iter(lengths)).filter(|all| !all.is_empty())
 }
 
 /// The values in a text that have one of these tags.
 pub fn find<'a>(text: &'a str, tags: &Tags, lengths: &BTreeSet<usize>) -> Vec<&'a str> {
     let mut found = Vec::new();
     for run in text.split_ascii_whitespace().filter(|run| run.len() >= MIN_BYTES) {
+        let ends = |end: &usize| !run.as_bytes().get(*end).is_some_and(u8::is_ascii_alphanumeric);
         for at in (0..=run.len() - MIN_BYTES).filter(|&at| starts_word(&run.as_bytes()[..at])) {
-            let ends =
-                |end: &usize| !run.as_bytes().get(*end).is_some_and(u8::is_ascii_alphanumeric);
-            let values =
-                lengths.iter().map(|len| at + len).filter(ends).filter_map(|end| run.get(at..end));
+            let values = lengths.iter().filter_map(|len| run.get(at..Some(at + len).filter(ends)?));
             found.extend(values.filter(|it| !is_wordy(it) && tags.contains(&tag(it))));
         }
     }

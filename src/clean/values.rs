@@ -1,8 +1,7 @@
 //! How much a value looks like a secret.
 
 use super::extent::{trim, until};
-use super::rules::*;
-use super::words::{is_wordy, senses, words};
+use super::words::*;
 
 /// Room for a recovery phrase of 24 words.
 const MAX_PHRASE_BYTES: usize = 220;
@@ -18,10 +17,14 @@ pub enum Look {
     Common,
     /// `swordFish`, `1234`.
     Word,
-    /// `hunter2`, or a phrase of unrelated words.
+    /// A phrase of unrelated words.
     Chosen,
+    /// A word with digits in it: `hunter2`.
+    Mixed,
     /// A UUID or a commit's hash.
     Id,
+    /// A word and a number, as people make up passwords: `Winter2024`, `sunshine123`.
+    Coined,
     /// `Winter2024!`, or a few random characters.
     Odd,
     /// Sixteen or more random characters.
@@ -34,48 +37,48 @@ pub fn look(value: &str) -> Look {
     if value.len() < 2 || is_code(value) || is_placeholder(value) || is_location(value) {
         return Look::Nothing;
     }
-    let all = words(value).fold(0, |all, word| all | senses(word));
+    let (count, all) = words(value).fold((0, 0), |(n, all), word| (n + 1, all | senses(word)));
     let digits = value.bytes().filter(u8::is_ascii_digit).count();
     let letters = value.bytes().filter(u8::is_ascii_alphabetic).count();
     let is_mixed = digits > 0 && letters > 0;
     let stem = if digits == 0 { value.trim_end_matches(['?', '!']) } else { value };
     let has_sign = stem.bytes().any(|byte| b"!@#$%^&*?~".contains(&byte));
     let is_foreign = !value.is_ascii() && digits == 0 && !value.as_bytes()[0].is_ascii_lowercase();
-    if value.contains(' ') {
-        if is_message(value, all) { Look::Common } else { Look::Chosen }
-    } else if is_foreign || value.len() < 4 {
-        Look::Common
-    } else if is_id(value) {
-        Look::Id
-    } else if value.len() >= 16 && !is_wordy(value) {
-        Look::Random
-    } else if has_sign && value.len() >= 7 {
-        if digits > 0 && letters > 2 { Look::Odd } else { Look::Chosen }
-    } else if value.len() >= 8
-        && words(value).count() > 3 + usize::from(is_mixed)
-        && !is_wordy(value)
-    {
-        if is_mixed { Look::Odd } else { Look::Chosen }
-    } else if let Some((_, last)) = value.rsplit_once(':') {
+    let is_solid = digits + letters == value.len();
+    let is_jumbled = count > 4 && is_mixed || count > 3 && is_solid && value.len() >= 12;
+    // `shop-2027` and `user2` are more often names.
+    let is_name =
+        digits < 2 && all != 0 || value.contains('-') && !value.contains(char::is_uppercase);
+    let last = value.rsplit_once(':').map(|(_, last)| last);
+    match value.len() {
+        _ if value.contains(' ') && is_message(value, count, all) => Look::Common,
+        _ if value.contains(' ') => Look::Chosen,
+        len if len < 4 || is_foreign => Look::Common,
+        _ if is_id(value) => Look::Id,
+        16.. if !is_wordy(value) => Look::Random,
+        7.. if has_sign && digits > 0 && letters > 2 => Look::Odd,
+        7.. if has_sign => Look::Chosen,
+        8.. if is_jumbled && !is_wordy(value) => Look::Odd,
+        8.. if count > 3 && digits == 0 && !is_wordy(value) => Look::Chosen,
         // `user:hunter2`, but not `jobs:pending`.
-        if look(last) == Look::Chosen { Look::Chosen } else { Look::Common }
-    } else if value.contains('/')
-        || value.matches('.').count() > usize::from(digits > 1)
-        || all & TYPE != 0
-    {
-        Look::Common
-    } else if is_mixed && value.len() >= 6 {
-        // `shop-2027` and `user2` are more often names.
-        let is_name =
-            digits < 2 && all != 0 || value.contains('-') && !value.contains(char::is_uppercase);
-        if is_name { Look::Word } else { Look::Chosen }
-    } else if value.matches('-').count() > 2 && !is_message(value, all) {
-        Look::Chosen
-    } else if all != 0 || is_everyday(value) {
-        Look::Common
-    } else {
-        Look::Word
+        _ if let Some(look @ (Look::Mixed | Look::Coined | Look::Odd)) = last.map(look) => look,
+        _ if value.contains([':', '/']) || all & TYPE != 0 => Look::Common,
+        _ if value.matches('.').count() > usize::from(digits > 1) => Look::Common,
+        8.. if is_solid && count < 5 && is_coined(value) => Look::Coined,
+        6.. if is_mixed && is_name => Look::Word,
+        6.. if is_mixed => Look::Mixed,
+        _ if value.matches('-').count() > 2 && !is_message(value, count, all) => Look::Chosen,
+        _ if all != 0 || is_everyday(value) => Look::Common,
+        _ => Look::Word,
     }
+}
+
+/// Whether a word ends in a number that is no count or width, as in `worker01` and `Vector128`.
+fn is_coined(value: &str) -> bool {
+    let (stem, number) = value.split_at(value.trim_end_matches(char::is_numeric).len());
+    let least = if stem.starts_with(char::is_lowercase) { 3 } else { 2 };
+    let is_width = number.parse().is_ok_and(|bits: u32| bits > 8 && bits.is_power_of_two());
+    stem.len() > 4 && number.len() >= least && !is_width && stem.contains(char::is_lowercase)
 }
 
 fn is_everyday(word: &str) -> bool {
@@ -83,8 +86,7 @@ fn is_everyday(word: &str) -> bool {
 }
 
 /// Whether several words are a label or a sentence. Those of a passphrase have nothing in common.
-fn is_message(value: &str, all: Senses) -> bool {
-    let count = words(value).count();
+fn is_message(value: &str, count: usize, all: Senses) -> bool {
     let is_common = words(value).filter(|word| is_everyday(word)).count() * 2 > count;
     let is_sentence = value.starts_with(char::is_uppercase)
         && !value.contains(|c: char| c.is_numeric() || c == '-')
@@ -105,9 +107,7 @@ pub fn is_placeholder(value: &str) -> bool {
         [b'$' | b'%' | b'#', b'{' | b'(', ..] | [b'{' | b'<', b'{' | b'%' | b'<', ..] => reads(),
         [b'<', .., b'>'] | [b'{', .., b'}'] | [b'[', .., b']'] => reads(),
         // What follows a quote that closed a string, as in `"password=" + password`.
-        [b'+' | b',' | b')' | b';' | b'.' | b']' | b' ', ..] => {
-            value.contains(' ') || is_wordy(value)
-        }
+        [first, ..] if b"+,);.] ".contains(first) => value.contains(' ') || is_wordy(value),
         [b'$' | b'%' | b'@' | b':' | b'!' | b'*' | b'&' | b'?', ..] => is_name(&value[1..]),
         _ => false,
     };
@@ -154,16 +154,16 @@ fn is_code(value: &str) -> bool {
         && (is_dotted || matches!(tail, "u32" | "i32" | "ms"));
     let is_constant = path.contains('_') && !path.contains(char::is_lowercase) && all & CUE != 0;
     let opens = ["(", "[", "<", "{", "::", "?.", "!(", "![", "!.", "->", "=", ",", ";", "|"];
-    let is_number = value.starts_with("0x") && matches!(value.len(), 0..=10 | 42);
-    if is_figure || is_number || value.len() < 4 && tail.is_empty() {
-        true
-    } else if matches!(rest, "" | "!") {
-        (is_constant || path.contains('.') && all & HOLDER != 0) && is_wordy(path)
-    } else {
-        let is_plain = value.len() < 12 || rest.ends_with(">>") || path.len() > 3 && is_wordy(path);
-        opens.iter().any(|sign| rest.starts_with(sign))
-            && !trim(rest, b"=").is_empty()
-            && (is_plain && !value.contains(['@', '#', '$', '%', '^']) || is_wordy(value))
+    let is_number = value.starts_with("0x") && matches!(value.len(), 0..=10 | 42)
+        || value.len() < 10
+            && trim(value, b"#0123456789abcdefABCDEF").is_empty()
+            && path.is_empty();
+    let is_plain = || value.len() < 12 || rest.ends_with(">>") || path.len() > 3 && is_wordy(path);
+    let reads = || is_plain() && !value.contains(['@', '#', '$', '%', '^']) || is_wordy(value);
+    match rest {
+        _ if is_figure || is_number || value.len() < 4 && tail.is_empty() => true,
+        "" | "!" => (is_constant || path.contains('.') && all & HOLDER != 0) && is_wordy(path),
+        _ => opens.iter().any(|it| rest.starts_with(it)) && !trim(rest, b"=").is_empty() && reads(),
     }
 }
 

@@ -1,0 +1,109 @@
+//! Values that no sign joins to a secret's name: a few words on, below it, or before it.
+
+use std::ops::Range;
+
+use super::extent::{ahead, behind, line, trim, trim_end, word};
+use super::values::{Look, look};
+use super::words::{ABOUT, PUBLIC, Senses, VALUE, senses, words};
+use super::{Finding, Found};
+use crate::slice::offset_in;
+
+/// How far from its name a value may be.
+pub const NEAR_BYTES: usize = 160;
+const BREAKS: [char; 8] = [' ', '\t', '\n', '"', '\'', '`', '>', ','];
+
+/// A secret has a digit or many capitals, which most words do not.
+fn stands_out(text: &str) -> bool {
+    let capitals = || text.bytes().filter(u8::is_ascii_uppercase).count();
+    text.len() >= 7 && (text.bytes().any(|it| it.is_ascii_digit()) || capitals() > 3)
+}
+
+/// The values that may belong to the name at this place.
+pub fn around(text: &str, name: Range<usize>) -> Vec<&str> {
+    let mut values = Vec::from_iter(earlier(behind(text, name.start, NEAR_BYTES / 2)));
+    later(&text[name.end..], &mut values);
+    column(text, name, &mut values);
+    values
+}
+
+/// Those among the next few words. What a line announces may be on the next.
+fn later<'a>(after: &'a str, values: &mut Vec<&'a str>) -> Option<()> {
+    let window = ahead(after, 0, NEAR_BYTES);
+    let first = line(window);
+    let goes_on = first.trim_end_matches([' ', '"']).ends_with([':', '=', '(', '[', '：', '?']);
+    let window = Some(if goes_on { window } else { first }).filter(|it| stands_out(it))?;
+    let (parts, mut label) = (window.split(BREAKS).filter(|it| !matches!(*it, "" | "\\")), "");
+    for part in parts.take(10).take_while(|part| !part.contains("[redacted:")) {
+        let (at, label) = (offset_in(after, part), std::mem::replace(&mut label, part));
+        if at > 0 && stands_out(part) && !part.starts_with('-') {
+            let value = word(&after[at..]);
+            let is_other = sense_of(label) & (ABOUT | PUBLIC) != 0 && !label.contains('.')
+                || label == ":" && offset_in(after, label) > 2
+                || value.contains(['.', '\\']) && value.len() < 64;
+            values.extend((!is_other).then_some(value));
+        }
+    }
+    None
+}
+
+/// The one in `X is the password`, `X # token`, `echo X | ...` or `value: X, name: ...`.
+fn earlier(before: &str) -> Option<&str> {
+    // Only a value with a digit is looked for, which spares most names the search.
+    before.bytes().fold(false, |any, byte| any | byte.is_ascii_digit()).then_some(())?;
+    let mut parts = before.rsplit(BREAKS).filter(|it| !it.is_empty()).take(8);
+    let value = parts.find(|it| it.len() > 7 && stands_out(it))?;
+    let gap = &before[offset_in(before, value) + value.len()..];
+    let link = trim(gap, b"\"'`,;) ").split(' ').next()?;
+    let is_given = match parts.find(|it| it.contains(char::is_alphabetic)).map_or(0, sense_of) {
+        label if label & VALUE != 0 && !gap.contains(['}', '-']) && words(gap).count() == 1 => true,
+        label if label & (ABOUT | PUBLIC) != 0 || gap.contains('\n') => false,
+        _ => matches!(link, "is" | "was" | "as" | "#" | "//" | "<-" | "|" | ">"),
+    };
+    Some(word(value)).filter(|it| is_given && !it.contains(['.', '=', '/', ':']))
+}
+
+fn sense_of(label: &str) -> Senses {
+    words(label).last().map_or(0, senses)
+}
+
+/// The cells under a table's heading, until a few of them were plain.
+fn column<'a>(text: &'a str, name: Range<usize>, values: &mut Vec<&'a str>) -> Option<()> {
+    let (before, mut rest) = (behind(text, name.start, NEAR_BYTES), &text[name.end..]);
+    let sign = match (trim_end(before, b"\"").as_bytes(), trim(rest, b"\"").as_bytes()) {
+        (_, [b'|', ..] | [b' ', b'|', ..]) | ([.., b'|'] | [.., b'|', b' '], _) => "|",
+        (_, [b',', b'!'..=b'~', ..]) | ([.., b','], [b'\r' | b'\n', ..]) => ",",
+        (_, [b'\t', ..]) | ([.., b'\t'], [b'\r' | b'\n', ..]) => "\t",
+        (_, [b' ', b' ', ..]) | ([.., b' ', b' '], [b'\r' | b'\n', ..]) => "  ",
+        _ => return None,
+    };
+    // A cell is never a heading too, so no row is read again for each one above it.
+    (!stands_out(&text[name].to_lowercase())).then_some(())?;
+    let is_cell = |cell: &&str| sign != "  " || !cell.is_empty();
+    let (index, mut plain) =
+        (before.rsplit('\n').next()?.rsplit(sign).skip(1).filter(is_cell).count(), 0);
+    while plain < 3 {
+        rest = trim(&rest[line(rest).len()..], b"\r").strip_prefix('\n')?;
+        let cell =
+            line(rest).split(sign).filter(is_cell).nth(index).unwrap_or("").trim_matches(BREAKS);
+        if look(cell) >= Look::Coined { values.push(cell) } else { plain += 1 }
+    }
+    None
+}
+
+/// The one that is alone in the next line, if the name is near the end of its own.
+pub fn below(after: &str) -> Option<&str> {
+    let end = memchr::memchr(b'\n', ahead(after, 0, 40).as_bytes())?;
+    let next = line(trim(&after[end..], b" \r\n`")).trim_end_matches(['`', ' ']);
+    let is_bare = !next.bytes().any(|it| b" \t,|./:(_".contains(&it)) && stands_out(next);
+    (is_bare && word(next) == next && !next.trim_end_matches('=').contains('=')).then_some(next)
+}
+
+/// The random values in a list of cookies.
+pub fn cookies(text: &str, cue: Range<usize>, found: &mut Found) -> Option<()> {
+    let list = line(&text[cue.end..]).trim_start_matches([' ', '"', '\'', '\\', ']']);
+    (list.starts_with([':', '=', '(']) || word(list).contains('=')).then_some(())?;
+    let values = list.split([';', ' ', '=', '"', '\'', '\\', ',']);
+    let random = values.filter(|value| value.len() >= 10 && look(value) >= Look::Id);
+    found.extend(random.map(|value| Finding::secret_in(text, value, "cookie")));
+    None
+}
