@@ -18,16 +18,8 @@ fn stands_out(text: &str) -> bool {
     text.len() >= 7 && (text.bytes().any(|it| it.is_ascii_digit()) || capitals() > 3)
 }
 
-/// The values that may belong to the name at this place.
-pub fn around(text: &str, name: Range<usize>) -> Vec<&str> {
-    let mut values = Vec::from_iter(earlier(behind(text, name.start, NEAR_BYTES / 2)));
-    later(&text[name.end..], &mut values);
-    column(text, name, &mut values);
-    values
-}
-
 /// Those among the next few words. What a line announces may be on the next.
-fn later<'a>(after: &'a str, values: &mut Vec<&'a str>) -> Option<()> {
+pub fn later<'a>(after: &'a str, values: &mut Vec<&'a str>) -> Option<()> {
     let window = ahead(after, 0, NEAR_BYTES);
     let first = line(window);
     let goes_on = first.trim_end_matches([' ', '"']).ends_with([':', '=', '(', '[', '：', '?']);
@@ -47,9 +39,10 @@ fn later<'a>(after: &'a str, values: &mut Vec<&'a str>) -> Option<()> {
 }
 
 /// The one in `X is the password`, `X # token`, `echo X | ...` or `value: X, name: ...`.
-fn earlier(before: &str) -> Option<&str> {
-    // Only a value with a digit is looked for, which spares most names the search.
-    before.bytes().fold(false, |any, byte| any | byte.is_ascii_digit()).then_some(())?;
+pub fn earlier(before: &str) -> Option<&str> {
+    // Only a value with a digit after a letter is looked for, which spares most names the search.
+    let pairs = before.as_bytes().iter().zip(before.as_bytes().get(1..)?);
+    pairs.fold(false, |any, (a, b)| any | (*a >= b'A') & b.is_ascii_digit()).then_some(())?;
     let mut parts = before.rsplit(BREAKS).filter(|it| !it.is_empty()).take(8);
     let value = parts.find(|it| it.len() > 7 && stands_out(it))?;
     let gap = &before[offset_in(before, value) + value.len()..];
@@ -67,8 +60,8 @@ fn sense_of(label: &str) -> Senses {
 }
 
 /// The cells under a table's heading, until a few of them were plain.
-fn column<'a>(text: &'a str, name: Range<usize>, values: &mut Vec<&'a str>) -> Option<()> {
-    let (before, mut rest) = (behind(text, name.start, NEAR_BYTES), &text[name.end..]);
+pub fn column<'a>(text: &'a str, name: Range<usize>, values: &mut Vec<&'a str>) -> Option<()> {
+    let (before, rest) = (behind(text, name.start, NEAR_BYTES), &text[name.end..]);
     let sign = match (trim_end(before, b"\"").as_bytes(), trim(rest, b"\"").as_bytes()) {
         (_, [b'|', ..] | [b' ', b'|', ..]) | ([.., b'|'] | [.., b'|', b' '], _) => "|",
         (_, [b',', b'!'..=b'~', ..]) | ([.., b','], [b'\r' | b'\n', ..]) => ",",
@@ -76,16 +69,15 @@ fn column<'a>(text: &'a str, name: Range<usize>, values: &mut Vec<&'a str>) -> O
         (_, [b' ', b' ', ..]) | ([.., b' ', b' '], [b'\r' | b'\n', ..]) => "  ",
         _ => return None,
     };
-    // A cell is never a heading too, so no row is read again for each one above it.
-    (!stands_out(&text[name].to_lowercase())).then_some(())?;
+    let left = before.rsplit('\n').next().filter(|it| it.len() < NEAR_BYTES - 4)?;
     let is_cell = |cell: &&str| sign != "  " || !cell.is_empty();
-    let (index, mut plain) =
-        (before.rsplit('\n').next()?.rsplit(sign).skip(1).filter(is_cell).count(), 0);
-    while plain < 3 {
-        rest = trim(&rest[line(rest).len()..], b"\r").strip_prefix('\n')?;
-        let cell =
-            line(rest).split(sign).filter(is_cell).nth(index).unwrap_or("").trim_matches(BREAKS);
-        if look(cell) >= Look::Coined { values.push(cell) } else { plain += 1 }
+    let (index, mut plain) = (left.rsplit(sign).skip(1).filter(is_cell).count(), 0);
+    for row in text[name.start - left.len()..].lines() {
+        let cell = row.split(sign).filter(is_cell).nth(index).unwrap_or("").trim_matches(BREAKS);
+        let is_secret = stands_out(cell) && look(cell) >= Look::Coined;
+        plain += usize::from(!is_secret);
+        // The heading must be plain itself, so no row is read again for each one above it.
+        (1..5).contains(&plain).then(|| values.extend(is_secret.then_some(cell)))?;
     }
     None
 }

@@ -25,7 +25,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use rayon::prelude::*;
 
 use crate::slice::offset_in;
-use crate::transcript::Transcript;
+use crate::transcript::{Session, Transcript};
 use crate::turn::{LossKind, Losses, Role, Turn};
 use tags::Tags;
 use terminal::Origin;
@@ -33,7 +33,7 @@ use values::Look;
 
 /// The kind of a secret that only its context gives away.
 const GENERIC: &str = "secret";
-/// How many turns a thread cleans at a time. It is fixed, so the thread count changes nothing.
+/// The fewest turns that are worth a thread.
 const BATCH_TURNS: usize = 64;
 /// How many secrets are searched for in other turns.
 const MAX_KNOWN: usize = 4096;
@@ -75,28 +75,25 @@ impl Cleaner {
         let mut losses = Losses::default();
         self.add(&mut transcript.turns, 0, &mut losses);
         let session = &mut transcript.session;
-        let labels = [&mut session.id, &mut session.title, &mut session.model, &mut session.cwd];
-        let others = [&mut session.started, &mut session.updated, &mut session.selected_model];
-        for label in labels.into_iter().chain(others).flatten().chain(transcript.losses.names_mut())
-        {
+        let Session { id, title, model, selected_model, cwd, started, updated, .. } = session;
+        let labels = [id, title, model, selected_model, cwd, started, updated];
+        for label in labels.into_iter().flatten().chain(transcript.losses.names_mut()) {
             *label = text(label, &mut losses).into_owned();
             self.redact(label, &mut losses);
         }
         transcript.losses.merge(&losses);
         // A vendor's token is known by its shape, and needs no tag.
         let bare = self.known.iter().filter(|(value, _)| scan::secrets(value).is_empty());
-        let tags = &mut transcript.session.secret_tags;
-        tags.extend(bare.filter_map(|(value, _)| tags::of(value)));
+        transcript.session.secret_tags.extend(bare.filter_map(|(value, _)| tags::of(value)));
     }
 
     /// Redacts in a cleaned transcript the secrets of which an earlier session left these tags.
     pub fn recall(&mut self, transcript: &mut Transcript, earlier: &Tags) {
-        let Transcript { session, turns, .. } = transcript;
-        session.secret_tags.extend(earlier.iter().cloned());
+        let (secret_tags, turns) = (&mut transcript.session.secret_tags, &mut transcript.turns);
+        secret_tags.extend(earlier.iter().cloned());
         let Some(lengths) = tags::lengths(earlier) else { return };
         let (_, found) = rewrite(turns, &mut Losses::default(), |text, _, _, found| {
-            let values = tags::find(text, &session.secret_tags, &lengths);
-            found.extend(values.into_iter().map(|it| (it.into(), GENERIC)));
+            tags::find(text, secret_tags, &lengths, |it| found.push((it.into(), GENERIC)));
             None
         });
         if self.learn(found).search.is_some() {
@@ -165,29 +162,23 @@ impl Finding {
 
     /// The secret that `part`, a slice of `text`, is.
     fn secret_in(text: &str, part: &str, kind: &'static str) -> Self {
-        let start = offset_in(text, part);
-        Self::secret(start..start + part.len(), kind)
+        Self::secret(offset_in(text, part)..offset_in(text, part) + part.len(), kind)
     }
 }
 
 /// The cleaned text, or `None` if it is clean. Secrets that look random are added to `random`.
-fn clean(
-    text: &str,
-    origin: Origin,
-    losses: &mut Losses,
-    random: &mut Vec<Secret>,
-) -> Option<String> {
+fn clean(text: &str, from: Origin, lost: &mut Losses, random: &mut Vec<Secret>) -> Option<String> {
     let mut removed = Losses::default();
-    let plain = terminal::clean(text, origin, &mut removed);
+    let plain = terminal::clean(text, from, &mut removed);
     let text = plain.as_deref().unwrap_or(text);
     let mut findings = scan::secrets(text);
     findings.extend(blobs::find(text));
-    if let Origin::Argument(name) = origin {
+    if let Origin::Argument(name) = from {
         findings.extend(named::of_argument(name, text));
         // An argument loses its colour codes only if it holds something that they could have hidden.
         findings.first()?;
     }
-    losses.merge(&removed);
+    lost.merge(&removed);
     for Finding { range, loss, kind } in &findings {
         let value = &text[range.clone()];
         let is_random = || matches!(values::look(value), Look::Id | Look::Odd | Look::Random);
@@ -195,7 +186,7 @@ fn clean(
             random.push((value.to_owned(), kind));
         }
     }
-    replace(text, findings, losses).or(plain)
+    replace(text, findings, lost).or(plain)
 }
 
 /// Puts markers in place of the findings. Those that overlap share the marker of the first.
@@ -224,20 +215,16 @@ fn rewrite(
     losses: &mut Losses,
     change: impl Fn(&str, Origin, &mut Losses, &mut Vec<Secret>) -> Option<String> + Sync,
 ) -> (Option<usize>, Vec<Secret>) {
-    let batch = |(batch, turns): (usize, &mut [Turn])| {
-        let (mut losses, mut first, mut found) = (Losses::default(), None, Vec::new());
-        for (turn, index) in turns.iter_mut().zip(batch * BATCH_TURNS..) {
-            rewrite_turn(turn, &mut |text, origin| {
-                change(text, origin, &mut losses, &mut found)
-                    .inspect(|_| _ = first.get_or_insert(index))
-            });
-        }
-        (losses, first, found)
+    let one = |turn: &mut Turn| {
+        let (mut is_changed, mut lost, mut found) = (false, Losses::default(), Vec::new());
+        rewrite_turn(turn, &mut |text, origin| {
+            change(text, origin, &mut lost, &mut found).inspect(|_| is_changed = true)
+        });
+        (is_changed, lost, found)
     };
-    let batches: Vec<_> = turns.par_chunks_mut(BATCH_TURNS).enumerate().map(batch).collect();
-    batches.iter().for_each(|(lost, ..)| losses.merge(lost));
-    let first = batches.iter().find_map(|(_, first, _)| *first);
-    (first, batches.into_iter().flat_map(|(.., found)| found).collect())
+    let all: Vec<_> = turns.par_iter_mut().with_min_len(BATCH_TURNS).map(one).collect();
+    all.iter().for_each(|(_, lost, _)| losses.merge(lost));
+    (all.iter().position(|it| it.0), all.into_iter().flat_map(|(.., found)| found).collect())
 }
 
 fn rewrite_turn(turn: &mut Turn, change: &mut impl FnMut(&str, Origin) -> Option<String>) {

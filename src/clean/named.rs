@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::extent::*;
 use super::loose::{self, NEAR_BYTES};
-use super::values::Look::{self, Chosen, Coined, Common, Id, Mixed, Never, Random, Word};
+use super::values::Look::{self, Chosen, Coined, Common, Id, Mixed, Random, Word};
 use super::values::look;
 use super::words::*;
 use super::{Finding, Found, GENERIC};
@@ -14,9 +14,6 @@ use crate::slice::offset_in;
 /// How far a name reaches on each side of its word.
 const NAME_BYTES: usize = 64;
 const QUOTES: &[u8] = b"\"'`\\";
-
-/// Everyday words that are given as passwords all the same.
-const WEAK: [&str; 3] = ["secret", "admin", "root"];
 
 /// What can join a name to its value. The first that fits counts.
 #[rustfmt::skip]
@@ -46,8 +43,8 @@ fn least(class: Class, form: Form) -> Look {
         Class::Credential => [Common, Word,   Chosen, Chosen, Id,     Id,     Coined], // api_key
         Class::Pass =>       [Word,   Chosen, Chosen, Chosen, Chosen, Coined, Coined], // setPassword
         Class::Token =>      [Chosen, Mixed,  Mixed,  Mixed,  Id,     Coined, Coined], // endToken
-        Class::Key =>        [Id,     Coined, Coined, Coined, Random, Coined, Never],  // map_key
-        Class::Login =>      [Never,  Coined, Never,  Never,  Coined, Coined, Coined], // login
+        Class::Key =>        [Id,     Coined, Coined, Coined, Random, Coined, Coined], // map_key
+        Class::Login =>      [Random, Coined, Random, Random, Coined, Coined, Coined], // login
     };
     row[form as usize]
 }
@@ -77,15 +74,19 @@ pub fn find(text: &str, cue: Range<usize>, sense: Senses, found: &mut Found) -> 
         return None;
     }
     // Where no plain value was given, a structure, a call or a sentence may still hold one.
-    let is_open = |(form, it): (Form, &str)| form >= Form::Code || it.len() < 3 || it.contains('(');
-    given.is_none_or(is_open).then_some(())?;
+    let (form, value) = given.unwrap_or((Form::Near, ""));
+    let is_call = value.contains('(');
+    (form >= Form::Code || value.len() < 3 || is_call || value.ends_with(' ')).then_some(())?;
     found.extend(judge(text, class, sibling(before, name, after)));
-    let mut add = |class, value| found.extend(judge(text, class, Some((Form::Near, value))));
-    if least(class, Form::Near) != Never {
-        loose::around(text, start..end).into_iter().for_each(|value| add(class, value));
+    let mut values = Vec::from_iter(loose::below(after));
+    // A bare `key` is too common a word for more.
+    if class != Class::Key || is_call {
+        values.extend(loose::earlier(behind(text, start, NEAR_BYTES / 2)));
+        loose::later(after, &mut values);
+        loose::column(text, start..end, &mut values);
     }
-    // A line that holds nothing else is enough even for a bare `key`.
-    loose::below(after).map(|it| add(if class == Class::Key { Class::Token } else { class }, it))
+    found.extend(values.into_iter().filter_map(|it| judge(text, class, Some((Form::Near, it)))));
+    None
 }
 
 /// The value of a tool's argument, if its name says that it is secret.
@@ -99,13 +100,11 @@ pub fn of_argument(name: &str, value: &str) -> Option<Finding> {
 
 /// `front` and `back` are the name around its word, and `before` is the text before the name.
 fn classify(before: &str, front: &str, sense: Senses, back: &str) -> Option<Class> {
-    let mut is_doubtful = false;
-    for later in words(back).filter(|word| !word.as_bytes()[0].is_ascii_digit()).map(senses) {
-        // A later word for a secret has its own turn.
-        (later & (ABOUT | FILE | CUE & !LOGIN) == 0).then_some(())?;
-        is_doubtful |= later & STAGE == 0;
-    }
-    is_doubtful |= words(front).next().is_some_and(|first| senses(first) & VERB != 0);
+    let later = words(back).filter(|word| !word.as_bytes()[0].is_ascii_digit()).map(senses);
+    let (any, every) = later.fold((0, STAGE), |(any, every), it| (any | it, every & it));
+    // A later word for a secret has its own turn.
+    (any & (ABOUT | FILE | CUE & !LOGIN) == 0).then_some(())?;
+    let is_doubtful = every == 0 || words(front).next().map_or(0, senses) & VERB != 0;
     // The word before may stand apart: "API key", or the parent of a line of YAML.
     let parent = trim_end(before, b" \n\"{").strip_suffix(':').or(before.strip_suffix(' '));
     let joined = words(front).last().map(senses);
@@ -130,10 +129,10 @@ fn judge(text: &str, class: Class, given: Given) -> Option<Finding> {
     // Most of what gets here is a plain word, which this tells sooner than its look would.
     let is_plain = value.len() < 16 && value.bytes().skip(1).all(|it| it.is_ascii_lowercase());
     let is_too_few = || least > Word && (is_plain || matches!(value.split(' ').count(), 2 | 3));
-    let is_secret = least == Word && WEAK.contains(&value) || !is_too_few() && look(value) >= least;
+    let is_weak = least == Word && matches!(value, "secret" | "admin" | "root");
+    (is_weak || !is_too_few() && look(value) >= least).then_some(())?;
     let is_password = matches!(class, Class::Password | Class::Pass | Class::Login);
-    is_secret
-        .then(|| Finding::secret_in(text, value, if is_password { "password" } else { GENERIC }))
+    Some(Finding::secret_in(text, value, if is_password { "password" } else { GENERIC }))
 }
 
 /// The form of a literal that is given to this name.
@@ -152,8 +151,7 @@ fn given<'a>(before: &str, name: &str, after: &'a str) -> Given<'a> {
     let closed = trim(after, b"\"'`\\*])?");
     let is_quoted = trim(after, QUOTES).len() < after.len();
     let spaced = trim(closed, b" \t");
-    let opens =
-        |sign: &&str| spaced.bytes().next() == sign.bytes().next() && spaced.starts_with(sign);
+    let opens = |it: &&str| spaced.bytes().next() == it.bytes().next() && spaced.starts_with(it);
     let Some(sign) = SIGNS.into_iter().find(opens) else {
         let is_apart = spaced.len() < closed.len() && !after.starts_with(['"', '\'']);
         return is_apart.then(|| after_space(before, name, spaced))?;
@@ -162,9 +160,8 @@ fn given<'a>(before: &str, name: &str, after: &'a str) -> Given<'a> {
     let rest = trim(rest.strip_prefix("** ").unwrap_or(rest), b" \t");
     let is_tight = rest.len() + sign.len() == after.len();
     let rest = after_type(rest).unwrap_or(rest);
-    let form = literal(name);
-    let form =
-        if is_tight && sign == "=" && form == Form::Constant { Form::Variable } else { form };
+    let is_variable = is_tight && sign == "=" && literal(name) == Form::Constant;
+    let form = if is_variable { Form::Variable } else { literal(name) };
     // A label may have two words: "Admin password".
     let label = last_word(trim_end(before, b" "));
     let is_label = sign == ":" && label.starts_with(char::is_uppercase);

@@ -5,46 +5,46 @@ use std::sync::LazyLock;
 
 use super::places::{self, PLACES};
 use super::shapes::{self, VENDORS};
-use super::words::{CUE, GLUED, WORDS, is_camel, senses, starts_word, words};
+use super::words::{CUE, GLUED, WORDS, senses, starts_word, words};
 use super::{Found, named};
 
 /// In an opening, the bits of names and of exact cues: one for each value of a fourth byte's low bits.
 const NAMES: u16 = 0xff;
 const EXACT: u16 = 0xff00;
 
-/// Takes a row of its table, a text, and the place of the row's cue in it.
-type Rule = fn(usize, &str, std::ops::Range<usize>, &mut Found) -> Option<()>;
-
 struct Index {
-    /// What may open with three bytes, in any case, by their [`slot`].
+    /// What may open with three bytes, by their [`slot`].
     openings: Box<[u16; 1 << 14]>,
-    exact: foldhash::HashMap<&'static [u8], Vec<(&'static str, Rule, usize)>>,
+    /// Each cue with its row, in [`PLACES`] followed by [`VENDORS`].
+    exact: foldhash::HashMap<&'static [u8], Vec<(&'static [u8], usize)>>,
 }
 
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
     let mut index = Index { openings: Box::new([0; _]), exact: Default::default() };
-    let mut open = |cue: &[u8], bits: u16| {
-        let bits = cue.get(3).map_or(bits, |fourth| bits & 0x101 << (fourth & 7));
-        for &third in cue.get(2..3).unwrap_or(b" \"'=:_`<") {
-            index.openings[slot([cue[0], cue[1], third, 0])] |= bits;
+    let mut open = |[first, second]: [u8; 2], rest: &[u8], bits: u16| {
+        let bits = rest.get(1).map_or(bits, |fourth| bits & 0x101 << (fourth & 7));
+        for &third in rest.get(..1).unwrap_or(b" \"'=:_`<") {
+            index.openings[slot([first, second, third, 0])] |= bits;
         }
     };
-    let names = WORDS.iter().filter(|row| row.0 & CUE != 0).flat_map(|row| row.1.split(' '));
-    names.for_each(|word| open(word.as_bytes(), NAMES));
-    let places = PLACES.iter().enumerate().map(|(row, it)| (it.0, places::find as Rule, row));
-    let vendors = VENDORS.iter().enumerate().map(|(row, it)| (it.0, shapes::find as Rule, row));
-    for (cues, rule, row) in places.chain(vendors) {
-        for cue in cues {
-            open(cue.as_bytes(), EXACT);
-            index.exact.entry(&cue.as_bytes()[..3]).or_default().push((cue, rule, row));
+    for word in WORDS.iter().filter(|row| row.0 & CUE != 0).flat_map(|row| row.1.split(' ')) {
+        let (lower, upper) = (word.as_bytes(), word.to_ascii_uppercase().into_bytes());
+        for (first, later) in [(lower, lower), (&upper, lower), (&upper, &upper)] {
+            open([first[0], later[1]], &later[2..], NAMES);
         }
+    }
+    let rows = PLACES.iter().map(|it| it.0).chain(VENDORS.iter().map(|it| it.0)).enumerate();
+    for (cue, row) in rows.flat_map(|(row, cues)| cues.iter().map(move |cue| (cue.as_bytes(), row)))
+    {
+        open([cue[0], cue[1]], &cue[2..], EXACT);
+        index.exact.entry(&cue[..3]).or_default().push((cue, row));
     }
     index
 });
 
 /// The multiplier's low byte is zero, which drops the fourth byte.
 fn slot(bytes: [u8; 4]) -> usize {
-    ((u32::from_le_bytes(bytes) | 0x20_2020).wrapping_mul(0x9e37_b100) >> 18) as usize
+    (u32::from_le_bytes(bytes).wrapping_mul(0x9e37_b100) >> 18) as usize
 }
 
 /// The secrets in a text, perhaps overlapping.
@@ -53,10 +53,12 @@ pub fn secrets(text: &str) -> Found {
     while let Some((at, opens)) = next_opening(&index.openings, bytes, from) {
         let count = found.len();
         let cues = (opens & EXACT != 0).then(|| index.exact.get(&bytes[at..at + 3])).flatten();
-        for (cue, rule, row) in cues.into_iter().flatten() {
-            if bytes[at..].starts_with(cue.as_bytes()) && found.len() == count {
-                rule(*row, text, at..at + cue.len(), &mut found);
-            }
+        for &(cue, row) in cues.into_iter().flatten().filter(|it| bytes[at..].starts_with(it.0)) {
+            match row.checked_sub(PLACES.len()) {
+                _ if found.len() > count => break,
+                Some(row) => shapes::find(row, text, at..at + cue.len(), &mut found),
+                None => places::find(row, text, at..at + cue.len(), &mut found),
+            };
         }
         if opens & NAMES != 0
             && bytes[at].is_ascii_alphabetic()
@@ -74,18 +76,21 @@ pub fn secrets(text: &str) -> Found {
     found
 }
 
+/// Whether a word begins by its case, as in `dbPass`, `dbPASS` and `DBPass`.
+fn is_camel(before: &str, word: &str) -> bool {
+    word.starts_with(char::is_uppercase)
+        && [word, before].iter().any(|it| it.ends_with(char::is_lowercase))
+}
+
 /// The next place where a cue may open. Blocks of a fixed size let the compiler unroll the loop.
 #[inline(never)]
 fn next_opening(openings: &[u16; 1 << 14], bytes: &[u8], mut from: usize) -> Option<(usize, u16)> {
-    let any =
-        |bytes: &[u8], at: usize| bytes[at..].first_chunk().map_or(0, |it| openings[slot(*it)]);
+    let any = |all: &[u8], at: usize| all[at..].first_chunk().map_or(0, |it| openings[slot(*it)]);
     loop {
         while let Some(block) = bytes.get(from..)?.first_chunk::<35>() {
             let skipped = (0..32).find(|&at| any(block, at) != 0);
             from += skipped.unwrap_or(32);
-            if skipped.is_some() {
-                break;
-            }
+            let None = skipped else { break };
         }
         match 0x101 << (bytes.get(from + 3)? & 7) & any(bytes, from) {
             0 => from += 1,

@@ -33,15 +33,13 @@ pub fn lengths(tags: &Tags) -> Option<BTreeSet<usize>> {
     Some(BTreeSet::from_iter(lengths)).filter(|all| !all.is_empty())
 }
 
-/// The values in a text that have one of these tags.
-pub fn find<'a>(text: &'a str, tags: &Tags, lengths: &BTreeSet<usize>) -> Vec<&'a str> {
-    let mut found = Vec::new();
+/// Adds the values in a text that have one of these tags.
+pub fn find(text: &str, tags: &Tags, lengths: &BTreeSet<usize>, mut add: impl FnMut(&str)) {
     for run in text.split_ascii_whitespace().filter(|run| run.len() >= MIN_BYTES) {
         let ends = |end: &usize| !run.as_bytes().get(*end).is_some_and(u8::is_ascii_alphanumeric);
         for at in (0..=run.len() - MIN_BYTES).filter(|&at| starts_word(&run.as_bytes()[..at])) {
             let values = lengths.iter().filter_map(|len| run.get(at..Some(at + len).filter(ends)?));
-            found.extend(values.filter(|it| !is_wordy(it) && tags.contains(&tag(it))));
+            values.filter(|it| !is_wordy(it) && tags.contains(&tag(it))).for_each(&mut add);
         }
     }
-    found
 }

@@ -29,8 +29,6 @@ pub enum Look {
     Odd,
     /// Sixteen or more random characters.
     Random,
-    /// More than any value has.
-    Never,
 }
 
 pub fn look(value: &str) -> Look {

@@ -28,7 +28,7 @@ lists! {
     KEY: "key keys tokens passwords salt pepper seed phrase otp totp",
     COOKIE: "cookie cookies",
     LOGIN: "login authenticate",
-    GLUED: "password passwd passphrase passwort secret token apikey secretkey accesskey",
+    GLUED: "password passwd passphrase passwort secret token apikey secretkey accesskey storepass",
     // Before `key`, `token` or `pass`, these leave no doubt.
     KIND: "access account admin aes api app application auth bearer bot client consumer db deploy jwt \
         seed encryption license licence master personal preshared priv private recovery refresh role root \
@@ -104,12 +104,6 @@ pub fn starts_word(before: &[u8]) -> bool {
         [.., last] => !last.is_ascii_alphanumeric(),
         [] => true,
     }
-}
-
-/// Whether a word begins by its case, as in `dbPass`, `dbPASS` and `DBPass`.
-pub fn is_camel(before: &str, word: &str) -> bool {
-    let is_lower = |text: &str| text.ends_with(char::is_lowercase);
-    word.starts_with(char::is_uppercase) && (is_lower(word) || is_lower(before))
 }
 
 /// The words of a name or value: `parseURLPath_2` has `parse`, `URL`, `Path` and `2`.
