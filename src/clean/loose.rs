@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::extent::{ahead, behind, line, trim, trim_end, word};
+use super::extent::{ahead, behind, line, trim, trim_end, until, word};
 use super::values::{Look, look};
 use super::words::{ABOUT, PUBLIC, Senses, VALUE, senses, words};
 use super::{Finding, Found};
@@ -14,8 +14,8 @@ const BREAKS: [char; 8] = [' ', '\t', '\n', '"', '\'', '`', '>', ','];
 
 /// A secret has a digit or many capitals, which most words do not.
 fn stands_out(text: &str) -> bool {
-    let capitals = || text.bytes().filter(u8::is_ascii_uppercase).count();
-    text.len() >= 7 && (text.bytes().any(|it| it.is_ascii_digit()) || capitals() > 3)
+    let weight = |it: u8| 4 * u32::from(it.is_ascii_digit()) + u32::from(it.is_ascii_uppercase());
+    text.len() >= 7 && text.bytes().map(weight).sum::<u32>() >= 4
 }
 
 /// Those among the next few words. What a line announces may be on the next.
@@ -85,9 +85,10 @@ pub fn column<'a>(text: &'a str, name: Range<usize>, values: &mut Vec<&'a str>) 
 /// The one that is alone in the next line, if the name is near the end of its own.
 pub fn below(after: &str) -> Option<&str> {
     let end = memchr::memchr(b'\n', ahead(after, 0, 40).as_bytes())?;
-    let next = line(trim(&after[end..], b" \r\n`")).trim_end_matches(['`', ' ']);
-    let is_bare = !next.bytes().any(|it| b" \t,|./:(_".contains(&it)) && stands_out(next);
-    (is_bare && word(next) == next && !next.trim_end_matches('=').contains('=')).then_some(next)
+    let rest = trim(&after[end..], b" \r\n`");
+    let next = until(ahead(rest, 0, NEAR_BYTES), b" \t\r\n`,|./:(_");
+    let is_alone = stands_out(next) && trim(line(&rest[next.len()..]), b"` ").is_empty();
+    (is_alone && word(next) == next && !next.trim_end_matches('=').contains('=')).then_some(next)
 }
 
 /// The random values in a list of cookies.

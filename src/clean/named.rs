@@ -126,11 +126,13 @@ fn judge(text: &str, class: Class, given: Given) -> Option<Finding> {
     let (form, value) = given?;
     let (form, value) = after_scheme(value).map_or((form, value), |value| (Form::Quoted, value));
     let least = least(class, form);
-    // Most of what gets here is a plain word, which this tells sooner than its look would.
+    // Most of what gets here is plain words, which this tells sooner than their look would.
     let is_plain = value.len() < 16 && value.bytes().skip(1).all(|it| it.is_ascii_lowercase());
-    let is_too_few = || least > Word && (is_plain || matches!(value.split(' ').count(), 2 | 3));
+    (least <= Word || !is_plain && !matches!(value.split(' ').count(), 2 | 3)).then_some(())?;
+    let has_digit = || value.bytes().any(|it| it.is_ascii_digit());
+    (least < Mixed || has_digit() || value.len() >= 12 && !is_wordy(value)).then_some(())?;
     let is_weak = least == Word && matches!(value, "secret" | "admin" | "root");
-    (is_weak || !is_too_few() && look(value) >= least).then_some(())?;
+    (is_weak || look(value) >= least).then_some(())?;
     let is_password = matches!(class, Class::Password | Class::Pass | Class::Login);
     Some(Finding::secret_in(text, value, if is_password { "password" } else { GENERIC }))
 }

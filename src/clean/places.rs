@@ -94,8 +94,7 @@ pub fn find(row: usize, text: &str, cue: Range<usize>, found: &mut Found) -> Opt
     let pattern = COMPILED[row].get_or_init(|| {
         let cues: Vec<_> = PLACES[row].0.iter().map(|cue| regex::escape(cue)).collect();
         let cues = format!("(?:{})", cues.join("|"));
-        let full =
-            SHORTHANDS.iter().fold(pattern.to_owned(), |it, (from, to)| it.replace(from, to));
+        let full = SHORTHANDS.iter().fold(pattern.to_owned(), |all, it| all.replace(it.0, it.1));
         Regex::new(&format!("(?-u){}", full.replace("CUE", &cues))).expect("each is tested")
     });
     let mut matches = pattern.captures_iter(near.as_bytes());
@@ -131,15 +130,15 @@ fn kubernetes(text: &str, cue: Range<usize>, found: &mut Found) -> Option<()> {
     let later = ends.iter().filter_map(|end| text[from..to].find(end)).min();
     let manifest = &text[cue.start - earlier..later.map_or(to, |len| from + len)];
     let indent = |line: &str| line.chars().position(char::is_alphabetic);
-    for data in words(manifest).filter(|word| matches!(*word, "data" | "Data")) {
+    for data in words(manifest).filter(|word| matches!(*word, "data" | "Data")).take(16) {
         let (before, rest) = manifest.split_at(offset_in(manifest, data) + data.len());
         let Some(rest) = trim(rest, b"\\\"").strip_prefix(':') else { continue };
         let own = indent(before.rsplit('\n').next()?);
         let is_outside = |line: &&str| indent(line).is_some_and(|it| Some(it) <= own);
-        let end =
-            rest.lines().skip(1).find(is_outside).map_or(rest.len(), |it| offset_in(rest, it));
+        let next = rest.lines().skip(1).find(is_outside);
+        let block = &rest[..next.map_or(rest.len(), |it| offset_in(rest, it))];
         let object = trim(rest, b" ").strip_prefix('{').map(|it| until(it, b"}").split(','));
-        for entry in object.unwrap_or(rest[..end].split('\n')) {
+        for entry in object.unwrap_or(block.split('\n')) {
             let value = entry.split_once(": ").or(entry.split_once(':')).map(|it| argument(it.1));
             value.filter(|it| look(it) > Look::Common).and_then(|it| add(text, it, GENERIC, found));
         }
