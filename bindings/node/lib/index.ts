@@ -5,6 +5,7 @@ import { type NativeBundle, type NativeCompactor, native } from "./native.js";
 import type {
   Api,
   Assumptions,
+  Checked,
   Compacted,
   CompactOptions,
   Comparison,
@@ -119,6 +120,14 @@ export async function cost(
   { assume = {}, ...options }: Options & { assume?: Assumptions } = {},
 ): Promise<Comparison> {
   return JSON.parse(await native.cost(source, JSON.stringify(assume), JSON.stringify(options)));
+}
+
+/** Holds a handoff in Markdown against a transcript, or a bundle's own against its source. */
+export async function check(
+  source: Source,
+  { handoff }: { handoff?: string } = {},
+): Promise<Checked> {
+  return JSON.parse(await native.check(source, handoff));
 }
 
 function encoded(value: Json): Uint8Array {

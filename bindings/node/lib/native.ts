@@ -23,6 +23,7 @@ interface Native {
     options: string,
   ): Promise<NativeBundle>;
   open(path: string): Promise<NativeBundle>;
+  check(given: string | Uint8Array, handoff: string | undefined): Promise<string>;
   cost(given: string | Uint8Array, assumptions: string, options: string): Promise<string>;
   Compactor: {
     new (compacting: string, rendering: string): NativeCompactor;

@@ -23,6 +23,8 @@ export interface Options {
   done?: string;
   pins?: readonly string[];
   focus?: string;
+  /** A writer's draft of the handoff, in Markdown. */
+  draft?: string;
   /** Also read the user's settings file, as the command does. */
   user_settings?: boolean;
 }
@@ -72,6 +74,8 @@ export interface Manifest {
   version: number;
   model: string | null;
   profile: Profile;
+  reader: { window: number; route: string; budget_tokens: number } | null;
+  writer: { seen: number | null; refused: string[] };
   history: "frames" | "text" | "omitted";
   source: { format: string; turns: number; user_turns: number; tool_calls: number; chars: number };
   frames: Frame[];
@@ -137,4 +141,25 @@ export interface Comparison {
   strategies: Strategy[];
   left_out: string[];
   recommendation: { choice: "carry_on" | "snap" | "handoff"; reason: string };
+}
+
+export interface Standing {
+  line: number;
+  grade: "evidenced" | "stated" | "unsupported";
+  kind: string;
+  claim: string;
+}
+
+export interface Finding {
+  line: number | null;
+  problem: string;
+  fault: boolean;
+  message: string;
+}
+
+export interface Checked {
+  ok: boolean;
+  verdicts: Standing[];
+  findings: Finding[];
+  words: number;
 }

@@ -59,6 +59,12 @@ pub fn cost(
 }
 
 #[napi]
+pub fn check(given: Either<String, &[u8]>, handoff: Option<String>) -> Promised<String> {
+    let source = source(given);
+    promise(move || shared::check(&source, handoff))
+}
+
+#[napi]
 pub fn render(
     given: Either<String, &[u8]>,
     output: Option<String>,

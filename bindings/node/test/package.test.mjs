@@ -7,7 +7,7 @@ import { readFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { test } from "node:test";
 import { Worker } from "node:worker_threads";
-import { Bundle, Compactor, compact, cost, render } from "snapctx";
+import { Bundle, Compactor, check, compact, cost, render } from "snapctx";
 
 const { SNAP, SAMPLE } = process.env;
 const snap = (args, input) =>
@@ -50,6 +50,14 @@ test("compact equals the command's", async () => {
 test("cost equals the command's", async () => {
   const theirs = snap(["cost", SAMPLE, "--requests", "7", "--json"]);
   assert.deepEqual(await cost(SAMPLE, { assume: { requests: 7 } }), theirs);
+});
+
+test("a draft is taken, and checked as the command does", async () => {
+  const draft = '## Verdicts\n- RULED OUT: the disk. [turn 1: "words that nobody ever wrote"]';
+  const { manifest } = await render(SAMPLE, { output: "drafted", draft });
+  assert.equal(manifest.writer.refused.length, 1);
+  assert.deepEqual(await check("drafted"), snap(["check", "drafted", "--json"]));
+  assert.equal((await check(SAMPLE, { handoff: draft })).ok, false);
 });
 
 test("bad input rejects with its cause", async () => {

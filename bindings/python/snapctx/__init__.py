@@ -14,6 +14,7 @@ from ._native import SnapError
 from .types import (
     Api,
     Assumptions,
+    Checked,
     Comparison,
     Figures,
     Json,
@@ -25,7 +26,7 @@ from .types import (
     Turn,
 )
 
-__all__ = ["Bundle", "Compacted", "Compactor", "SnapError", "compact", "cost", "render"]
+__all__ = ["Bundle", "Compacted", "Compactor", "SnapError", "check", "compact", "cost", "render"]
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_native.before_fork)
@@ -137,6 +138,11 @@ def cost(
     """What each way of carrying on from a transcript costs."""
     found = _native.cost(source, json.dumps(assume or {}), json.dumps(options))
     return cast(Comparison, json.loads(found))
+
+
+def check(source: Source, *, handoff: str | None = None) -> Checked:
+    """Holds a handoff in Markdown against a transcript, or a bundle's own against its source."""
+    return cast(Checked, json.loads(_native.check(source, handoff)))
 
 
 def _encoded(value: Json) -> bytes:

@@ -29,6 +29,7 @@ class Options(TypedDict, total=False):
     done: str
     pins: Sequence[str]
     focus: str
+    draft: str
     user_settings: bool
 
 
@@ -74,10 +75,23 @@ class Tokens(TypedDict):
     text: int
 
 
+class ReaderRoom(TypedDict):
+    window: int
+    route: str
+    budget_tokens: int
+
+
+class WriterProgress(TypedDict):
+    seen: int | None
+    refused: list[str]
+
+
 class Manifest(TypedDict):
     version: int
     model: str | None
     profile: Profile
+    reader: ReaderRoom | None
+    writer: WriterProgress
     history: Literal["frames", "text", "omitted"]
     source: SourceSize
     frames: list[Frame]
@@ -137,3 +151,24 @@ class Comparison(TypedDict):
     strategies: list[Strategy]
     left_out: list[str]
     recommendation: Recommendation
+
+
+class Standing(TypedDict):
+    line: int
+    grade: Literal["evidenced", "stated", "unsupported"]
+    kind: str
+    claim: str
+
+
+class Finding(TypedDict):
+    line: int | None
+    problem: str
+    fault: bool
+    message: str
+
+
+class Checked(TypedDict):
+    ok: bool
+    verdicts: list[Standing]
+    findings: list[Finding]
+    words: int

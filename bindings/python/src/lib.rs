@@ -53,6 +53,12 @@ fn cost(given: &Bound<PyAny>, assumptions: &str, options: &str) -> PyResult<Stri
     detached(given.py(), || shared::cost(&source, assumptions, options))
 }
 
+#[pyfunction]
+fn check(given: &Bound<PyAny>, handoff: Option<String>) -> PyResult<String> {
+    let source = source(given)?;
+    detached(given.py(), || shared::check(&source, handoff))
+}
+
 #[pyclass(frozen, module = "snapctx._native")]
 struct Bundle(shared::Bundle);
 
@@ -122,5 +128,5 @@ impl Compactor {
 #[pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
-    use super::{Bundle, Compactor, SnapError, before_fork, cost};
+    use super::{Bundle, Compactor, SnapError, before_fork, check, cost};
 }

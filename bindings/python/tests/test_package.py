@@ -91,6 +91,16 @@ def test_results_have_the_keys_that_their_types_promise(body: dict[str, Any]) ->
     assert comparison["assumptions"].keys() == get_type_hints(types.Assumptions).keys()
 
 
+def test_a_draft_is_taken_and_checked_as_the_command_does(tmp_path: Path) -> None:
+    draft = '## Verdicts\n- RULED OUT: the disk. [turn 1: "words that nobody ever wrote"]'
+    bundle = snapctx.render(SAMPLE, output=tmp_path / "drafted", draft=draft)
+    assert len(bundle.manifest["writer"]["refused"]) == 1
+    theirs = json.loads(snap("check", tmp_path / "drafted", "--json"))
+    assert snapctx.check(tmp_path / "drafted") == theirs
+    assert_has_keys(theirs, types.Checked)
+    assert not snapctx.check(SAMPLE, handoff=draft)["ok"]
+
+
 def test_bad_input_names_its_cause() -> None:
     with pytest.raises(snapctx.SnapError, match=r"missing\.jsonl"):
         snapctx.render("missing.jsonl")

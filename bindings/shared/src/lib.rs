@@ -11,7 +11,7 @@ use serde_json::json;
 use snapctx::cost::{self, Counting};
 use snapctx::lookup::{self, Search};
 pub use snapctx::{Error, Result};
-use snapctx::{Input, Lookup};
+use snapctx::{Folder, Handoff, Input, Lookup};
 
 /// A render has about this many frames to share out; more threads would only take time to start.
 const MAX_THREADS: usize = 8;
@@ -29,16 +29,36 @@ impl<B: AsRef<[u8]>> Source<B> {
             Self::Content(bytes) => Input::Bytes(bytes.as_ref()),
         }
     }
+
+    /// The bundle that it names, if it names a folder.
+    fn folder(&self) -> Result<Option<Folder>> {
+        match self {
+            Self::Path(path) if path.is_dir() => Folder::open(path).map(Some),
+            _ => Ok(None),
+        }
+    }
 }
 
 /// What each way of carrying on costs.
 pub fn cost(source: &Source<impl AsRef<[u8]>>, assumptions: &str, options: &str) -> Result<String> {
     let (input, assumptions) = (source.input(), options::parse(assumptions)?);
-    let options = options::rendering(options)?;
+    let rendered = source.folder()?.map(|folder| folder.manifest);
+    let options = options::rendering_as(rendered.as_ref(), options)?;
     with_threads(|| {
         let loaded = snapctx::load(input, options.format)?;
         Ok(to_json(&cost::compare(&loaded, &options, assumptions, Counting::Exact)?))
     })
+}
+
+/// Holds a handoff against a history; by default a bundle's own.
+pub fn check(source: &Source<impl AsRef<[u8]>>, markdown: Option<String>) -> Result<String> {
+    let handoff = match (markdown, source.folder()?) {
+        (Some(markdown), _) => Handoff::new(markdown),
+        (None, Some(folder)) => folder.handoff()?,
+        (None, None) => return Err(Error::Options("give a bundle, or a handoff to check".into())),
+    };
+    let input = source.input();
+    with_threads(|| Ok(to_json(&snapctx::load(input, None)?.check(&handoff))))
 }
 
 /// A rendered session.

@@ -3,7 +3,9 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use snapctx::compact::CompactOptions;
-use snapctx::{Api, Error, Format, Images, Options, Profile, Result, Settings, Size, Wishes};
+use snapctx::{
+    Api, Error, Format, Images, Manifest, Options, Profile, Result, Settings, Size, Wishes,
+};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,16 +39,22 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
 }
 
 pub fn rendering(json: &str) -> Result<Options> {
-    let (given, usual): (Rendering, _) = (parse(json)?, Options::default());
-    let pins = given.pins.unwrap_or_default();
+    rendering_as(None, json)
+}
+
+/// What is not given is as it was for the `rendered` bundle, if there is one.
+pub fn rendering_as(rendered: Option<&Manifest>, json: &str) -> Result<Options> {
+    let given: Rendering = parse(json)?;
+    let usual = rendered.map(|it| Options::of(it, given.model.as_deref())).unwrap_or_default();
+    let (pins, focus) = (given.pins.unwrap_or_default(), given.focus.or(usual.wishes.focus));
     Ok(Options {
-        model: given.model,
-        profile: given.profile,
-        frame: given.frame,
+        model: given.model.or(usual.model),
+        profile: given.profile.or(usual.profile),
+        frame: given.frame.or(usual.frame),
         images: given.images.unwrap_or(usual.images),
         tail_tokens: given.tail.unwrap_or(usual.tail_tokens),
-        budget_tokens: given.budget,
-        wishes: Wishes { goal: given.goal, done: given.done, pins, focus: given.focus },
+        budget_tokens: given.budget.or(usual.budget_tokens),
+        wishes: Wishes { goal: given.goal, done: given.done, pins, focus },
         draft: given.draft,
         format: given.format,
         settings: if given.user_settings == Some(true) {
