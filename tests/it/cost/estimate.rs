@@ -29,10 +29,15 @@ fn the_estimate_follows_the_tokenizer_in_every_kind_of_text() {
 fn the_claude_estimate_is_close_to_bills_that_it_was_not_fitted_on() {
     let folder = corpus();
     let sessions = bills::sessions(&folder);
-    let held_out = |vocabulary| bills::halves(&sessions, vocabulary)[1].clone();
-    let held_out = [Vocabulary::Claude, Vocabulary::Claude47].map(held_out).concat();
-    let (count, [median, p90]) = bills::errors(&held_out).unwrap();
-    let names: Vec<_> = held_out.iter().map(|session| &session.name).collect();
-    assert!(count > 500, "only {count} bills in {names:?}");
-    assert!(median <= 0.1 && p90 <= 0.2, "off by {median:.3} and {p90:.3} on {names:?}");
+    // The table in docs/cost.md, in tenths of a percent.
+    for (vocabulary, bills, most) in
+        [(Vocabulary::Claude, 662, [41, 177]), (Vocabulary::Claude47, 87, [94, 260])]
+    {
+        let [_, held_out] = bills::halves(&sessions, vocabulary);
+        let names: Vec<_> = held_out.iter().map(|session| &session.name).collect();
+        let (count, errors) = bills::errors(&held_out).unwrap();
+        let [median, p90] = errors.map(|error| (error * 1000.0).round() as u32);
+        println!("{names:?}: {count} bills, off by {median} and {p90} thousandths");
+        assert!(count >= bills && median <= most[0] && p90 <= most[1]);
+    }
 }
