@@ -16,6 +16,7 @@ use std::path::Path;
 
 use bills::{Billed, Session};
 use snapctx::internals::Counter;
+use snapctx::internals::Models;
 use snapctx::internals::model::{Vocabulary, Weights, weigh};
 use snapctx::{Role, Settings};
 

@@ -6,6 +6,7 @@
 use std::hint::black_box;
 
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
+use snapctx::internals::Models;
 use snapctx::internals::transcript::Transcript;
 use snapctx::internals::{clean, fold, formats, frame, plan_frames};
 use snapctx::{Input, Options, Profile, Settings};

@@ -8,6 +8,22 @@ open!(clean, conversation, fold, formats, frame, handoff, message, model, plan, 
 pub use crate::cost::tokenizer::Counter;
 use crate::{Conversation, Images, Input, Options, Profile, Result, Size, Turn};
 
+/// The models that some settings describe.
+pub trait Models {
+    fn model(&self, id: Option<&str>) -> model::Model;
+    fn models(&self) -> Vec<model::Model>;
+}
+
+impl Models for crate::Settings {
+    fn model(&self, id: Option<&str>) -> model::Model {
+        crate::Settings::model(self, id)
+    }
+
+    fn models(&self) -> Vec<model::Model> {
+        crate::Settings::models(self)
+    }
+}
+
 /// The cleaned transcript of an input.
 pub fn cleaned(input: Input) -> Result<transcript::Transcript> {
     Ok(crate::load(input, None)?.transcript().clone())

@@ -30,7 +30,7 @@ pub use bundle::{
     WriterProgress,
 };
 pub use conversation::{Conversation, Options};
-pub use error::{Error, Result};
+pub use error::{Error, Obstacle, Remedy, Result};
 pub use fold::Cut;
 pub use handoff::{
     Checked, Finding, Handoff, Problem, Reason, Refusal, Standing, Verdict, VerdictKind, Verified,
@@ -40,8 +40,8 @@ pub use message::{Lookup, Message, Part};
 pub use model::{Images, Profile, Size};
 pub use settings::Settings;
 pub use store::{Folder, Input, Loaded, Subagent, load, render, render_into};
-pub use transcript::{Attachment, Format, Session};
-pub use turn::{Loss, LossKind, Losses, Role, Turn, TurnNo};
+pub use transcript::{Attachment, Format, Session, Usage};
+pub use turn::{Action, Loss, LossKind, Losses, Role, Tool, Turn, TurnNo};
 
 mod api;
 mod bundle;

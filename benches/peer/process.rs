@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use anyhow::ensure;
 use snapctx::Settings;
+use snapctx::internals::Models;
 
 use crate::support::{output, peak_mib};
 use crate::{driver, heading, median, row};

@@ -8,6 +8,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use snapctx::internals::Counter;
+use snapctx::internals::Models;
 use snapctx::internals::model::Model;
 use snapctx::internals::transcript::Transcript;
 use snapctx::internals::turn::numbered;

@@ -202,6 +202,6 @@ pub struct Tokens {
 impl Tokens {
     /// The whole message.
     pub fn message(&self) -> u64 {
-        self.frames + self.text
+        self.frames.saturating_add(self.text)
     }
 }

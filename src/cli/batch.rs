@@ -9,6 +9,7 @@ use anyhow::{Context, ensure};
 use indicatif::ProgressBar;
 use serde::Serialize;
 
+use super::failure::with_flags;
 use super::output::{Output, note, table};
 use crate::bundle::Manifest;
 use crate::conversation::Options;
@@ -133,7 +134,7 @@ fn render_all(jobs: &[(&PathBuf, PathBuf)], options: &Options) -> Vec<Outcome> {
 fn render_one(file: &Path, bundle: &Path, options: &Options) -> Outcome {
     let rendered = store::render_into(Input::Path(file), bundle, options);
     let file = file.display().to_string();
-    let error = rendered.as_ref().err().map(|error| match error.to_string() {
+    let error = rendered.as_ref().err().map(|error| match with_flags(error) {
         named if named.contains(&file) => named,
         unnamed => format!("{file}: {unnamed}"),
     });
@@ -148,7 +149,7 @@ fn add_draft(outcome: &mut Outcome, writer: &writer::Args, options: &Options) {
     let Some(drafted) = writer.consult(bundle.as_ref(), options) else { return };
     match store::save(&drafted.loaded, bundle.as_ref(), &drafted.options) {
         Ok(manifest) => outcome.manifest = Some(manifest),
-        Err(error) => outcome.error = Some(format!("{bundle}: {error}")),
+        Err(error) => outcome.error = Some(format!("{bundle}: {}", with_flags(&error))),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod batch;
 mod commands;
+mod failure;
 mod options;
 pub(crate) mod output;
 mod summary;
@@ -32,11 +33,8 @@ pub fn main() -> ExitCode {
         Ok(code) => code,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            output::note(&format!("error: {error:#}"));
-            match error.downcast_ref() {
-                Some(crate::Error::Options(_)) => ExitCode::from(2),
-                _ => ExitCode::FAILURE,
-            }
+            output::note(&format!("error: {}", failure::explain(&error)));
+            ExitCode::from(if error.downcast_ref().is_some_and(failure::is_usage) { 2 } else { 1 })
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Turns and their handoff in; whether the history goes as frames, as text or not at all, out.
 
 use crate::bundle::History;
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::message::{Body, Lookup, Wording};
 use crate::model::{Images, Reader};
 use crate::plan::{Budget, Plan, Planner};
@@ -65,11 +65,9 @@ impl<'a> Carrier<'a> {
             Ok(fuller.map_or(bare, |body| self.without_frames(History::Omitted, &body)))
         })?;
         if carried.tokens() > budget {
-            return Err(Error::Budget(format!(
-                "the handoff and the other text that must be kept do not fit in {budget} tokens; \
-                 a --budget of {} would do",
-                carried.tokens() * 2,
-            )));
+            return Err(Error::Budget(Remedy::Budget(carried.tokens() * 2).to(format!(
+                "the handoff and the other text that must be kept do not fit in {budget} tokens"
+            ))));
         }
         Ok(carried)
     }

@@ -87,7 +87,7 @@ impl Conversation {
             Some(press) => self.press.insert(press),
             None => self.press.insert(Press::new(reader, &self.transcript)?),
         };
-        let Prepared { mut manifest, pages, handoff, wording, .. } =
+        let Prepared { mut manifest, pages, handoff, wording } =
             press.prepare(&self.transcript, options, self.earlier.as_ref(), None)?;
 
         let old = self.drawn.take().map(|old| (old.manifest.frames, old.frames, old.attachments));

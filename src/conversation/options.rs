@@ -3,7 +3,7 @@
 use super::carry::EXCERPT_SHARE;
 use crate::bundle::{GivenOptions, Manifest};
 use crate::clean;
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::handoff::Wishes;
 use crate::model::{Host, Images, Model, Profile, Reader, Size, plain_name};
 use crate::settings::Settings;
@@ -97,10 +97,8 @@ impl Options {
     pub(crate) fn reader(&self, transcript: &Transcript) -> Result<Reader> {
         let model = self.model_for(transcript);
         if self.images == Images::Always && !model.vision {
-            return Err(Error::Options(format!(
-                "{} cannot read images; leave out --images always",
-                model.id
-            )));
+            let cause = format!("{} cannot read images", model.id);
+            return Err(Error::Avoidable(Remedy::OptionalImages.to(cause)));
         }
         let budget_tokens = self.budget_tokens.unwrap_or_else(|| model.default_budget());
         // A tail longer than the default was asked for, so it is not shortened behind the user's back.
@@ -108,8 +106,9 @@ impl Options {
             asked if asked > Self::DEFAULT_TAIL_TOKENS => asked,
             usual => usual.min(budget_tokens / EXCERPT_SHARE),
         };
-        let (profile, frame) =
-            (self.profile.unwrap_or(model.profile), self.frame.unwrap_or(model.frame));
+        let profile = self.profile.unwrap_or(model.profile);
+        // Even if none is drawn, since a manifest with another size would not open.
+        let frame = self.frame.unwrap_or(model.frame).for_frames()?;
         Ok(Reader { model, profile, frame, images: self.images, budget_tokens, tail_tokens })
     }
 }

@@ -17,7 +17,6 @@ use crate::transcript::Transcript;
 
 /// A bundle without its pixels.
 pub struct Prepared {
-    pub reader: Reader,
     /// Complete but for the frames' file sizes.
     pub manifest: Manifest,
     /// One for each of the manifest's frames.
@@ -115,7 +114,7 @@ impl Press {
             losses,
             cuts,
         };
-        Ok(Prepared { reader: reader.clone(), manifest, pages, handoff, wording: carried.wording })
+        Ok(Prepared { manifest, pages, handoff, wording: carried.wording })
     }
 }
 

@@ -3,7 +3,7 @@
 
 use super::{aider, cline, foreign, specstory};
 use crate::api::read::{api_of, is_request, list};
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::slice::offset_in;
 use crate::transcript::json::{Json, JsonRecord, Object};
 use crate::transcript::records::Records;
@@ -172,5 +172,5 @@ fn refusal(input: &str) -> Error {
         Some(error) => format!("the JSON is damaged ({error})"),
         None => "this is JSON, but not a transcript in a known format".to_owned(),
     };
-    Error::Input(format!("{cause}; `--format text` reads it as plain text"))
+    Error::Avoidable(Remedy::PlainText.to(cause))
 }

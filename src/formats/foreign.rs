@@ -2,7 +2,7 @@
 //! which would drop their calls or give a tool's output to the user.
 
 use crate::api::read::{self, is_request};
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::transcript::Format;
 use crate::transcript::json::Object;
 use crate::transcript::records::Records;
@@ -74,9 +74,8 @@ pub(super) fn refuse_among_records(format: Format, source: Records, input: &str)
 }
 
 pub(super) fn refusal(name: &str) -> Error {
-    Error::Input(format!(
-        "this looks like {name}, which is not a known format; `--format text` reads it as plain text"
-    ))
+    let cause = format!("this looks like {name}, which is not a known format");
+    Error::Avoidable(Remedy::PlainText.to(cause))
 }
 
 /// Spares most files a second parse. Only the structure refuses one.

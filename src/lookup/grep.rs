@@ -6,7 +6,7 @@ use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
 use super::thread::{Thread, address};
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::turn::{Role, Turn, TurnNo};
 
 /// What to look for.
@@ -62,7 +62,9 @@ impl Search {
         turns: &'a [Turn],
     ) -> Vec<Line<'a>> {
         let mut found = Vec::new();
-        for (number, turn) in (first..).zip(turns).filter(|(_, turn)| regex.is_match(&turn.text)) {
+        for (number, turn) in
+            (first..=TurnNo::MAX).zip(turns).filter(|(_, turn)| regex.is_match(&turn.text))
+        {
             let lines: Vec<&str> = turn.text.lines().collect();
             let matched: Vec<bool> = lines.iter().map(|line| regex.is_match(line)).collect();
             let mut given = 0;
@@ -92,7 +94,7 @@ impl Search {
             if self.context > 0 && next.is_some_and(|next| next != (turn, line.line)) {
                 listing.push_str("--\n");
             }
-            next = Some((turn, line.line + 1));
+            next = Some((turn, line.line.saturating_add(1)));
             let mark = if line.matched { ':' } else { '-' };
             let (turn, role) = (address(line.subagent, line.turn), line.role.name());
             let _ = writeln!(listing, "{turn}{mark}{role}{mark}{}", line.text);
@@ -104,7 +106,7 @@ impl Search {
         let pattern = if self.fixed { regex::escape(&self.pattern) } else { self.pattern.clone() };
         let built =
             RegexBuilder::new(&pattern).case_insensitive(self.ignore_case).multi_line(true).build();
-        built.map_err(|error| Error::Options(format!("{error}\nTo search for plain text, use -F.")))
+        built.map_err(|error| Error::Avoidable(Remedy::FixedPattern.to(error.to_string())))
     }
 }
 

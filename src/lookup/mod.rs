@@ -57,7 +57,7 @@ pub fn show(turns: &[Turn], range: TurnRange) -> Result<Vec<Shown<'_>>> {
 
 /// A run of turns whose first has the number `first`.
 pub(crate) fn shown_from(first: TurnNo, turns: &[Turn]) -> Vec<Shown<'_>> {
-    (first..).zip(turns).map(|(number, turn)| Shown::new(number, turn)).collect()
+    (first..=TurnNo::MAX).zip(turns).map(|(number, turn)| Shown::new(number, turn)).collect()
 }
 
 /// Turns under headings, their text untouched. The headings' rule is made longer than that of any

@@ -25,7 +25,7 @@ pub use text::{TextSize, Vocabulary};
 #[cfg(feature = "internals")]
 pub use text::{Weights, weigh};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::turn::Turn;
 
 /// The model that will read a bundle, and the route to it.
@@ -127,11 +127,10 @@ impl Model {
             )));
         }
         if size.width.max(size.height) > limits.edge {
-            return Err(Error::Options(format!(
-                "the route `{route}` takes images of at most {} px a side, not {size}; \
-                 choose a smaller --frame",
+            return Err(Error::Avoidable(Remedy::SmallerFrame.to(format!(
+                "the route `{route}` takes images of at most {} px a side, not {size}",
                 limits.edge
-            )));
+            ))));
         }
         Ok(())
     }

@@ -12,7 +12,7 @@
 use super::order::{Order, weight};
 use super::room::{Budget, FRAME_OVERHEAD_TOKENS, Room};
 use super::trial::{Plan, Setting, Trial};
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::fold::{Cut, Keep, cuts_of};
 use crate::model::{Profile, Reader};
 use crate::turn::{LossKind, Turn};
@@ -87,11 +87,11 @@ impl Planner {
         plan.ok_or_else(|| {
             // Doubled, since the text that goes with frames may grow with the budget, up to half of it.
             let enough = budget.text.saturating_add(frame_tokens).saturating_mul(2);
-            Error::Budget(format!(
+            Error::Budget(Remedy::Budget(enough).to(format!(
                 "a budget of {} tokens is too small: the handoff, the user's words and the last turns \
-                 take about {}, and a frame {frame_tokens}; --budget {enough} would do",
+                 take about {}, and a frame {frame_tokens}",
                 budget.total, budget.text
-            ))
+            )))
         })
     }
 

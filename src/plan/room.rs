@@ -1,6 +1,6 @@
 //! A budget and a route's limits in, the number of frames that meets them all out.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::model::{Model, Profile, Size};
 
 /// Tokens that a frame costs beyond its pixels: its image block and its label.
@@ -40,11 +40,10 @@ impl Room {
         let spare = |limit: u64| limit - limit.div_ceil(10);
         let images = spare(limits.images).max(1).min(spare(limits.request_bytes) / bytes);
         if images.min(limits.images) == 0 || bytes > limits.image_bytes {
-            return Err(Error::Budget(format!(
-                "the limits of the route `{}` leave no room for one {size} frame of up to {bytes} \
-                 bytes; choose a smaller --frame, or --images never",
+            return Err(Error::Budget(Remedy::SmallerFrameOrNone.to(format!(
+                "the limits of the route `{}` leave no room for one {size} frame of up to {bytes} bytes",
                 model.route
-            )));
+            ))));
         }
         Ok(Self {
             tokens: budget.total.saturating_sub(budget.text),

@@ -82,7 +82,7 @@ impl Settings {
     }
 
     /// The model with this id in any gateway's spelling, or else the user's default model.
-    pub fn model(&self, id: Option<&str>) -> Model {
+    pub(crate) fn model(&self, id: Option<&str>) -> Model {
         self.catalog().model(id.or(self.default_model.as_deref()))
     }
 
@@ -94,12 +94,14 @@ impl Settings {
     }
 
     /// Every model that is built in or that the user has described.
-    pub fn models(&self) -> Vec<Model> {
+    #[cfg(any(feature = "cli", feature = "internals"))]
+    pub(crate) fn models(&self) -> Vec<Model> {
         self.catalog().ids().iter().map(|id| self.model(Some(id))).collect()
     }
 
     /// The context size at which a client switches sessions in `folder` or a project that holds it.
-    pub fn switch_at(&self, folder: &Path) -> Option<u64> {
+    #[cfg(feature = "cli")]
+    pub(crate) fn switch_at(&self, folder: &Path) -> Option<u64> {
         folder
             .ancestors()
             .find_map(|folder| self.projects.get(folder)?.switch_at)
@@ -107,7 +109,8 @@ impl Settings {
     }
 
     /// What a client does at that size.
-    pub fn switch(&self, folder: &Path) -> Switch {
+    #[cfg(feature = "cli")]
+    pub(crate) fn switch(&self, folder: &Path) -> Switch {
         folder
             .ancestors()
             .find_map(|folder| self.projects.get(folder)?.switch)

@@ -4,6 +4,7 @@ use super::shell::ShellLine;
 
 /// The job of a tool call.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Action<'a> {
     /// Runs this command line.
     Shell(&'a str),

@@ -14,6 +14,7 @@ mod fold;
 mod frames;
 mod handoff;
 mod message;
+mod misuse;
 mod more_clients;
 mod pitfalls;
 mod places;

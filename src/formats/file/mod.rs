@@ -54,7 +54,12 @@ pub fn peek(path: &Path) -> Result<Session> {
 }
 
 fn in_file(path: &Path, error: Error) -> Error {
-    Error::Input(format!("{}: {error}", path.display()))
+    match error {
+        Error::Avoidable(it) => {
+            Error::Avoidable(it.remedy.to(format!("{}: {}", path.display(), it.cause)))
+        }
+        other => Error::Input(format!("{}: {other}", path.display())),
+    }
 }
 
 fn load(path: &Path) -> Result<Vec<u8>> {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use snapctx::internals::Models;
 use snapctx::internals::formats;
 use snapctx::internals::model::{Model, Vocabulary};
 use snapctx::internals::transcript::Transcript;

@@ -7,6 +7,7 @@ mod models;
 mod plan;
 
 use snapctx::Settings;
+use snapctx::internals::Models;
 use snapctx::internals::model::Model;
 
 const FABLE: &str = "claude-fable-5-2";

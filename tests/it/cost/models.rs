@@ -1,6 +1,7 @@
 //! What a model id comes to: image tokens, frames, prices, routes, and the user's settings.
 
 use proptest::prelude::*;
+use snapctx::internals::Models;
 use snapctx::internals::model::Detail;
 use snapctx::{Profile, Settings, Size};
 

@@ -1,6 +1,7 @@
 //! The planner: what fits, what goes first, and how seldom frames change.
 
 use proptest::prelude::*;
+use snapctx::internals::Models;
 use snapctx::internals::fold::Keep;
 use snapctx::internals::frame::Page;
 use snapctx::internals::model::{Detail, Model};
@@ -251,7 +252,7 @@ proptest! {
         let mut billed = 0;
         for png in snapctx::render(Input::Bytes(session.as_bytes()), &options).unwrap().frames {
             let (width, height) = png::Decoder::new(std::io::Cursor::new(png)).read_info().unwrap().info().size();
-            let seen = draft.reader.model.see(Size { width, height }, Detail::Auto).unwrap();
+            let seen = Settings::default().model(draft.manifest.model.as_deref()).see(Size { width, height }, Detail::Auto).unwrap();
             prop_assert_eq!(seen.size, Size { width, height }, "a frame would be resampled");
             billed += seen.tokens;
         }
