@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::extent::{ahead, behind, line, trim, trim_end, until, word};
 use super::values::{Look, look};
-use super::words::{ABOUT, PUBLIC, Senses, VALUE, senses, words};
+use super::words::{ABOUT, PUBLIC, VALUE, senses, words};
 use super::{Finding, Found};
 use crate::slice::offset_in;
 
@@ -29,7 +29,8 @@ pub fn later<'a>(after: &'a str, values: &mut Vec<&'a str>) -> Option<()> {
         let (at, label) = (offset_in(after, part), std::mem::replace(&mut label, part));
         if at > 0 && stands_out(part) && !part.starts_with('-') {
             let value = word(&after[at..]);
-            let is_other = sense_of(label) & (ABOUT | PUBLIC) != 0 && !label.contains('.')
+            let is_about = words(label).last().map_or(0, senses) & (ABOUT | PUBLIC) != 0;
+            let is_other = is_about && !label.contains('.')
                 || label == ":" && offset_in(after, label) > 2
                 || value.contains(['.', '\\']) && value.len() < 64;
             values.extend((!is_other).then_some(value));
@@ -47,16 +48,12 @@ pub fn earlier(before: &str) -> Option<&str> {
     let value = parts.find(|it| it.len() > 7 && stands_out(it))?;
     let gap = &before[offset_in(before, value) + value.len()..];
     let link = trim(gap, b"\"'`,;) ").split(' ').next()?;
-    let is_given = match parts.find(|it| it.contains(char::is_alphabetic)).map_or(0, sense_of) {
+    let is_given = match parts.find_map(|it| words(it).last()).map_or(0, senses) {
         label if label & VALUE != 0 && !gap.contains(['}', '-']) && words(gap).count() == 1 => true,
         label if label & (ABOUT | PUBLIC) != 0 || gap.contains('\n') => false,
         _ => matches!(link, "is" | "was" | "as" | "#" | "//" | "<-" | "|" | ">"),
     };
     Some(word(value)).filter(|it| is_given && !it.contains(['.', '=', '/', ':']))
-}
-
-fn sense_of(label: &str) -> Senses {
-    words(label).last().map_or(0, senses)
 }
 
 /// The cells under a table's heading, until a few of them were plain.

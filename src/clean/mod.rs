@@ -103,9 +103,7 @@ impl Cleaner {
 
     /// Redacts the secrets met so far in a text that is otherwise clean.
     pub fn redact(&self, text: &mut String, losses: &mut Losses) {
-        if let Some(redacted) = self.redacted(text, losses) {
-            *text = redacted;
-        }
+        *text = self.redacted(text, losses).unwrap_or_else(|| std::mem::take(text));
     }
 
     /// The same in turns. It returns the index of the first that changed.
@@ -217,7 +215,7 @@ fn rewrite(
 ) -> (Option<usize>, Vec<Secret>) {
     let one = |turn: &mut Turn| {
         let (mut is_changed, mut lost, mut found) = (false, Losses::default(), Vec::new());
-        rewrite_turn(turn, &mut |text, origin| {
+        rewrite_turn(turn, |text, origin| {
             change(text, origin, &mut lost, &mut found).inspect(|_| is_changed = true)
         });
         (is_changed, lost, found)
@@ -227,35 +225,25 @@ fn rewrite(
     (all.iter().position(|it| it.0), all.into_iter().flat_map(|(.., found)| found).collect())
 }
 
-fn rewrite_turn(turn: &mut Turn, change: &mut impl FnMut(&str, Origin) -> Option<String>) {
-    let is_output = matches!(turn.role, Role::Result | Role::Context);
-    let origin = if is_output { Origin::Printed } else { Origin::Written };
-    if turn.args().next().is_some() {
-        rewrite_arguments(turn, change);
-    } else if let Some(changed) = change(&turn.text, origin) {
-        turn.text = changed;
-    }
-    for label in turn.tool.iter_mut().flat_map(|it| it.changed.iter_mut().chain([&mut it.name])) {
-        if let Some(changed) = change(label, Origin::Written) {
-            *label = changed;
-        }
-    }
-}
-
-fn rewrite_arguments(call: &mut Turn, change: &mut impl FnMut(&str, Origin) -> Option<String>) {
-    let mut changed =
-        |text, origin: Origin| change(text, origin).map_or(Cow::Borrowed(text), Cow::Owned);
+fn rewrite_turn(turn: &mut Turn, mut change: impl FnMut(&str, Origin) -> Option<String>) {
+    let mut changed = |text, from: Origin| change(text, from).map_or(Cow::from(text), Cow::Owned);
     let mut args: Vec<[Cow<str>; 2]> = Vec::new();
-    for (name, value) in call.args() {
+    for (name, value) in turn.args() {
         let name = changed(name, Origin::Written);
         // In a list of flags, or of names with values, the argument before says what this one is.
-        let before = args.last().map_or("", |[_, value]| value);
-        let is_listed =
-            name.contains('[') && (before.starts_with("--") || name.ends_with(".value"));
-        let value = changed(value, Origin::Argument(if is_listed { before } else { &name }));
+        let last = args.last().map_or("", |[_, value]| value);
+        let is_listed = name.contains('[') && (last.starts_with("--") || name.ends_with(".value"));
+        let value = changed(value, Origin::Argument(if is_listed { last } else { &name }));
         args.push([name, value]);
     }
+    let is_output = matches!(turn.role, Role::Result | Role::Context);
+    let origin = if is_output { Origin::Printed } else { Origin::Written };
     if args.as_flattened().iter().any(|text| matches!(text, Cow::Owned(_))) {
-        *call = Turn::call(call.tool_name(), args.iter().map(|[name, value]| (name, value)));
+        *turn = Turn::call(turn.tool_name(), args.iter().map(|[name, value]| (name, value)));
+    } else if let Some(text) = args.is_empty().then(|| change(&turn.text, origin)).flatten() {
+        turn.text = text;
+    }
+    for label in turn.tool.iter_mut().flat_map(|it| it.changed.iter_mut().chain([&mut it.name])) {
+        *label = change(label, Origin::Written).unwrap_or_else(|| std::mem::take(label));
     }
 }

@@ -5,8 +5,7 @@ use std::ops::Range;
 
 use super::extent::*;
 use super::loose::{self, NEAR_BYTES};
-use super::values::Look::{self, Chosen, Coined, Common, Id, Mixed, Random, Word};
-use super::values::look;
+use super::values::{Look, Look::*, look};
 use super::words::*;
 use super::{Finding, Found, GENERIC};
 use crate::slice::offset_in;
@@ -68,16 +67,15 @@ pub fn find(text: &str, cue: Range<usize>, sense: Senses, found: &mut Found) -> 
     if sense & COOKIE != 0 {
         return loose::cookies(text, start..end, found);
     }
-    let given = given(before, name, after);
-    if let Some(finding) = judge(text, class, given) {
+    let (form, value) = given(before, name, after).unwrap_or((Form::Near, ""));
+    if let Some(finding) = judge(text, class, (form, value)) {
         found.push(finding);
         return None;
     }
     // Where no plain value was given, a structure, a call or a sentence may still hold one.
-    let (form, value) = given.unwrap_or((Form::Near, ""));
     let is_call = value.contains('(');
     (form >= Form::Code || value.len() < 3 || is_call || value.ends_with(' ')).then_some(())?;
-    found.extend(judge(text, class, sibling(before, name, after)));
+    found.extend(sibling(before, name, after).and_then(|it| judge(text, class, it)));
     let mut values = Vec::from_iter(loose::below(after));
     // A bare `key` is too common a word for more.
     if class != Class::Key || is_call {
@@ -85,7 +83,7 @@ pub fn find(text: &str, cue: Range<usize>, sense: Senses, found: &mut Found) -> 
         loose::later(after, &mut values);
         loose::column(text, start..end, &mut values);
     }
-    found.extend(values.into_iter().filter_map(|it| judge(text, class, Some((Form::Near, it)))));
+    found.extend(values.into_iter().filter_map(|it| judge(text, class, (Form::Near, it))));
     None
 }
 
@@ -95,7 +93,7 @@ pub fn of_argument(name: &str, value: &str) -> Option<Finding> {
     let (front, back) = name.split_at(offset_in(name, cue));
     let class = classify("", front, senses(cue), &back[cue.len()..])?;
     let whole = Some(value.trim_end()).filter(|it| line(it) == *it)?;
-    judge(value, class, Some((literal(name.rsplit('.').next()?), whole)))
+    judge(value, class, (literal(name.rsplit('.').next()?), whole))
 }
 
 /// `front` and `back` are the name around its word, and `before` is the text before the name.
@@ -122,8 +120,7 @@ fn classify(before: &str, front: &str, sense: Senses, back: &str) -> Option<Clas
     Some(if is_doubtful { lesser } else { class })
 }
 
-fn judge(text: &str, class: Class, given: Given) -> Option<Finding> {
-    let (form, value) = given?;
+fn judge(text: &str, class: Class, (form, value): (Form, &str)) -> Option<Finding> {
     let (form, value) = after_scheme(value).map_or((form, value), |value| (Form::Quoted, value));
     let least = least(class, form);
     // Most of what gets here is plain words, which this tells sooner than their look would.
@@ -209,8 +206,7 @@ fn whole(form: Form, rest: &str) -> Given<'_> {
         |it: &&str| look(it) == Chosen && (it.split(' ').count() > 2 || look(first) >= Chosen);
     let value = phrase(rest).filter(is_passphrase).unwrap_or(first);
     let end = line(&rest[value.len()..]).trim_start();
-    let is_whole =
-        matches!(end, "" | ".") || ["#", ". ", ", "].iter().any(|it| end.starts_with(it));
+    let is_whole = matches!(end.as_bytes(), [] | b"." | [b'#', ..] | [b'.' | b',', b' ', ..]);
     Some((if is_whole { form } else { Form::Code }, value))
 }
 

@@ -147,9 +147,8 @@ fn is_code(value: &str) -> bool {
     let tail = trim(value, b"0123456789");
     let is_dotted = tail.starts_with(['.', '-', ':', ','])
         && trim(tail, b"0123456789.-:,TZ+").len() + 3 < tail.len();
-    let is_figure = tail.len() < value.len()
-        && value.len() < 32
-        && (is_dotted || matches!(tail, "u32" | "i32" | "ms"));
+    let has_unit = matches!(tail, "u32" | "i32" | "ms");
+    let is_figure = tail.len() < value.len() && value.len() < 32 && (is_dotted || has_unit);
     let is_constant = path.contains('_') && !path.contains(char::is_lowercase) && all & CUE != 0;
     let opens = ["(", "[", "<", "{", "::", "?.", "!(", "![", "!.", "->", "=", ",", ";", "|"];
     let is_number = value.starts_with("0x") && matches!(value.len(), 0..=10 | 42)
