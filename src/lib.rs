@@ -19,6 +19,9 @@
 //! and [`cost::compare`] says whether either pays.
 
 #![forbid(unsafe_code)]
+#![cfg_attr(not(feature = "internals"), warn(unnameable_types))]
+// The stages hold some things that only the command uses. A build with the command finds dead code.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 pub mod compact;
 pub mod cost;

@@ -74,9 +74,20 @@ impl Options {
         self.model.as_deref().or(selected).or(session.model.as_deref())
     }
 
-    /// The model on its route, with the window that its client gives it. A message that overfilled
-    /// that window would be compacted at once, frames and all.
+    /// The model as the transcript's own client runs it.
     pub(crate) fn model_for(&self, Transcript { session, format, .. }: &Transcript) -> Model {
+        let is_codex_model = |id: &str| id.contains("gpt") || is_own(id, session);
+        let host = match format {
+            Format::ClaudeCode | Format::ClaudeStream => Host::ClaudeCode,
+            Format::Codex if self.model_id(session).is_some_and(is_codex_model) => Host::Codex,
+            _ => Host::Other,
+        };
+        self.model_in(host, session)
+    }
+
+    /// The model on its route, with the window that `host` gives it, by what one of its sessions
+    /// shows. A message that overfilled that window would be compacted at once, frames and all.
+    pub(crate) fn model_in(&self, host: Host, session: &Session) -> Model {
         let id = self.model_id(session);
         let mut model = self.settings.model(id);
         let shown = session.route.as_deref().filter(|_| model.route == "anthropic");
@@ -84,11 +95,6 @@ impl Options {
             model = self.settings.through(route).model(id);
         }
         let recorded = session.window.filter(|_| is_own(&model.id, session));
-        let host = match format {
-            Format::ClaudeCode | Format::ClaudeStream => Host::ClaudeCode,
-            Format::Codex if model.id.contains("gpt") || is_own(&model.id, session) => Host::Codex,
-            _ => Host::Other,
-        };
         model.window = self.window.or(recorded).unwrap_or_else(|| host.window(&model)).max(1);
         model
     }

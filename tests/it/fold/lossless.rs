@@ -140,5 +140,5 @@ fn the_corpus_unfolds_and_shrinks_by_half_again() {
     ratios.sort_by(f64::total_cmp);
     let median = ratios[(ratios.len() - 1) / 2].midpoint(ratios[ratios.len() / 2]);
     println!("median {median:.2}");
-    assert!(median >= 1.5);
+    assert!(median >= 1.505);
 }

@@ -114,17 +114,28 @@ fn sizes_outside_the_limits_are_refused_with_the_reason() {
 
 #[test]
 #[ignore = "needs SNAP_CORPUS"]
-fn full_frames_of_english_hold_what_each_profile_promises() {
-    let corpus = support::corpus();
-    let path = corpus.join("pi-v1-glued-records.jsonl");
-    let turns = snapctx::internals::formats::read_file(&path, None).unwrap().turns;
-    let document = snapctx::internals::fold::fold(&turns, None, &[]);
-    let tokens = 56 * 56;
-    for (profile, least) in Profile::ALL.into_iter().zip([7 * tokens, 62_000, 40 * tokens, 39_000])
-    {
-        let mut pages = layout(&document, profile, FULL, usize::MAX).pages().unwrap();
-        pages.pop();
-        let mean = pages.iter().map(|page| page.chars).sum::<usize>() / pages.len();
-        assert!(mean >= least, "{profile}: {mean}");
+fn full_frames_hold_what_each_profile_promises() {
+    let mut documents = Vec::new();
+    for (_, mut transcript) in crate::fold::read_all(&support::corpus()) {
+        snapctx::internals::clean::transcript(&mut transcript);
+        let (turns, root) = (&transcript.turns, transcript.session.cwd.as_deref());
+        if turns.iter().map(|turn| turn.text.chars().count()).sum::<usize>() > 100_000 {
+            documents.push(snapctx::internals::fold::fold(turns, root, &[]));
+        }
     }
+    // The table in docs/legibility.md, which rounds to a hundred.
+    let promised = [23_300, 64_900, 127_000, 39_900];
+    let medians = Profile::ALL.map(|profile| {
+        let mean = |document| {
+            let mut pages = layout(document, profile, FULL, usize::MAX).pages().unwrap();
+            pages.pop();
+            pages.iter().map(|page| page.chars).sum::<usize>().checked_div(pages.len())
+        };
+        let mut means: Vec<_> = documents.iter().filter_map(mean).collect();
+        means.sort();
+        let median = means[(means.len() - 1) / 2].midpoint(means[means.len() / 2]);
+        println!("{profile}: {median} characters a frame, over {} transcripts", means.len());
+        median
+    });
+    assert!(medians.iter().zip(promised).all(|(median, promised)| median + 50 >= promised));
 }
