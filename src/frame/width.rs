@@ -4,6 +4,7 @@
 //! word before is drawn narrow, any other wider, and an id widest. Only earlier text
 //! counts, so later text never changes a width.
 
+use std::hint::select_unpredictable;
 use std::ops::RangeInclusive;
 
 use super::font::{Glyph, Width};
@@ -21,66 +22,94 @@ const KNOWN_BY_PAIR: RangeInclusive<usize> = 4..=10;
 /// An odd number with well-mixed bits, for hashing by multiplication.
 const MIX: u64 = 0x9E37_79B9_7F4A_7C15;
 
-const LETTER: u8 = 1;
-const DIGIT: u8 = 2;
+/// So many glyphs get a width at once, which covers most words.
+const FILL: usize = 16;
+/// How many words are noted before they get their widths.
+const WORDS: usize = 256;
 
-static KINDS: [u8; 256] = {
-    let mut kinds = [0; 256];
+/// What each byte adds to [`Word::size`]; 0 if it is no part of a word.
+static SIZES: [u64; 256] = {
+    let mut sizes = [0; 256];
     let mut byte: u8 = 0;
     while byte < 128 {
-        kinds[byte as usize] =
-            byte.is_ascii_alphabetic() as u8 * LETTER + byte.is_ascii_digit() as u8 * DIGIT;
+        sizes[byte as usize] =
+            byte.is_ascii_alphanumeric() as u64 | (byte.is_ascii_digit() as u64) << 32;
         byte += 1;
     }
-    kinds
+    sizes
 };
+
+#[derive(Clone, Copy, Default)]
+struct Word {
+    hash: u64,
+    /// The count of its characters in the low half, and of its digits in the high.
+    size: u64,
+}
 
 /// Remembers which word has followed which.
 pub(super) struct Widths {
     /// A fingerprint of the pair that last hashed to each slot.
     pairs: Box<[u16; SLOTS]>,
     previous_word: u64,
+    /// Room for words, and where they end among the glyphs.
+    words: Box<[(Word, usize); WORDS]>,
 }
 
 impl Widths {
     pub fn new() -> Self {
-        Self { pairs: Box::new([0; SLOTS]), previous_word: 0 }
+        Self {
+            pairs: Box::new([0; SLOTS]),
+            previous_word: 0,
+            words: Box::new([Default::default(); WORDS]),
+        }
     }
 
     /// Appends the glyphs of the transcript's own text.
+    ///
+    /// Where words end cannot be predicted, so no branch depends on it: one pass notes the word so
+    /// far at every byte, and moves to the next note only at a word's end.
     pub fn set(&mut self, bytes: &[u8], glyphs: &mut Vec<Glyph>) {
         let first = glyphs.len();
-        glyphs.extend(bytes.iter().map(|&byte| Glyph::ascii(byte, Width::Narrow)));
-        let glyphs = &mut glyphs[first..];
-        let mut end = 0;
-        while let Some(gap) = bytes[end..].iter().position(|&byte| KINDS[usize::from(byte)] != 0) {
-            let start = end + gap;
-            let (mut word, mut digits) = (0_u64, 0);
-            end = start;
-            while let Some(&byte) = bytes.get(end)
-                && let kind @ 1.. = KINDS[usize::from(byte)]
-            {
-                word = word.wrapping_mul(131).wrapping_add(u64::from(byte));
-                digits += usize::from(kind == DIGIT);
+        glyphs.resize(first + bytes.len() + FILL, Glyph::ascii(0, Width::Narrow));
+        let (mut word, mut end) = (Word::default(), first);
+        for chunk in bytes.chunks(WORDS) {
+            let mut count = 0;
+            for &byte in chunk {
+                self.words[count % WORDS] = (word, end);
+                let size = SIZES[usize::from(byte)];
+                count += usize::from((size == 0) & (word.size != 0));
+                let hash = word.hash.wrapping_mul(131).wrapping_add(u64::from(byte));
+                word.hash = select_unpredictable(size == 0, 0, hash);
+                word.size = select_unpredictable(size == 0, 0, word.size + size);
                 end += 1;
             }
-            let is_new = self.is_new(word, KNOWN_BY_PAIR.contains(&(end - start)));
-            let width = if end - start >= ID_CHARS && digits >= ID_DIGITS {
-                Width::Wide
-            } else if is_new || digits > 0 {
-                Width::Normal
-            } else {
-                continue;
-            };
-            for (glyph, &byte) in glyphs[start..end].iter_mut().zip(&bytes[start..end]) {
-                *glyph = Glyph::ascii(byte, width);
-            }
+            (0..count).for_each(|at| self.widen(self.words[at], glyphs));
         }
+        if word.size != 0 {
+            self.widen((word, end), glyphs);
+        }
+        glyphs.truncate(end);
+        glyphs[first..].iter_mut().zip(bytes).for_each(|(glyph, &byte)| *glyph = glyph.of(byte));
+    }
+
+    /// Gives the glyphs of a word its width, and leaves those after it narrow.
+    #[inline]
+    fn widen(&mut self, (word, end): (Word, usize), glyphs: &mut [Glyph]) {
+        let (len, digits) = (word.size as u32 as usize, (word.size >> 32) as usize);
+        let is_new = self.is_new(word.hash, KNOWN_BY_PAIR.contains(&len));
+        let width = select_unpredictable(is_new | (digits > 0), Width::Normal, Width::Narrow);
+        let is_id = (len >= ID_CHARS) & (digits >= ID_DIGITS);
+        let blank = Glyph::ascii(0, select_unpredictable(is_id, Width::Wide, width));
+        glyphs[end - len..][..FILL].fill(blank);
+        if len > FILL {
+            glyphs[end - len..end].fill(blank);
+        }
+        glyphs[end..][..FILL].fill(Glyph::ascii(0, Width::Narrow));
     }
 
     /// Whether the word has not been seen, `by_pair` after the one before it. From now on it has.
     fn is_new(&mut self, word: u64, by_pair: bool) -> bool {
-        let context = if by_pair { self.previous_word.wrapping_mul(MIX) } else { 0 };
+        let context = select_unpredictable(by_pair, self.previous_word.wrapping_mul(MIX), 0);
         let pair = (context.rotate_left(32) ^ word).wrapping_mul(MIX);
         self.previous_word = word;
         let slot = &mut self.pairs[(pair >> 48) as usize % SLOTS];

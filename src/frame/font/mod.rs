@@ -27,6 +27,11 @@ impl Glyph {
         Self(byte as u16 + 128 * width as u16)
     }
 
+    /// The character in the width of this glyph, which is `ascii(0, width)`.
+    pub const fn of(self, byte: u8) -> Self {
+        Self(self.0 + byte as u16)
+    }
+
     pub const fn sign(sign: u8) -> Self {
         Self::ascii(sign, Width::Narrow)
     }
