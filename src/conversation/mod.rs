@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use crate::bundle::{Bundle, Turns};
 use crate::clean::Cleaner;
 use crate::error::Result;
+use crate::frame::{Drawing, Easel};
 use crate::handoff::{self, Checked, Handoff, Project};
 use crate::transcript::{Format, Transcript};
 use crate::turn::{Turn, TurnNo};
@@ -42,6 +43,7 @@ pub struct Conversation {
     press: Option<Press>,
     /// The last bundle. Once turns have been added it serves only for its frames.
     drawn: Option<Bundle>,
+    easel: Easel,
 }
 
 impl Conversation {
@@ -51,7 +53,8 @@ impl Conversation {
         cleaner: Cleaner,
         earlier: Option<Handoff>,
     ) -> Self {
-        Self { transcript: Arc::new(transcript), cleaner, earlier, press: None, drawn: None }
+        let (transcript, easel) = (Arc::new(transcript), Easel::default());
+        Self { transcript, cleaner, earlier, press: None, drawn: None, easel }
     }
 
     /// The turns so far, with secrets redacted; turn `n` is at index `n - 1`.
@@ -87,8 +90,9 @@ impl Conversation {
             Some(press) => self.press.insert(press),
             None => self.press.insert(Press::new(reader, &self.transcript)?),
         };
+        let drawing = if self.drawn.is_none() { Drawing::Ahead } else { Drawing::OnRequest };
         let Prepared { mut manifest, pages, handoff, wording } =
-            press.prepare(&self.transcript, options, self.earlier.as_ref(), None)?;
+            press.prepare(&self.transcript, options, self.earlier.as_ref(), None, drawing)?;
 
         let old = self.drawn.take().map(|old| (old.manifest.frames, old.frames, old.attachments));
         let (described, mut frames, mut attachments) = old.unwrap_or_default();
@@ -97,7 +101,12 @@ impl Conversation {
             |(at, ((frame, _), _))| described.get(*at).is_none_or(|old| old.digest != frame.digest),
         );
         let stale: Vec<_> = stale.map(|(_, ((_, png), page))| (png, page)).collect();
-        stale.into_par_iter().with_max_len(1).for_each(|(png, page)| *png = page.png());
+        // A turn or two change the last frame, and perhaps start another.
+        if !described.is_empty() && stale.len() <= 2 {
+            stale.into_iter().for_each(|(png, page)| *png = self.easel.png(page));
+        } else {
+            stale.into_par_iter().rev().with_max_len(1).for_each(|(png, page)| *png = page.png());
+        }
         manifest
             .frames
             .iter_mut()
@@ -126,8 +135,25 @@ impl Conversation {
         earlier: Option<&Handoff>,
         project: Option<&Project>,
     ) -> Result<Prepared> {
+        self.prepare_with(options, earlier, project, Drawing::OnRequest)
+    }
+
+    /// The same, for a caller that may go on to draw every page. It does best to start at the last.
+    pub(crate) fn prepare_with(
+        &self,
+        options: &Options,
+        earlier: Option<&Handoff>,
+        project: Option<&Project>,
+        drawing: Drawing,
+    ) -> Result<Prepared> {
         let mut press = Press::new(options.reader(&self.transcript)?, &self.transcript)?;
-        press.prepare(&self.transcript, options, earlier.or(self.earlier.as_ref()), project)
+        press.prepare(
+            &self.transcript,
+            options,
+            earlier.or(self.earlier.as_ref()),
+            project,
+            drawing,
+        )
     }
 
     /// The transcript to add to. It is copied only if the caller has kept a copy of a bundle.

@@ -8,7 +8,7 @@ use crate::bundle::{
     Context, Frame, Manifest, ReaderRoom, Source, Tokens, VERSION, WriterProgress,
 };
 use crate::error::Result;
-use crate::frame::Page;
+use crate::frame::{Drawing, Page};
 use crate::handoff::{self, Handoff, Inputs, Notebook, Project};
 use crate::message::Wording;
 use crate::model::{Reader, TextSize};
@@ -59,6 +59,7 @@ impl Press {
         options: &Options,
         earlier: Option<&Handoff>,
         project: Option<&Project>,
+        drawing: Drawing,
     ) -> Result<Prepared> {
         let Self { reader, planner, notebook, source, size } = self;
         let (turns, new) = (&transcript.turns, &transcript.turns[source.turns..]);
@@ -66,7 +67,7 @@ impl Press {
             Inputs { wishes: &options.wishes, draft: options.draft.as_deref(), earlier, project };
         let is_much = new.len() > FEW_TURNS;
         let mut lay_out =
-            || planner.iter_mut().for_each(|it| it.prepare(turns, reader.budget_tokens));
+            || planner.iter_mut().for_each(|it| it.prepare(turns, reader.budget_tokens, drawing));
         let mut write = || {
             source.add(new);
             size.add(new);

@@ -6,7 +6,6 @@
 use libdeflater::{CompressionLvl, Compressor};
 use png::{BitDepth, ColorType, chunk};
 
-use super::page::Page;
 use super::raster::Bitmap;
 use super::{Size, huffman};
 
@@ -20,24 +19,19 @@ const FOUR_GREYS: [u8; 4] = [255, 170, 85, 0];
 const THREE_GREYS: [u8; 4] = [255, 128, 128, 0];
 const BLACK_AND_WHITE: [u8; 2] = [255, 0];
 
-impl Page {
-    /// The frame: a palette PNG of at most 500,000 bytes.
-    pub fn png(&self) -> Vec<u8> {
-        png(&self.bitmap())
-    }
-}
-
-fn png(bitmap: &Bitmap) -> Vec<u8> {
-    if !bitmap.one_bit {
-        if let Some(data) = within_limit(&bitmap.scanlines) {
-            return wrap(bitmap.size, BitDepth::Two, &FOUR_GREYS, &data);
+impl Bitmap {
+    pub(super) fn png(&self) -> Vec<u8> {
+        if !self.one_bit {
+            if let Some(data) = within_limit(&self.scanlines) {
+                return wrap(self.size, BitDepth::Two, &FOUR_GREYS, &data);
+            }
+            if let Some(data) = within_limit(&three_grey_scanlines(self)) {
+                return wrap(self.size, BitDepth::Two, &THREE_GREYS, &data);
+            }
         }
-        if let Some(data) = within_limit(&three_grey_scanlines(bitmap)) {
-            return wrap(bitmap.size, BitDepth::Two, &THREE_GREYS, &data);
-        }
+        // At one bit a pixel, the largest frame is under the limit even when nothing compresses.
+        wrap(self.size, BitDepth::One, &BLACK_AND_WHITE, &deflate(&one_bit_scanlines(self), 1))
     }
-    // At one bit a pixel, the largest frame is under the limit even when nothing compresses.
-    wrap(bitmap.size, BitDepth::One, &BLACK_AND_WHITE, &deflate(&one_bit_scanlines(bitmap), 1))
 }
 
 fn within_limit(scanlines: &[u8]) -> Option<Vec<u8>> {
@@ -102,7 +96,7 @@ mod tests {
             let stride = bitmap.stride();
             bitmap.scanlines.resize(stride * size.height as usize, 0);
             blake3::Hasher::new().finalize_xof().fill(&mut bitmap.scanlines);
-            assert!(png(&bitmap).len() <= MAX_BYTES, "{size}");
+            assert!(bitmap.png().len() <= MAX_BYTES, "{size}");
         }
     }
 }

@@ -6,6 +6,7 @@
 use std::mem;
 use std::ops::Range;
 
+use super::ahead::Drawing;
 use super::font::{Font, Glyph, PHASES, sign};
 use super::galley::{Galley, Typesetter};
 use super::page::{Page, Row};
@@ -39,6 +40,7 @@ pub struct Layout {
     breaker: Breaker,
     /// Once the text needs more pages than this, the rest of it is not set.
     pub max_pages: usize,
+    pub drawing: Drawing,
 }
 
 impl Layout {
@@ -48,7 +50,8 @@ impl Layout {
         let mut setter = Typesetter::new(font, 4 * BATCH_GLYPHS);
         setter.label(Ink::Mark, CONTINUED);
         setter.separate();
-        Self { breaker: Breaker::new(profile, size, setter.galley.glyphs.len()), setter, max_pages }
+        let breaker = Breaker::new(profile, size, setter.galley.glyphs.len());
+        Self { breaker, setter, max_pages, drawing: Drawing::OnRequest }
     }
 
     /// The pages so far, or `None` if there are too many. More text can follow.
@@ -75,7 +78,11 @@ impl Paper for Layout {
             Ink::Text => self.setter.set(ink, text),
             Ink::Mark | Ink::Badge => self.setter.label(ink, text),
         }
+        let known = self.breaker.full_pages.len();
         self.breaker.break_rows(&mut self.setter.galley, BATCH_GLYPHS);
+        if self.drawing == Drawing::Ahead {
+            self.breaker.full_pages[known..].iter().for_each(Page::draw_ahead);
+        }
     }
 
     fn is_full(&self) -> bool {

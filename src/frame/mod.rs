@@ -3,6 +3,7 @@
 //! `galley` turns spans into glyphs, `layout` breaks them into pages, `raster` draws a page and
 //! `encode` makes its PNG. Pages are independent, so callers may draw them in parallel.
 
+mod ahead;
 mod emoji;
 mod encode;
 mod font;
@@ -16,6 +17,7 @@ mod reference;
 mod width;
 
 use crate::model::{Profile, Size};
+pub use ahead::{Drawing, Easel};
 pub use layout::{Layout, layout};
 pub use page::{Page, Rect};
 #[cfg(feature = "internals")]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::font::{Font, Glyph, PHASES, sign};
 use super::galley::{Galley, InkRun};
@@ -46,15 +46,23 @@ pub struct Page {
     pub chars: usize,
     /// The first and the last turn on it.
     pub turns: [TurnNo; 2],
-    profile: Profile,
-    content: Arc<Content>,
+    pub(super) profile: Profile,
+    pub(super) content: Arc<Content>,
 }
 
 /// What the copies of a page share.
-struct Content {
+pub(super) struct Content {
     galley: Galley,
     rows: Vec<Row>,
     hash: OnceLock<blake3::Hash>,
+    pub early: Mutex<Early>,
+}
+
+/// How far drawing a page before its PNG is asked for has come.
+pub(super) enum Early {
+    Open,
+    Drawn(Size, Vec<u8>),
+    Over,
 }
 
 /// The pixel columns that the pen passes between two positions.
@@ -72,12 +80,24 @@ impl Page {
         let padding = [sign::PAD, sign::GAP].map(Glyph::sign);
         let drawn = |&glyph: &Glyph| u32::from((glyph != padding[0]) & (glyph != padding[1]));
         let chars = galley.glyphs[text].iter().map(drawn).sum::<u32>() as usize;
-        let content = Arc::new(Content { galley, rows, hash: OnceLock::new() });
+        let content =
+            Arc::new(Content { galley, rows, hash: OnceLock::new(), early: Early::Open.into() });
         Self { size, chars, turns, profile, content }
     }
 
     pub(super) fn rows(&self) -> &[Row] {
         &self.content.rows
+    }
+
+    /// How many rows at the top come out as the same pixels on both pages.
+    pub(super) fn rows_shared_with(&self, other: &Self) -> usize {
+        let is_alike = (self.profile, self.size.width) == (other.profile, other.size.width);
+        let is_same = |(ours, theirs): &(&Row, &Row)| {
+            let inked = |(run, glyphs): (InkRun, _)| (run.ink, glyphs);
+            (ours.top_px, ours.height_px) == (theirs.top_px, theirs.height_px)
+                && self.pieces(ours).map(inked).eq(other.pieces(theirs).map(inked))
+        };
+        self.rows().iter().zip(other.rows()).take_while(|rows| is_alike && is_same(rows)).count()
     }
 
     /// A name for the pixels, found without drawing them: equal digests mean equal frames.

@@ -33,6 +33,15 @@ impl Bitmap {
         Self { size: page.size, one_bit: page.font().is_one_bit(), scanlines }
     }
 
+    /// Becomes the page's pixels, on this thread alone, given that its first `kept` rows are here.
+    pub(super) fn draw(&mut self, page: &Page, kept: usize) {
+        (self.size, self.one_bit) = (page.size, page.font().is_one_bit());
+        let (stride, (done, rows)) = (self.stride(), page.rows().split_at(kept));
+        self.scanlines.truncate(done.last().map_or(0, Row::bottom_px) as usize * stride);
+        self.scanlines.resize(page.size.height as usize * stride, 0);
+        draw_rows(page, rows, &mut self.scanlines, stride, 0);
+    }
+
     pub(super) fn stride(&self) -> usize {
         1 + self.size.width.div_ceil(4) as usize
     }
@@ -83,7 +92,7 @@ fn draw_rows(page: &Page, rows: &[Row], scanlines: &mut [u8], stride: usize, top
     let mut packed = vec![[[0; COLUMN_PX]; COLUMN_PX]; squares];
     let mut labels = Vec::new();
     for row in rows {
-        strip.fill([PAPER; COLUMN_PX]);
+        strip.as_flattened_mut().fill(PAPER);
         let mut pen = 0;
         for (run, glyphs) in page.pieces(row) {
             let start = pen;
@@ -93,9 +102,7 @@ fn draw_rows(page: &Page, rows: &[Row], scanlines: &mut [u8], stride: usize, top
             }
         }
         for (ink, columns) in labels.drain(..) {
-            for column in &mut strip[columns] {
-                *column = std::array::from_fn(|y| inked(font, ink, y, column[y]));
-            }
+            apply_ink(font, ink, &mut strip[columns]);
         }
         strip[page.size.width as usize..].fill([PAPER; COLUMN_PX]);
         pack(&strip, packed.as_flattened_mut());
@@ -127,6 +134,18 @@ fn blit(font: Font, glyphs: &[Glyph], mut pen: usize, strip: &mut [u8]) -> usize
 fn blend(under: &mut [u8; BLOCK], block: &[u8; BLOCK]) {
     for (pixel, coverage) in under.iter_mut().zip(block) {
         *pixel = pixel.saturating_add(*coverage);
+    }
+}
+
+/// Does what [`inked`] says to whole columns at once.
+#[inline(never)]
+fn apply_ink(font: Font, ink: Ink, columns: &mut [Column]) {
+    let blank: Column = std::array::from_fn(|y| inked(font, ink, y, 0));
+    let columns = columns.iter_mut();
+    match ink {
+        Ink::Text => {}
+        Ink::Badge => columns.for_each(|column| *column = column.map(|pixel| !pixel)),
+        Ink::Mark => columns.for_each(|it| *it = std::array::from_fn(|y| it[y].max(blank[y]))),
     }
 }
 

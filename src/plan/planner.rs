@@ -14,6 +14,7 @@ use super::room::{Budget, FRAME_OVERHEAD_TOKENS, Room};
 use super::trial::{Plan, Setting, Trial};
 use crate::error::{Error, Remedy, Result};
 use crate::fold::{Cut, Keep, cuts_of};
+use crate::frame::Drawing;
 use crate::model::{Profile, Reader};
 use crate::turn::{LossKind, Turn};
 
@@ -59,12 +60,20 @@ impl Planner {
     }
 
     /// Does the work that [`Self::plan`] begins with, before the size of the text is known.
-    pub fn prepare(&mut self, turns: &[Turn], total: u64) {
+    pub fn prepare(&mut self, turns: &[Turn], total: u64, drawing: Drawing) {
         if let Ok(room) = self.room(Budget { total, ..Budget::default() }) {
             let mut search = Search { planner: self, turns, room };
             let most = search.room.most_frames();
+            // Drawing ahead is wasted on a history that overflows, as one twice the room's weight will.
+            let may_fit = drawing == Drawing::Ahead
+                && turns.iter().map(weight).sum::<u64>() <= 2 * search.weight_of(most as f64);
             let (trial, setting) = search.trial(Vec::new());
-            trial.advance(turns, setting, most);
+            trial.advance(
+                turns,
+                setting,
+                most,
+                if may_fit { Drawing::Ahead } else { Drawing::OnRequest },
+            );
         }
     }
 

@@ -1,7 +1,7 @@
 //! Turns folded and laid out with certain cuts, kept so that the next turn is simply added.
 
 use crate::fold::{Cut, Folding, Paper};
-use crate::frame::{Layout, Page};
+use crate::frame::{Drawing, Layout, Page};
 use crate::model::{Model, Profile, Size};
 use crate::turn::{Losses, Turn, TurnNo};
 
@@ -51,6 +51,7 @@ impl Trial {
         turns: &[Turn],
         setting: &Setting,
         max_pages: usize,
+        drawing: Drawing,
     ) -> Option<&(Folding, Layout)> {
         if self.overflows.is_some_and(|pages| max_pages <= pages) {
             return None;
@@ -58,7 +59,7 @@ impl Trial {
         let (folding, layout) = self.work.get_or_insert_with(|| {
             (Folding::new(setting.root.as_deref()), Layout::new(setting.profile, setting.size, 0))
         });
-        layout.max_pages = max_pages;
+        (layout.max_pages, layout.drawing) = (max_pages, drawing);
         let before = folding.turns;
         folding.extend(turns, &self.cuts, layout);
         if folding.turns > before && layout.is_full() {
@@ -69,7 +70,7 @@ impl Trial {
 
     /// The plan, if it has at most `max_pages`. Its `tokens` are those of text.
     pub fn plan(&mut self, turns: &[Turn], setting: &Setting, max_pages: usize) -> Option<Plan> {
-        let (folding, layout) = self.advance(turns, setting, max_pages)?;
+        let (folding, layout) = self.advance(turns, setting, max_pages, Drawing::OnRequest)?;
         let (pages, as_text) = (layout.pages()?, folding.as_text.clone());
         let quoted = as_text.iter().map(|(_, it)| setting.model.estimate_tokens(it) + QUOTE_TOKENS);
         let headings = as_text.chunk_by(|a, b| a.0 == b.0).count() as u64;

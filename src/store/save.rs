@@ -8,6 +8,7 @@ use super::load::Loaded;
 use crate::bundle::Manifest;
 use crate::conversation::Options;
 use crate::error::{Error, Result};
+use crate::frame::Drawing;
 use crate::handoff::Project;
 use crate::store::Folder;
 use crate::store::writer::Writer;
@@ -23,15 +24,23 @@ pub fn save(loaded: &Loaded, bundle: &Path, options: &Options) -> Result<Manifes
         None => None,
     };
 
+    let drawing = if existing.is_none() { Drawing::Ahead } else { Drawing::OnRequest };
     let (prepared, stored) = rayon::join(
-        || loaded.prepare(options, own_handoff.as_ref(), Project::inspect(transcript).as_ref()),
+        || {
+            loaded.prepare_with(
+                options,
+                own_handoff.as_ref(),
+                Project::inspect(transcript).as_ref(),
+                drawing,
+            )
+        },
         || writer.put_source(&transcript.turns, &transcript.attachments),
     );
     let mut prepared = prepared?;
     stored?;
     writer.put_subagents(&loaded.subagents)?;
     let frames = prepared.manifest.frames.par_iter_mut().zip(&prepared.pages).enumerate();
-    frames.with_max_len(1).try_for_each(|(index, (frame, page))| {
+    frames.rev().with_max_len(1).try_for_each(|(index, (frame, page))| {
         if let Some(kept) = existing.and_then(|old| old.intact_frame(index, &frame.digest)) {
             frame.bytes = kept.bytes;
             return Ok(());
