@@ -11,16 +11,14 @@ use anyhow::ensure;
 use snapctx::Settings;
 use snapctx::internals::Models;
 
-use crate::support::{output, peak_mib};
+use crate::support::{figure, output, peak_mib};
 use crate::{driver, heading, median, row};
 
 const MODEL: &str = "claude-fable-5-2";
-const PROFILES: [&str; 2] = ["balanced", "large"];
-const RUNS: usize = 11;
+const RUNS: usize = 15;
 
 pub fn run(sessions: &[&str]) -> anyhow::Result<()> {
-    println!("For {MODEL}; medians of {RUNS} runs.\n");
-    heading(&["Session", "Tool", "ms", "Peak MiB", "Times faster", "Share of memory"]);
+    heading(&["Session", "`snap`", "snapcompact", "Times as fast"]);
     sessions.iter().try_for_each(|session| race(Path::new(session)))
 }
 
@@ -28,13 +26,9 @@ fn race(session: &Path) -> anyhow::Result<()> {
     let scratch = tempfile::tempdir()?;
     let bundle = scratch.path().join("bundle");
     let model = Settings::default().model(Some(MODEL));
-    let mut tools = vec![driver::command("compact", session, driver::target(&model))?];
-    for profile in PROFILES {
-        let mut snap = Command::new(env!("CARGO_BIN_EXE_snap"));
-        snap.arg("render").arg(session).arg("-o").arg(&bundle);
-        snap.args(["--model", MODEL, "--profile", profile]);
-        tools.push(snap);
-    }
+    let mut snap = Command::new(env!("CARGO_BIN_EXE_snap"));
+    snap.arg("render").arg(session).arg("-o").arg(&bundle).args(["--model", MODEL]);
+    let mut tools = [snap, driver::command("compact", session, driver::target(&model))?];
 
     let (mut times, mut peaks) = (vec![Vec::new(); tools.len()], Vec::new());
     for tool in &tools {
@@ -52,18 +46,9 @@ fn race(session: &Path) -> anyhow::Result<()> {
     }
 
     let times: Vec<f64> = times.into_iter().map(median).collect();
-    let names =
-        ["snapcompact".to_owned()].into_iter().chain(PROFILES.map(|p| format!("snap, {p}")));
-    for ((name, ms), mib) in names.zip(&times).zip(&peaks) {
-        row(&[
-            session.file_name().unwrap_or_default().display().to_string(),
-            name,
-            format!("{ms:.1}"),
-            format!("{mib:.1}"),
-            format!("{:.1}", times[0] / ms),
-            format!("{:.2}", mib / peaks[0]),
-        ]);
-    }
+    let cell = |tool: usize| format!("{} ms, {:.0} MiB", figure(times[tool]), peaks[tool]);
+    let size = format!("{:.1} MB", session.metadata()?.len() as f64 / 1e6);
+    row(&[size, cell(0), cell(1), format!("{:.0}", times[1] / times[0])]);
     Ok(())
 }
 

@@ -13,10 +13,11 @@ use snapctx::internals::frame::{self, Page};
 use snapctx::internals::turn::numbered;
 use snapctx::{Input, Profile, Size, Turn};
 
+use crate::support::figure;
 use crate::{driver, heading, median, row};
 
 const SHAPES: [&str; 2] = ["6x6u-bw", "5x8-bw"];
-const RUNS: usize = 11;
+const RUNS: usize = 5;
 
 pub fn run(transcript: &Path) -> anyhow::Result<()> {
     let turns = snapctx::internals::cleaned(Input::Path(transcript))?.turns;
@@ -26,20 +27,12 @@ pub fn run(transcript: &Path) -> anyhow::Result<()> {
     let chars = text.chars().count();
 
     let ours = median((0..RUNS).map(|_| draw(&turns)).collect::<anyhow::Result<_>>()?);
-    println!(
-        "{chars} characters, {} threads; medians of {RUNS} runs.\n",
-        rayon::current_num_threads()
-    );
-    heading(&["Library", "ms", "Million characters a second", "snap is faster by"]);
-    let report = |name: &str, seconds: f64| {
-        let figures = [seconds * 1e3, chars as f64 / seconds / 1e6, seconds / ours];
-        let [ms, rate, ratio] = figures.map(|figure| format!("{figure:.1}"));
-        row(&[name, &ms, &rate, &ratio]);
-    };
-    report("snap, balanced", ours);
+    heading(&["Library", "Million characters a second"]);
+    let report = |name: &str, seconds: f64| row(&[name, &figure(chars as f64 / seconds / 1e6)]);
+    report("`snap`, `balanced`", ours);
     for shape in SHAPES {
         let seconds = driver::ask("render", file.path(), [shape, &RUNS.to_string()])?;
-        report(&format!("snapcompact, {shape}"), median(seconds));
+        report(&format!("snapcompact, `{shape}`"), median(seconds));
     }
     Ok(())
 }

@@ -31,3 +31,12 @@ pub fn heading(cells: &[impl AsRef<str>]) {
     row(cells);
     row(&vec!["---"; cells.len()]);
 }
+
+/// A measurement, with no more decimals than it can bear.
+pub fn figure(value: f64) -> String {
+    match (value * 10.0).round() {
+        ..10.0 => format!("{value:.2}"),
+        10.0..1_000.0 => format!("{value:.1}"),
+        _ => format!("{value:.0}"),
+    }
+}

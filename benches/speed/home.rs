@@ -1,4 +1,4 @@
-//! A throwaway home that holds one session, where doors are timed.
+//! A throwaway home that holds one session, where commands are timed.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -12,32 +12,32 @@ use crate::support::output;
 pub const FILE: &str = "session.jsonl";
 pub const REQUEST: &str = "request.json";
 
-pub struct Site {
+pub struct Home {
     home: tempfile::TempDir,
-    /// How often each door is timed.
+    /// How often each command is timed.
     pub runs: usize,
 }
 
-impl Site {
+impl Home {
     pub fn new(transcript: &str, request: Option<String>) -> anyhow::Result<Self> {
-        let site = Self {
+        let home = Self {
             home: tempfile::tempdir()?,
-            runs: if transcript.len() > 10_000_000 { 3 } else { 15 },
+            runs: if transcript.len() > 5_000_000 { 3 } else { 15 },
         };
-        fs::write(site.path(FILE), transcript)?;
-        let folder = site
+        fs::write(home.path(FILE), transcript)?;
+        let folder = home
             .path("")
             .components()
             .as_path()
             .to_string_lossy()
             .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        let project = site.path(".claude/projects").join(folder);
+        let project = home.path(".claude/projects").join(folder);
         fs::create_dir_all(&project)?;
-        fs::hard_link(site.path(FILE), project.join(format!("{SESSION}.jsonl")))?;
+        fs::hard_link(home.path(FILE), project.join(format!("{SESSION}.jsonl")))?;
         if let Some(request) = request {
-            fs::write(site.path(REQUEST), request)?;
+            fs::write(home.path(REQUEST), request)?;
         }
-        Ok(site)
+        Ok(home)
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

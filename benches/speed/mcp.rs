@@ -1,4 +1,4 @@
-//! The MCP tools, from request to reply on a server that is already running.
+//! An MCP lookup, from request to reply on a server that is already running.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
@@ -7,10 +7,10 @@ use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 
 use crate::Timings;
-use crate::site::Site;
+use crate::home::Home;
 
-pub fn time(site: &Site) -> anyhow::Result<Timings> {
-    let mut server = site.snap("mcp b")?.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+pub fn time(home: &Home) -> anyhow::Result<Timings> {
+    let mut server = home.snap("mcp b")?.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let mut requests = server.stdin.take().context("no pipe")?;
     let mut replies = BufReader::new(server.stdout.take().context("no pipe")?).lines();
     let mut id = 0;
@@ -28,17 +28,9 @@ pub fn time(site: &Site) -> anyhow::Result<Timings> {
         &json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
     )?;
 
-    let mut timings = Timings::new();
-    for (tool, arguments) in [
-        ("show", json!({"turns": "2-3"})),
-        ("grep", json!({"pattern": "error"})),
-        ("load", json!({})),
-    ] {
-        let call = json!({"name": tool, "arguments": arguments});
-        timings
-            .push((format!("MCP `{tool}`"), site.best_ms(|| Ok(()), || ask("tools/call", &call))?));
-    }
+    let call = json!({"name": "grep", "arguments": {"pattern": "error"}});
+    let ms = home.best_ms(|| Ok(()), || ask("tools/call", &call))?;
     drop(ask);
     server.wait()?;
-    Ok(timings)
+    Ok(vec![("`grep` over MCP".to_owned(), ms)])
 }

@@ -36,8 +36,10 @@ impl Session {
         self.0.iter().enumerate().map(|(index, message)| record(index, message)).collect()
     }
 
-    pub fn request(&self) -> String {
-        json!({"model": MODEL, "max_tokens": 4096, "messages": self.0}).to_string()
+    /// Its request, unless that is larger than Anthropic's API takes.
+    pub fn request(&self) -> Option<String> {
+        let request = json!({"model": MODEL, "max_tokens": 4096, "messages": self.0}).to_string();
+        Some(request).filter(|request| request.len() <= 32_000_000)
     }
 }
 
@@ -120,6 +122,11 @@ impl Writer {
             format!("{}{}", self.words[rank], if at % 12 == 11 { stop } else { gap })
         };
         (0..words).map(word).collect::<String>().trim_end().to_owned()
+    }
+
+    /// A line of words that never repeat.
+    pub fn random_hex(&mut self) -> String {
+        (0..8).map(|_| format!("{:08x}", self.below(1 << 31))).collect::<Vec<_>>().join(" ")
     }
 
     fn lines(&mut self, line: impl Fn(&mut Self, usize) -> String) -> String {
