@@ -1,5 +1,15 @@
 //! The `snap` command.
 
-fn main() -> std::process::ExitCode {
-    snapctx::cli::main()
+use std::process::ExitCode;
+
+/// A render is short, so the system's allocator spends a sixth of it faulting in small pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Runs the command.
+pub fn main() -> ExitCode {
+    let status = snapctx::cli::main();
+    // Otherwise the heap is handed back piece by piece, just before the system takes it whole.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, -1);
+    status
 }

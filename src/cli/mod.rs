@@ -27,7 +27,6 @@ struct Cli {
 
 /// Runs the command. The status is 0 when done, 1 when it failed and 2 for bad usage.
 pub fn main() -> ExitCode {
-    keep_freed_memory();
     let cli = Cli::parse();
     match cli.command.run(Output { json: cli.json }) {
         Ok(code) => code,
@@ -37,13 +36,6 @@ pub fn main() -> ExitCode {
             ExitCode::from(if error.downcast_ref().is_some_and(failure::is_usage) { 2 } else { 1 })
         }
     }
-}
-
-/// glibc returns large blocks to the system when they are freed, so every frame's buffers would be
-/// faulted in afresh. Freeing one larger block, never touched, raises the size at which it does so
-/// (mallopt(3), `M_MMAP_THRESHOLD`). That saves a usual render a millisecond of its fifteen.
-fn keep_freed_memory() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
