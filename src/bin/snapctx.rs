@@ -2,4 +2,6 @@
 
 mod snap;
 
-use snap::main;
+fn main() -> std::process::ExitCode {
+    snap::main()
+}
