@@ -124,17 +124,16 @@ fn full_frames_hold_what_each_profile_promises() {
         }
     }
     // The table in docs/legibility.md, which rounds to a hundred.
-    let promised = [23_300, 64_900, 127_000, 39_900];
+    let promised = [23_100, 65_500, 126_200, 39_900];
     let medians = Profile::ALL.map(|profile| {
-        let mean = |document| {
-            let mut pages = layout(document, profile, FULL, usize::MAX).pages().unwrap();
-            pages.pop();
-            pages.iter().map(|page| page.chars).sum::<usize>().checked_div(pages.len())
+        let full_frames = |document| {
+            let pages = layout(document, profile, FULL, usize::MAX).pages().unwrap();
+            pages.into_iter().rev().skip(1).map(|page| page.chars)
         };
-        let mut means: Vec<_> = documents.iter().filter_map(mean).collect();
-        means.sort();
-        let median = means[(means.len() - 1) / 2].midpoint(means[means.len() / 2]);
-        println!("{profile}: {median} characters a frame, over {} transcripts", means.len());
+        let mut chars: Vec<_> = documents.iter().flat_map(full_frames).collect();
+        chars.sort();
+        let median = chars[(chars.len() - 1) / 2].midpoint(chars[chars.len() / 2]);
+        println!("{profile}: {median} characters a frame, over {} frames", chars.len());
         median
     });
     assert!(medians.iter().zip(promised).all(|(median, promised)| median + 50 >= promised));
