@@ -4,7 +4,7 @@
 //! few whole-vector additions wherever the pen stands, and so is packing four columns into one.
 
 use super::Size;
-use super::font::{BASELINE_PX, BLOCK, COLUMN_PX, Font, Glyph, PHASES};
+use super::font::{BASELINE_PX, BLOCK, COLUMN_PX, Font, Glyph, PHASES, SlimGlyphs};
 use super::page::{Page, Row, columns};
 use crate::fold::Ink;
 
@@ -86,7 +86,7 @@ fn draw(page: &Page) -> Bitmap {
 
 /// Draws `rows` into `scanlines`, which begin `top_px` down the page.
 fn draw_rows(page: &Page, rows: &[Row], scanlines: &mut [u8], stride: usize, top_px: usize) {
-    let font = page.font();
+    let (font, slim) = (page.font(), SlimGlyphs::of(page.font()));
     let squares = (stride - 1).div_ceil(COLUMN_PX);
     let mut strip = vec![[PAPER; COLUMN_PX]; 4 * COLUMN_PX * squares + OVERHANG_PX];
     let mut packed = vec![[[0; COLUMN_PX]; COLUMN_PX]; squares];
@@ -96,7 +96,7 @@ fn draw_rows(page: &Page, rows: &[Row], scanlines: &mut [u8], stride: usize, top
         let mut pen = 0;
         for (run, glyphs) in page.pieces(row) {
             let start = pen;
-            pen = blit(font, glyphs, pen, strip.as_flattened_mut());
+            pen = blit(font, &slim, glyphs, pen, strip.as_flattened_mut());
             if run.ink != Ink::Text {
                 labels.push((run.ink, columns(start..pen)));
             }
@@ -118,16 +118,32 @@ fn draw_rows(page: &Page, rows: &[Row], scanlines: &mut [u8], stride: usize, top
 
 /// Adds the glyphs' coverage to the strip, and returns where the pen ends.
 #[inline(never)]
-fn blit(font: Font, glyphs: &[Glyph], mut pen: usize, strip: &mut [u8]) -> usize {
+fn blit(
+    font: Font,
+    slim: &SlimGlyphs,
+    glyphs: &[Glyph],
+    mut pen: usize,
+    strip: &mut [u8],
+) -> usize {
     for &glyph in glyphs {
-        let (blocks, _) = font.bitmap(glyph, pen).as_chunks::<BLOCK>();
-        let (under, _) = strip[pen / PHASES * COLUMN_PX..].as_chunks_mut::<BLOCK>();
-        for (under, block) in under.iter_mut().zip(blocks) {
-            blend(under, block);
-        }
-        pen += font.advance(glyph);
+        let under = &mut strip[pen / PHASES * COLUMN_PX..];
+        pen += match (slim.get(glyph), under.first_chunk_mut()) {
+            (Some((phases, advance)), Some(under)) => {
+                blend(under, &phases[pen % PHASES]);
+                advance
+            }
+            _ => blit_any(font, glyph, pen, under),
+        };
     }
     pen
+}
+
+/// Adds a glyph of any width, and returns its advance.
+#[inline(never)]
+fn blit_any(font: Font, glyph: Glyph, pen: usize, under: &mut [u8]) -> usize {
+    let blocks = font.bitmap(glyph, pen).as_chunks().0;
+    under.as_chunks_mut().0.iter_mut().zip(blocks).for_each(|(under, block)| blend(under, block));
+    font.advance(glyph)
 }
 
 #[inline]

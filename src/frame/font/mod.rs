@@ -119,13 +119,17 @@ impl Font {
     }
 
     pub fn width(self, glyphs: &[Glyph]) -> usize {
+        if glyphs.len() >= 16 && are_built_in(glyphs) {
+            // No branch is left in this loop.
+            let advance = |it: &Glyph| self.built_in.advances[usize::from(it.0).min(BUILT_IN - 1)];
+            return glyphs.iter().map(advance).map(usize::from).sum();
+        }
         glyphs.iter().map(|&glyph| self.advance(glyph)).sum()
     }
 
     /// How far a row that holds these glyphs reaches above its baseline.
     pub fn rise_px(self, glyphs: &[Glyph]) -> u8 {
-        let highest = glyphs.iter().fold(0, |highest, glyph| glyph.0.max(highest));
-        if usize::from(highest) < BUILT_IN {
+        if are_built_in(glyphs) {
             return self.face.rise_px;
         }
         let others = glyphs.iter().filter(|glyph| glyph.byte().is_none());
@@ -162,6 +166,36 @@ impl Font {
         };
         shelf[low].get_or_init(load).as_deref()
     }
+}
+
+/// A block for each phase, and the advance.
+type Slim = (&'static [[u8; BLOCK]; PHASES], usize);
+
+/// The built-in glyphs that fit one block, which nearly all do, ready to be drawn with no arithmetic.
+pub(super) struct SlimGlyphs([Option<Slim>; BUILT_IN]);
+
+impl SlimGlyphs {
+    pub fn of(font: Font) -> Self {
+        let BuiltIn { advances, starts, coverage } = font.built_in;
+        Self(std::array::from_fn(|code| {
+            let phases =
+                match coverage[starts[code] as usize..starts[code + 1] as usize].as_chunks().0 {
+                    // Blending nothing is quicker than a branch at every space.
+                    [] => &[[0; BLOCK]; PHASES],
+                    blocks => blocks.try_into().ok()?,
+                };
+            Some((phases, advances[code].into()))
+        }))
+    }
+
+    #[inline]
+    pub fn get(&self, glyph: Glyph) -> Option<Slim> {
+        *self.0.get(usize::from(glyph.0))?
+    }
+}
+
+fn are_built_in(glyphs: &[Glyph]) -> bool {
+    usize::from(glyphs.iter().fold(0, |highest, glyph| glyph.0.max(highest))) < BUILT_IN
 }
 
 fn width_of(ch: char) -> Width {
