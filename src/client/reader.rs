@@ -58,7 +58,10 @@ impl Reader {
         let route = (client == Client::Claude && model.route == "anthropic")
             .then(|| claude::route(saved, &std::env::current_dir().unwrap_or_default()))
             .flatten();
-        Ok(Self { window: model.window.min(limit), id: model.id, is_certain, route })
+        let session = &transcript.session;
+        let is_own = Client::of(transcript.format) == Some(client) && session.model == id;
+        let window = session.window.filter(|_| is_own).unwrap_or(model.window.min(limit));
+        Ok(Self { window, id: model.id, is_certain, route })
     }
 
     /// Whether a bundle can be sent as it is.

@@ -1,5 +1,6 @@
 //! Models and settings, the token estimate, the planner, and `snap cost`.
 
+mod agreement;
 mod bills;
 mod compare;
 mod estimate;
