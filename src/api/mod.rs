@@ -10,7 +10,7 @@ mod responses;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use dialect::Dialect;
+pub(crate) use dialect::{Dialect, EntryKind, EntryRules, MARK_KEYS, Stretch};
 
 /// The request formats that a message can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +28,8 @@ pub enum Api {
 }
 
 impl Api {
+    pub(crate) const ALL: [Self; 4] = [Self::Anthropic, Self::Chat, Self::Responses, Self::Gemini];
+
     pub(crate) fn dialect(self) -> &'static dyn Dialect {
         match self {
             Self::Anthropic => &anthropic::Anthropic,

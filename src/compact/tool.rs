@@ -32,15 +32,7 @@ pub(super) fn definition(api: Api) -> Value {
         "pattern": {"type": "string", "description": "A regular expression. Case is ignored."},
         "offset": {"type": "integer", "description": "Where to go on, if the last answer said there is more."},
     }});
-    let function = json!({"name": name, "description": description, "parameters": schema});
-    match api {
-        Api::Anthropic => json!({"name": name, "description": description, "input_schema": schema}),
-        Api::Chat => json!({"type": "function", "function": function}),
-        Api::Responses => json!({
-            "type": "function", "name": name, "description": description, "parameters": schema, "strict": false,
-        }),
-        Api::Gemini => json!({"functionDeclarations": [function]}),
-    }
+    api.dialect().tool(name, description, schema)
 }
 
 pub(super) fn answer(arguments: &str, turns: &[Turn]) -> Result<String> {

@@ -123,6 +123,11 @@ impl Conversation {
         Ok(self.drawn.expect("the bundle has just been made"))
     }
 
+    /// The last bundle, unless turns have been added since.
+    pub(crate) fn last_bundle(&self) -> Option<&Bundle> {
+        self.drawn.as_ref().filter(|bundle| bundle.turns.len() == self.turns().len())
+    }
+
     /// Holds a handoff against the turns, as `snap check` does, but not against a working tree.
     pub fn check(&self, handoff: &Handoff) -> Checked {
         handoff::check(handoff, &self.transcript, None)

@@ -15,13 +15,14 @@ mod phrases;
 mod script;
 mod seen;
 
-pub use brief::has_error_line;
+pub use brief::{has_error_line, kept};
 pub use cut::{Cut, Keep, cuts_of};
 pub use document::{Document, fold};
 #[cfg(feature = "internals")]
 pub use document::{Passage, Span};
 pub use folding::Folding;
 pub use pen::{Ink, Paper};
+pub use script::may_need_shaping;
 
 /// How badges and marks read, for the guide that goes with the frames.
 pub const LEGEND: &str = "\

@@ -13,6 +13,7 @@ mod detect;
 mod file;
 mod foreign;
 mod gemini;
+mod instructions;
 mod opencode;
 mod openhands;
 mod pi;
@@ -33,6 +34,7 @@ use crate::transcript::{Format, Transcript};
 use crate::turn::{LossKind, Turn};
 pub use bytes::read;
 pub use file::{peek, read_file};
+pub(crate) use instructions::instructions_in;
 use specstory::subagents as specstory_subagents;
 
 fn read_text(input: &str, format: Option<Format>) -> Result<Transcript> {

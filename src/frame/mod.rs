@@ -14,12 +14,14 @@ mod page;
 mod raster;
 #[cfg(feature = "internals")]
 mod reference;
+mod shrink;
 mod width;
 
 use crate::model::{Profile, Size};
 pub use ahead::{Drawing, Easel};
 pub use layout::{Layout, layout};
 pub use page::{Page, Rect};
+pub use shrink::shrunk;
 #[cfg(feature = "internals")]
 pub use {raster::Bitmap, reference::reference_bitmap};
 

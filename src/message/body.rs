@@ -178,7 +178,8 @@ fn quoted(number: TurnNo, turn: &Turn, first_bytes: usize, last_bytes: usize) ->
     text
 }
 
-fn push_quoted(text: &mut String, content: &str) {
+/// Adds text as lines that cannot pass for ours.
+pub(crate) fn push_quoted(text: &mut String, content: &str) {
     for line in defused(content).lines() {
         text.extend(["> ", line, "\n"]);
     }

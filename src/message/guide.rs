@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{MARKER, Origin};
+use super::{MARKER, Message, Origin, Part};
 use crate::turn::BUNDLE_OPENING;
 
 /// How the reader gets at the exact source.
@@ -56,9 +56,28 @@ pub(super) fn opening(legend: &str, lookup: &Lookup) -> String {
     lines.join("\n")
 }
 
+const SAY_BACK: &str = "First say back the goal and the next step, in two lines. ";
+
+impl Message<'_> {
+    /// Rewords the message for a session that goes on after it, in the middle of its work.
+    pub(crate) fn within_session(mut self) -> Self {
+        const GO_ON: &str = "The tool `snap`, which the user runs, has put this record in place of this \
+            conversation's earlier turns, to save room. The conversation goes on right after it: \
+            carry on with the work, and keep to the user's rules and the project's. ";
+        if let Some(Part::Text(last)) = self.parts.last_mut()
+            && let Some((handoff, closing)) = last.rsplit_once(HOW_TO_GO_ON)
+        {
+            *last = [handoff, HOW_TO_GO_ON, GO_ON, closing.trim_start_matches(SAY_BACK)].concat();
+        }
+        self
+    }
+}
+
+pub(super) const HOW_TO_GO_ON: &str = "[snap: how to go on]\n";
+
 pub(super) fn closing(lookup: &Lookup) -> String {
     let start = match lookup {
-        Lookup::Command { .. } => "First say back the goal and the next step, in two lines. ",
+        Lookup::Command { .. } => SAY_BACK,
         Lookup::Tool(_) | Lookup::None => "",
     };
     format!(

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use crate::api::Api;
 use crate::turn::{BUNDLE_CLOSING, MARKER, TurnNo};
-pub(crate) use body::Body;
+pub(crate) use body::{Body, push_quoted};
 pub use guide::Lookup;
 #[cfg(feature = "cli")]
 pub(crate) use guide::shell_word;
@@ -65,8 +65,9 @@ impl Wording {
         }
         parts.push(Part::Text(self.body.clone()));
         parts.push(Part::Text(format!(
-            "{MARKER} handoff]\n{}\n{MARKER} how to go on]\n{}\n{BUNDLE_CLOSING}",
+            "{MARKER} handoff]\n{}\n{}{}\n{BUNDLE_CLOSING}",
             defused(handoff.trim_end()),
+            guide::HOW_TO_GO_ON,
             guide::closing(lookup),
         )));
         Message { parts, detail: self.detail.clone() }

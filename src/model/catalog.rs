@@ -55,7 +55,7 @@ pub struct RouteEntry {
     images: Option<u64>,
     edge: Option<u32>,
     image_bytes: Option<u64>,
-    request_bytes: Option<u64>,
+    pub request_bytes: Option<u64>,
 }
 
 #[derive(Deserialize)]

@@ -25,6 +25,16 @@ impl Profile {
     /// Every profile.
     pub const ALL: [Self; 4] = [Self::Large, Self::Balanced, Self::Dense, Self::Classic];
 
+    /// Square pixels for a character of English transcript, before folding.
+    pub(crate) fn px_per_char(self) -> f64 {
+        match self {
+            Self::Large => 110.0,
+            Self::Balanced => 39.0,
+            Self::Dense => 20.0,
+            Self::Classic => 60.0,
+        }
+    }
+
     /// The name used in options, settings and manifests.
     pub fn name(self) -> &'static str {
         match self {

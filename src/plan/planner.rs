@@ -267,14 +267,7 @@ impl Search<'_> {
 
     /// The weight that usually fills so many frames. It only steers the search.
     fn weight_of(&self, frames: f64) -> u64 {
-        // Square pixels for a character of English transcript, before folding.
         let Setting { profile, size, .. } = self.planner.setting;
-        let px_per_byte = match profile {
-            Profile::Large => 110.0,
-            Profile::Balanced => 39.0,
-            Profile::Dense => 20.0,
-            Profile::Classic => 60.0,
-        };
-        (frames * f64::from(size.width) * f64::from(size.height) / px_per_byte) as u64
+        (frames * f64::from(size.width) * f64::from(size.height) / profile.px_per_char()) as u64
     }
 }

@@ -93,6 +93,13 @@ impl Settings {
         settings
     }
 
+    /// These settings with a lower limit on the bytes of a request on this route.
+    pub(crate) fn within(&self, route: &str, request_bytes: u64) -> Self {
+        let mut settings = self.clone();
+        settings.routes.entry(route.into()).or_default().request_bytes = Some(request_bytes);
+        settings
+    }
+
     /// Every model that is built in or that the user has described.
     #[cfg(any(feature = "cli", feature = "internals"))]
     pub(crate) fn models(&self) -> Vec<Model> {

@@ -18,6 +18,11 @@ impl<'a> Json<'a> {
         serde_json::from_str(text)
     }
 
+    /// A value that has been parsed before.
+    pub fn checked(text: &'a str) -> Self {
+        Self(text)
+    }
+
     pub fn raw(self) -> &'a str {
         self.0
     }

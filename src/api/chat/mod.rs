@@ -4,7 +4,8 @@ pub(super) mod read;
 
 use serde_json::{Value, json};
 
-use super::dialect::{Dialect, data_url, with};
+use super::dialect::{Dialect, EntryRules, data_url, with};
+use crate::transcript::json::Object;
 
 pub(super) struct Chat;
 
@@ -12,5 +13,17 @@ impl Dialect for Chat {
     fn frame(&self, png: &[u8], detail: &str) -> Value {
         let image = with(json!({"url": null, "detail": detail}), "url", data_url(png));
         with(json!({"type": "image_url"}), "image_url", image)
+    }
+
+    fn tool(&self, name: &str, description: &str, schema: Value) -> Value {
+        json!({"type": "function", "function": {"name": name, "description": description, "parameters": schema}})
+    }
+
+    fn rules(&self, entry: &Object) -> EntryRules {
+        EntryRules::by_role(entry)
+    }
+
+    fn is_attachment(&self, part: &Object) -> bool {
+        matches!(part.kind(), "image_url" | "file")
     }
 }

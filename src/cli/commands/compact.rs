@@ -1,12 +1,13 @@
+use std::fs::File;
+use std::io::Read;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
-
 use crate::api::Api;
-use crate::cli::options::{Given, RenderOptions};
+use crate::cli::options::RenderOptions;
 use crate::cli::output::{Output, note};
-use crate::compact::{CompactOptions, Compactor, Figures};
+use crate::compact::{CompactOptions, Compactor, Figures, MAX_REQUEST_BYTES};
+use crate::error::IoContext;
 use crate::numbers::thousands;
 
 /// Turn the old part of an API request into frames, from standard input to standard output
@@ -23,12 +24,15 @@ pub struct Args {
     /// The API that the request is for [default: told by its shape]
     #[arg(long, value_enum)]
     api: Option<Api>,
-    /// How much the history grows between cuts [default: 16000 at first, 64000 at most]
+    /// Cut whenever the history has grown by this much [default: when the model's prices say so]
     #[arg(long, value_name = "TOKENS")]
     step: Option<u64>,
     /// Keep Claude's thinking since the last cut; only if every earlier request was compacted alike
     #[arg(long)]
     keep_thinking: bool,
+    /// Draw large output of tools as it arrives: cheaper, and less exact
+    #[arg(long)]
+    lean: bool,
     /// Print the definition of the lookup tool instead, to add to the request's tools
     #[arg(long, requires = "api", conflicts_with = "lookup")]
     tool: bool,
@@ -44,12 +48,17 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
         out.value(&Compactor::tool(api))?;
         return Ok(ExitCode::SUCCESS);
     }
-    let bytes = match Given::new(Some(&args.file))? {
-        Given::StandardInput(bytes) => bytes,
-        Given::Path(path) => {
-            std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?
-        }
+    let mut bytes = Vec::new();
+    let source: Box<dyn Read> = match args.file.to_str() {
+        Some("-") => Box::new(std::io::stdin()),
+        _ => Box::new(File::open(&args.file).cannot("read", &args.file)?),
     };
+    source.take(MAX_REQUEST_BYTES as u64 + 1).read_to_end(&mut bytes).cannot("read", &args.file)?;
+    anyhow::ensure!(
+        bytes.len() <= MAX_REQUEST_BYTES,
+        "the request is larger than the limit of {} MiB",
+        MAX_REQUEST_BYTES >> 20
+    );
     let (body, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
     anyhow::ensure!(!is_damaged, "the request is not valid UTF-8");
     let mut compactor = Compactor::new(CompactOptions {
@@ -57,6 +66,8 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
         api: args.api,
         step_tokens: args.step,
         keep_thinking: args.keep_thinking,
+        lean: args.lean,
+        ..CompactOptions::default()
     });
     // A carriage return in JSON is only layout, and the output would escape it.
     let compacted = compactor.compact(&body.replace('\r', ""))?;
@@ -74,8 +85,8 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
 
 fn summary(figures: &Figures) -> String {
     let (before, after) = (thousands(figures.tokens_before), thousands(figures.tokens_after));
-    if figures.replaced_messages == 0 {
-        return format!("unchanged: no cut would pay yet (about {before} tokens of history)");
+    if let Some(why) = &figures.unchanged {
+        return format!("unchanged: {why} (about {before} tokens of history)");
     }
     let mut lines = vec![format!(
         "replaced messages: {}, frames: {}, tokens: about {before} -> {after}",

@@ -1,0 +1,74 @@
+//! A request's pieces in, the body that is sent out. All that is not replaced keeps its bytes.
+
+use std::borrow::Cow;
+
+use super::body::Envelope;
+use super::record::{Record, Target};
+
+/// The body with `record` in place of the entries from the first that it may stand for, up to `tail`.
+pub(super) fn body(
+    envelope: &Envelope,
+    record: Option<&Record>,
+    tail: &[Cow<str>],
+    target: Target,
+    is_marked: bool,
+) -> String {
+    let leading = (0..target.entries.start).map(|at| target.list.raw(at));
+    let before: Vec<&str> =
+        leading.chain(record.iter().flat_map(|it| &it.before).map(String::as_str)).collect();
+    let standing = record.iter().flat_map(|it| &it.after).map(String::as_str);
+    let after: Vec<&str> = standing.chain(tail.iter().map(|it| &**it)).collect();
+    let parts = record.map_or(&[][..], |it| &it.parts);
+    let texts = before.iter().chain(&after).copied().chain(parts.iter().map(String::as_str));
+    let bytes: usize = texts.chain([envelope.head, envelope.tail]).map(|it| it.len() + 1).sum();
+
+    let mut body = String::with_capacity(bytes + 256);
+    body.push_str(envelope.head);
+    before.iter().for_each(|entry| body.extend([entry, ","]));
+    if let Some(record) = record {
+        let fixed: Vec<&str> =
+            before.iter().copied().chain([envelope.head, envelope.tail]).collect();
+        let (field, places) =
+            marks(record, &fixed, &after, target).filter(|_| is_marked).unwrap_or_default();
+        body.extend([r#"{"role":"user",""#, target.api.dialect().parts_key(), r#"":["#]);
+        for (place, part) in parts.iter().enumerate() {
+            let mark = if places.contains(&place) { &*field } else { "" };
+            body.extend([&part[..part.len() - 1], mark, "},"]);
+        }
+        body.pop();
+        body.push_str("]},");
+    }
+    after.iter().for_each(|entry| body.extend([entry, ","]));
+    body.pop();
+    body + envelope.tail
+}
+
+/// Our cache mark as a field, and the parts that get it, as far as the caller's marks leave room:
+/// the record's end, which holds until the next cut, and its last full frame, which outlives that.
+fn marks(
+    record: &Record,
+    fixed: &[&str],
+    later: &[&str],
+    target: Target,
+) -> Option<(String, Vec<usize>)> {
+    let (dialect, is_explicit) = (target.api.dialect(), target.reader.model.breakpoints);
+    let (key, ..) = dialect.cache_mark(false, is_explicit)?;
+    let later: Vec<&str> = later.iter().flat_map(|entry| marks_in(entry, key)).collect();
+    let automatic = Some(target.fields.get(key)).filter(|it| it.is_some()).map(|it| it.raw());
+    let is_long = later.iter().chain(&automatic).any(|mark| mark.contains("\"1h\""));
+    let (_, mark, most) = dialect.cache_mark(is_long, is_explicit)?;
+    let taken = later.len() + fixed.iter().flat_map(|text| marks_in(text, key)).count();
+    let mut places = vec![record.parts.len() - 1, record.settled];
+    // A mark of the caller's further on already covers the end.
+    places.rotate_left(usize::from(!later.is_empty() || automatic.is_some()));
+    places.truncate(most.saturating_sub(taken));
+    Some((format!(",\"{key}\":{mark}"), places))
+}
+
+/// The inside of each object under `key`, at any depth. In a string its quotes would be escaped.
+fn marks_in<'a>(json: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+    memchr::memmem::find_iter(json.as_bytes(), key).filter_map(move |at| {
+        let value = json[at + key.len()..].strip_prefix('"')?.trim_start().strip_prefix(':')?;
+        Some(value.trim_start().strip_prefix('{')?.split_once('}')?.0)
+    })
+}

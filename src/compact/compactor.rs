@@ -1,0 +1,335 @@
+//! One conversation's requests, from the bytes that came to the bytes that go.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use foldhash::HashMap;
+use serde_json::Value;
+
+use super::body::{self, Envelope, List};
+use super::cutter::{Cutter, Saved};
+use super::entries::{self, Entries};
+use super::figures::{Compacted, Figures, Unchanged};
+use super::record::Target;
+use super::schedule::{Schedule, Terms};
+use super::setup::{CompactOptions, Setup};
+use super::{assemble, lean, tool};
+use crate::api::{Api, EntryKind, Stretch};
+use crate::bundle::Bundle;
+use crate::error::{Error, Result};
+use crate::model::Images;
+use crate::turn::{LossKind, Losses};
+
+const ASK: &str = "[snap: the older turns of this conversation will soon be drawn as small type, to save \
+    room. If you have ruled out, confirmed or decided something since the last record, or the user has \
+    set a standing rule, pass it now as `draft` to snap's tool `record`, in lines such as \
+    `- RULED OUT: cause. Why. [\"exact words of the output\"]` (or CONFIRMED, or DECIDED), and rules as \
+    `- \"the user's words\"` under `## Constraints`. Then carry on. This needs no reply.]";
+
+/// Holds one conversation's source and frames in memory. It touches no file or network.
+///
+/// ```
+/// use snapctx::compact::{CompactOptions, Compactor};
+///
+/// let mut compactor = Compactor::new(CompactOptions::default());
+/// let request = r#"{"model": "gpt-5.5", "messages": [{"role": "user", "content": "Hello"}]}"#;
+/// // Frames would not pay for so short a history.
+/// assert_eq!(compactor.compact(request)?.request, request);
+/// # Ok::<(), snapctx::Error>(())
+/// ```
+#[derive(Default)]
+pub struct Compactor {
+    options: CompactOptions,
+    list: List,
+    setup: Option<Setup>,
+    entries: Entries,
+    schedule: Schedule,
+    cutter: Cutter,
+    /// Output that was drawn as it arrived, by its entry's digest and its place there, with its frames.
+    lean: HashMap<([u8; 16], usize), Option<(String, usize)>>,
+    /// The length of the history from which this compactor has sent each request, with no record or with this one.
+    seen_from: Option<usize>,
+    /// Our estimate of the last request, and what the provider billed beyond that.
+    last_tokens: u64,
+    surplus_tokens: u64,
+}
+
+impl Compactor {
+    /// A compactor for one conversation.
+    pub fn new(options: CompactOptions) -> Self {
+        Self { options, ..Self::default() }
+    }
+
+    /// Compacts a request body, which must hold the whole original history each time. It fails only
+    /// on a body that is no request, or is larger than [`MAX_REQUEST_BYTES`](super::MAX_REQUEST_BYTES).
+    pub fn compact(&mut self, body: &str) -> Result<Compacted> {
+        self.rewrite(body, true)
+    }
+
+    /// The same with the cut that was last sent and no new one, as for counting tokens.
+    pub fn preview(&mut self, body: &str) -> Result<Compacted> {
+        self.rewrite(body, false)
+    }
+
+    /// Whether a request opens as those that this compactor has seen.
+    pub fn continues(&self, body: &str) -> bool {
+        let Some(setup) = &self.setup else { return false };
+        let known =
+            self.entries.all.iter().take_while(|entry| entry.rules.kind != EntryKind::Reply);
+        let known =
+            known.filter(|entry| entry.rules.kind == EntryKind::Input).map(|entry| entry.digest);
+        let (known, new): (Vec<_>, _) = (known.collect(), opening(body, setup.api));
+        !new.is_empty() && known == new
+    }
+
+    /// A name for the conversation that a request is of, made from its first message.
+    pub fn conversation_id(body: &str, api: Api) -> Option<String> {
+        let opening = opening(body, api);
+        (!opening.is_empty())
+            .then(|| blake3::hash(opening.as_flattened()).to_hex()[..32].to_owned())
+    }
+
+    /// The cut that was last sent.
+    pub fn saved(&self) -> Option<Saved> {
+        self.cutter.current.clone()
+    }
+
+    /// Goes on with that cut, for as long as the history opens with what it stands for.
+    pub fn restore(&mut self, saved: Saved) {
+        if !saved.draws {
+            self.stop_drawing();
+        }
+        let is_ours = saved.release == env!("CARGO_PKG_VERSION");
+        (self.seen_from, self.schedule) = (is_ours.then_some(saved.sent_at), Schedule::default());
+        self.cutter.current = Some(saved);
+    }
+
+    /// From the next request on, sends the handoff and the user's words with no frames.
+    pub fn stop_drawing(&mut self) {
+        self.options.render.images = Images::Never;
+        *self = Self::new(CompactOptions { lean: false, ..self.options.clone() });
+    }
+
+    /// Takes the provider's count for the last request, so that the window is judged rightly.
+    pub fn billed(&mut self, prompt_tokens: u64) {
+        self.surplus_tokens = prompt_tokens.saturating_sub(self.last_tokens);
+    }
+
+    /// The definition of the lookup tool, to add to the `tools` of every request.
+    pub fn tool(api: Api) -> Value {
+        tool::definition(api)
+    }
+
+    /// Answers a call of the lookup tool from the latest request. `arguments` is the call's JSON.
+    pub fn lookup(&self, arguments: &str) -> Result<String> {
+        let none =
+            || Error::Input("no turn is in frames yet: all are still in the conversation".into());
+        tool::answer(arguments, &self.bundle().ok_or_else(none)?.turns)
+    }
+
+    /// The turns, frames and handoff behind the latest request, unless nothing in that was cut.
+    pub fn bundle(&self) -> Option<&Bundle> {
+        self.cutter.bundle()
+    }
+
+    /// How many frames this compactor has drawn for its records in all.
+    pub fn frames_drawn(&self) -> usize {
+        self.cutter.scribe.frames_drawn
+    }
+
+    fn rewrite(&mut self, body: &str, may_cut: bool) -> Result<Compacted> {
+        let read = self.list.read(body)?;
+        let has_history = read.is_some();
+        let (envelope, same) = read.unwrap_or((Envelope { head: body, tail: "" }, 0));
+        let same =
+            self.set_up(body, &envelope, same).inspect_err(|_| self.list = List::default())?;
+        let Self { options, list, setup: Some(setup), entries, schedule, cutter, .. } = self else {
+            unreachable!("it was just set up")
+        };
+        let (api, reader) = (setup.api, &setup.reader);
+        let is_lean = options.lean && reader.may_draw();
+        let known = has_history.then(|| entries.follow(list, same, api, reader, is_lean));
+        let (first, all) = (entries.before(entries.start), entries.before(entries.all.len()));
+        let tokens = if has_history { all.tokens - first.tokens } else { 0 };
+        let mut figures = Figures {
+            api,
+            unchanged: None,
+            replaced_messages: 0,
+            is_new_cut: false,
+            frames: 0,
+            tokens_before: tokens,
+            tokens_after: tokens,
+            fixed_tokens: setup.fixed_tokens + first.tokens,
+            window: reader.model.window,
+            losses: Losses::default(),
+            warning: None,
+        };
+        self.last_tokens = figures.fixed_tokens + tokens;
+        let as_it_came = |why, figures| {
+            Ok(Compacted {
+                request: body.to_owned(),
+                handoff: None,
+                figures: Figures { unchanged: Some(why), ..figures },
+            })
+        };
+        let known = match known {
+            None => return as_it_came(Unchanged::TooEarly, figures),
+            Some(Err(error)) => {
+                return as_it_came(Unchanged::CannotDraw(error.to_string()), figures);
+            }
+            Some(Ok(known)) => known,
+        };
+        let is_held = setup.is_partial || entries.all.iter().any(|entry| entry.rules.is_reference);
+        if is_held || !reader.model.vision && reader.images != Images::Never {
+            *schedule = Schedule::default();
+            return as_it_came(
+                if is_held { Unchanged::HeldByProvider } else { Unchanged::NoVision },
+                figures,
+            );
+        }
+
+        let fields = setup.fields();
+        let target = Target { api, reader, fields: &fields, list, entries };
+        let fixed_tokens = setup.fixed_tokens + self.surplus_tokens;
+        let terms = Terms {
+            reader,
+            fixed_tokens,
+            step_tokens: options.step_tokens,
+            keeps_thinking: !setup.binds_thinking,
+        };
+        let earlier = cutter.current.as_ref().filter(|it| it.holds(target)).map(Saved::cut);
+        schedule.follow(entries, known, &terms, earlier);
+        let lookup = options.lookup.clone().unwrap_or_else(|| setup.lookup());
+        let outcome =
+            cutter.follow(schedule.cuts().filter(|_| may_cut), target, setup, &terms, &lookup);
+        let len = list.len();
+        if may_cut {
+            let is_fresh =
+                outcome == Ok(true) || outcome.is_err() && cutter.current.take().is_some();
+            self.seen_from = Some(self.seen_from.filter(|_| !is_fresh).unwrap_or(len).min(len));
+        }
+        let saved = cutter.current.as_ref().filter(|_| outcome.is_ok());
+        let from = saved.map_or(entries.start, |it| it.at);
+
+        let mut tail: Vec<Cow<str>> = (from..len).map(|at| list.raw(at).into()).collect();
+        self.lean
+            .retain(|(digest, _), _| entries.all[from..].iter().any(|it| it.digest == *digest));
+        for (entry, at) in tail.iter_mut().zip(from..) {
+            figures.frames += draw_outputs(entry, at, target, &mut self.lean);
+        }
+        let made_at = saved.map_or(0, |it| it.made_at).min(len);
+        let trusted = if options.keep_thinking { made_at } else { self.seen_from.unwrap_or(len) };
+        let opening = (0..len).take_while(|&at| entries.before(at + 1).requests == 0);
+        let mut asked = schedule.asked_after(made_at);
+        asked.retain(|&end| {
+            end >= trusted && setup.offers_record(opening.clone().map(|at| list.raw(at)))
+        });
+        if saved.is_none() && figures.frames == 0 && asked.is_empty() {
+            return as_it_came(outcome.err().unwrap_or(Unchanged::TooEarly), figures);
+        }
+        for at in
+            asked.into_iter().filter_map(|end| entries.last_spoken(end)).filter(|&at| at >= from)
+        {
+            let noted = api.dialect().noted(std::mem::take(&mut tail[at - from]), ASK);
+            tail[at - from] = noted.join(",").into();
+        }
+        // What is older than our first request like this one was written for another history.
+        let is_unbound = setup.binds_thinking && (saved.is_some() || figures.frames > 0);
+        let mut newer =
+            tail.split_off(if is_unbound { trusted } else { made_at }.clamp(from, len) - from);
+        let loop_thinks = from > 0 && entries.all[from - 1].loop_thinks;
+        let sent_from = entries.last_spoken(made_at).unwrap_or(0).saturating_sub(from);
+        let removed = api.dialect().mend(&mut tail, Stretch { is_unbound, loop_thinks, sent_from });
+        tail.append(&mut newer);
+
+        let record = saved.map(|it| &it.record);
+        let is_spoken = |at: &usize| entries.last_spoken(at + 1) == Some(*at);
+        figures.replaced_messages = (entries.start..from).filter(is_spoken).count();
+        figures.is_new_cut = outcome == Ok(true);
+        figures.frames += record.map_or(0, |it| it.frames);
+        figures.tokens_after =
+            record.map_or(0, |it| it.tokens) + all.sent_tokens - entries.before(from).sent_tokens;
+        figures.losses = record.map(|it| it.losses.clone()).unwrap_or_default();
+        figures.losses.add(LossKind::Reasoning, removed);
+        figures.warning = reader.model.warning();
+        self.last_tokens = figures.fixed_tokens + figures.tokens_after;
+        let request = assemble::body(&envelope, record, &tail, target, !options.unmarked);
+        Ok(Compacted { request, handoff: record.map(|it| it.handoff.clone()), figures })
+    }
+
+    /// Reads the fields around the history if they have changed, and says how many entries are still known.
+    fn set_up(&mut self, body: &str, envelope: &Envelope, same: usize) -> Result<usize> {
+        if self.setup.as_ref().is_some_and(|setup| setup.is_of(envelope)) {
+            return Ok(same);
+        }
+        let api = self.setup.as_ref().filter(|_| same > 1).map(|setup| setup.api);
+        let setup = Setup::new(body, envelope, api, &self.options)?;
+        let old = self.setup.replace(setup);
+        let differs = |new: &Setup| {
+            old.as_ref().is_some_and(|old| (old.api, &old.reader) != (new.api, &new.reader))
+        };
+        if self.setup.as_ref().is_some_and(differs) {
+            // Frames are drawn for one reader.
+            (self.entries, self.schedule, self.cutter, self.lean, self.seen_from) =
+                Default::default();
+        }
+        Ok(same)
+    }
+}
+
+/// The digests of the inputs before the first reply.
+fn opening(body: &str, api: Api) -> Vec<[u8; 16]> {
+    let entries = body::first_entries(body).map(|it| (api.dialect().rules(&it.object()).kind, it));
+    let opening = entries.take_while(|(kind, _)| *kind != EntryKind::Reply);
+    opening
+        .filter(|(kind, _)| *kind == EntryKind::Input)
+        .map(|(_, it)| entries::digest(it))
+        .collect()
+}
+
+/// Puts frames in place of an entry's large outputs, and returns how many.
+fn draw_outputs(
+    entry: &mut Cow<str>,
+    at: usize,
+    target: Target,
+    known: &mut HashMap<([u8; 16], usize), Option<(String, usize)>>,
+) -> usize {
+    let (about, dialect) = (&target.entries.all[at], target.api.dialect());
+    if about.lean.iter().all(Option::is_none) {
+        return 0;
+    }
+    let outputs = dialect.outputs(target.list.entry(at));
+    let mut frames = 0;
+    // From the last back, so that the places of the others hold.
+    let pairs = outputs
+        .iter()
+        .zip(&about.lean)
+        .enumerate()
+        .rev()
+        .filter(|_| outputs.len() == about.lean.len());
+    for (place, (&old, result)) in pairs {
+        let drawn = known.entry((about.digest, place)).or_insert_with(|| {
+            let (text, pages) = lean::drawn(result.as_ref()?, target.reader)?;
+            Some((
+                dialect.output(
+                    old,
+                    &text,
+                    pages.iter().map(|it| target.frame(&it.png())).collect(),
+                ),
+                pages.len(),
+            ))
+        });
+        if let Some((new, count)) = drawn {
+            let start = old.offset_in(target.list.raw(at));
+            entry.to_mut().replace_range(start..start + old.raw().len(), new);
+            frames += *count;
+        }
+    }
+    frames
+}
+
+impl fmt::Debug for Compactor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Compactor({} entries)", self.list.len())
+    }
+}
