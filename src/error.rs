@@ -24,6 +24,9 @@ pub enum Error {
     /// A transcript, request or other input cannot be understood, or is past a limit.
     #[error("{0}")]
     Input(String),
+    /// A request's messages are in the shape of this framework, and not in that of an API.
+    #[error("this looks like {0}, not a request to a known API")]
+    Foreign(&'static str),
     /// An option or a setting has a value that cannot work.
     #[error("{0}")]
     Options(String),

@@ -10,6 +10,8 @@ mod responses;
 
 use serde::{Deserialize, Serialize};
 
+use crate::transcript::Format;
+use crate::transcript::json::Object;
 pub(crate) use dialect::{Dialect, EntryKind, EntryRules, MARK_KEYS, Stretch};
 
 /// The request formats that a message can be written in.
@@ -29,6 +31,21 @@ pub enum Api {
 
 impl Api {
     pub(crate) const ALL: [Self; 4] = [Self::Anthropic, Self::Chat, Self::Responses, Self::Gemini];
+
+    /// The API of a request with these fields and this text.
+    pub(crate) fn of(request: &Object, body: &str) -> Self {
+        let format = read::api_of(request, body);
+        Self::ALL.into_iter().find(|api| api.format() == format).unwrap_or(Self::Chat)
+    }
+
+    pub(crate) fn format(self) -> Format {
+        match self {
+            Self::Anthropic => Format::Anthropic,
+            Self::Chat => Format::OpenaiChat,
+            Self::Responses => Format::OpenaiResponses,
+            Self::Gemini => Format::GeminiApi,
+        }
+    }
 
     pub(crate) fn dialect(self) -> &'static dyn Dialect {
         match self {

@@ -174,6 +174,7 @@ impl Compactor {
         };
         let known = match known {
             None => return as_it_came(Unchanged::TooEarly, figures),
+            Some(Err(error @ Error::Foreign(_))) => return Err(error),
             Some(Err(error)) => {
                 return as_it_came(Unchanged::CannotDraw(error.to_string()), figures);
             }

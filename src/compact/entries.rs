@@ -100,12 +100,13 @@ impl Entries {
         let is_read =
             |at: &usize| *at >= self.start && self.all[*at].rules.kind != EntryKind::Sealed;
         let entries: Vec<Json> = range.clone().filter(is_read).map(|at| list.entry(at)).collect();
-        let (transcript, starts) = formats::read_messages(&entries, api)?;
-        let mut read = 0;
-        let starts =
-            range.map(|at| starts[std::mem::replace(&mut read, read + usize::from(is_read(&at)))]);
-        let starts = starts.chain([transcript.turns.len()]).collect();
-        Ok((transcript, starts))
+        let (transcript, starts) = formats::read_messages(&entries, api.format())?;
+        let (mut all, mut read) = (vec![0], 0);
+        for at in range {
+            read += usize::from(is_read(&at));
+            all.push(starts[read]);
+        }
+        Ok((transcript, all))
     }
 
     /// Whether no entry from `from` to `end` names one that a cut at `place` takes away.

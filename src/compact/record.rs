@@ -141,11 +141,12 @@ impl Scribe {
             room.checked_sub(model.estimate_tokens(text)).map(|left| room = left).is_some()
         };
         let mut seen: HashSet<&str> = self.opening.iter().map(String::as_str).collect();
-        let is_new = |(it, is_own): &&(String, bool)| {
-            seen.insert(if *is_own { it } else { it.split_once('\n').map_or(it, |it| it.1) })
-        };
-        let mut instructions: Vec<_> =
-            self.instructions.iter().rev().filter(is_new).filter(|(it, _)| fits(it)).collect();
+        // The heading of a quoted one holds its turn, which differs each time that it is loaded.
+        let newest = self.instructions.iter().rev().filter(|(text, is_own)| {
+            let body = if *is_own { text } else { text.split_once('\n').map_or("", |it| it.1) };
+            seen.insert(body) && fits(text)
+        });
+        let mut instructions: Vec<_> = newest.collect();
         instructions.reverse();
         let of_kind = |is_own| instructions.iter().filter(move |it| it.1 == is_own).map(|it| &it.0);
         let attached = attachments(cut, bundle.frames.len(), target);

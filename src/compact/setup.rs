@@ -6,7 +6,6 @@ use super::tool::LOOKUP_TOOL;
 use crate::api::Api;
 use crate::conversation::Options;
 use crate::error::Result;
-use crate::formats;
 use crate::message::Lookup;
 use crate::model::{Images, Reader};
 use crate::transcript::json::{Json, Object};
@@ -64,7 +63,7 @@ impl Setup {
     ) -> Result<Self> {
         let skeleton = [envelope.head, envelope.tail].concat();
         let outer = Json::parse(&skeleton).map_err(|_| not_json(body))?.object();
-        let api = options.api.or(known).unwrap_or_else(|| formats::api_of(&fields_of(body)));
+        let api = options.api.or(known).unwrap_or_else(|| Api::of(&fields_of(body), body));
         let (dialect, fields) = (api.dialect(), fields_of(&skeleton));
         let named = Some(outer.get("model").str().into_owned()).filter(|id| !id.is_empty());
         let model = options.render.model.clone().or(named).or(dialect.family().map(str::to_owned));

@@ -46,7 +46,7 @@ impl Touch {
         let call = result.call_in(turns).filter(|_| !result.failed())?;
         let (path, is_edit) = match result.changed().first() {
             Some(path) => (path.as_str(), true),
-            None => (*call.files_shown().first()?, false),
+            None => (*call.action().prints().first()?, false),
         };
         let is_whole = matches!(call.action(), Action::Write(_))
             || matches!(call.action(), Action::Read(_)) && call.args().count() == 1;

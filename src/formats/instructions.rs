@@ -30,7 +30,7 @@ pub(crate) fn instructions_in<'a>(turn: &'a Turn, turns: &[Turn]) -> Option<&'a 
     }
     let call = turn.call_in(turns).filter(|_| !turn.failed())?;
     let is_one = |path: &&str| FILES.iter().any(|name| path.ends_with(name));
-    if call.action() == Action::Skill || call.files_shown().iter().any(is_one) {
+    if call.action() == Action::Skill || call.action().prints().iter().any(is_one) {
         return Some(text);
     }
     let starts =

@@ -25,7 +25,6 @@ mod text;
 mod torn;
 
 use crate::api;
-pub(crate) use crate::api::read::api_of;
 use crate::error::{Error, Result};
 use crate::transcript::history::TurnLog;
 use crate::transcript::json::{Json, Object};
@@ -97,7 +96,7 @@ pub(crate) fn read_messages(items: &[Json], format: Format) -> Result<(Transcrip
     });
     let pieces: Vec<_> = pieces.collect();
     if let Some(name) = pieces.iter().flat_map(|piece| &piece.records).find_map(|(name, _)| *name) {
-        return Err(Error::Input(format!("this looks like {name}, not a request to a known API")));
+        return Err(Error::Foreign(name));
     }
     let (mut history, mut starts) = (TurnLog::default(), Vec::new());
     history.read_some(pieces, |_, history| {
