@@ -12,6 +12,7 @@ use provider::{Provider, bare_text};
 use serde_json::Value;
 use session::{RULE, Request};
 use snapctx::compact::{CompactOptions, Compactor};
+use snapctx::internals::Models;
 use snapctx::{Input, Settings};
 
 #[derive(Default)]

@@ -235,9 +235,10 @@ impl Compactor {
             tail[at - from] = noted.join(",").into();
         }
         // What is older than our first request like this one was written for another history.
-        let is_unbound = setup.binds_thinking && (saved.is_some() || figures.frames > 0);
+        let is_changed = saved.is_some() || figures.frames > 0;
+        let is_unbound = setup.binds_thinking && is_changed;
         let mut newer =
-            tail.split_off(if is_unbound { trusted } else { made_at }.clamp(from, len) - from);
+            tail.split_off(if is_changed { trusted } else { from }.clamp(from, len) - from);
         let loop_thinks = from > 0 && entries.all[from - 1].loop_thinks;
         let sent_from = entries.last_spoken(made_at).unwrap_or(0).saturating_sub(from);
         let removed = api.dialect().mend(&mut tail, Stretch { is_unbound, loop_thinks, sent_from });

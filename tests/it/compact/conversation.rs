@@ -87,7 +87,7 @@ pub fn exchange(api: Api, step: usize) -> Vec<Value> {
     }
 }
 
-fn log(id: &str) -> String {
+pub fn log(id: &str) -> String {
     let line = |row: usize| {
         format!("{id} scanned {} rows of the orders table in {row} ms, with no index\n", row * 7919)
     };

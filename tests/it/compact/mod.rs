@@ -1,6 +1,9 @@
 //! Requests in, compacted requests out.
 
 mod conversation;
+mod exact;
+mod schedule;
+mod shapes;
 mod thinking;
 
 use serde_json::{Value, json};
@@ -220,6 +223,7 @@ fn the_lookup_tool_gives_exact_redacted_text_in_pages() {
     assert!(compactor.lookup(r#"{"turns": 1}"#).is_err());
     assert!(!compactor.compact(&request.to_string()).unwrap().request.contains(LOOKUP_TOOL));
     request["tools"] = json!([Compactor::tool(Api::Anthropic)]);
+    let mut compactor = Compactor::new(options());
     assert_eq!(
         compactor.compact(&request.to_string()).unwrap().request.matches(LOOKUP_TOOL).count(),
         2
@@ -279,6 +283,7 @@ fn the_command_does_the_same_on_standard_input() {
     for (bad, cause) in [
         ("{\"messages\": [", "not JSON"),
         ("{}", "`messages` list"),
+        (&" ".repeat(snapctx::compact::MAX_REQUEST_BYTES + 1), "256 MiB"),
         ("{\"input\": [7]}", "`input[0]`"),
     ] {
         sandbox.write("bad.json", bad);

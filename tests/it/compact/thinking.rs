@@ -6,6 +6,14 @@ use super::*;
 const BINDING: &str = "claude-fable-5-2";
 const OLDER: &str = "claude-opus-4-8";
 
+/// What a compactor knows of the earlier requests.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Memory {
+    Kept,
+    Restored,
+    Trusted,
+}
+
 fn has(message: &Value, kind: &str) -> bool {
     message["content"].as_array().is_some_and(|blocks| blocks.iter().any(|b| b["type"] == kind))
 }
@@ -20,9 +28,11 @@ fn open_loop(history: &[Value]) -> Vec<&Value> {
 
 /// One prompt and then nothing but tool calls. A model that binds thinks at each step, and signs
 /// with the history that it was sent; the older one thinks only when a turn starts.
-fn replay_one_long_loop(model: &str, keep_thinking: bool, adopted_at: usize) -> Compacted {
+fn replay_one_long_loop(model: &str, memory: Memory, adopted_at: usize) -> Compacted {
     let signature = |history: &[Value]| blake3::hash(json!(history).to_string().as_bytes());
-    let mut compactor = Compactor::new(CompactOptions { keep_thinking, ..options() });
+    let keep_thinking = memory == Memory::Trusted;
+    let fresh = || Compactor::new(CompactOptions { keep_thinking, ..options() });
+    let mut compactor = fresh();
     let mut request = request(Api::Anthropic, 0);
     request["model"] = json!(model);
     let (mut before, mut replaced, mut last) = (Vec::new(), 0, None);
@@ -30,10 +40,15 @@ fn replay_one_long_loop(model: &str, keep_thinking: bool, adopted_at: usize) -> 
         let mut checked = before.len();
         let mut sent = request["messages"].as_array().unwrap().clone();
         if step >= adopted_at {
+            if memory != Memory::Kept && step % 7 == 0 {
+                let saved = std::mem::replace(&mut compactor, fresh()).saved();
+                let saved = saved.filter(|_| memory == Memory::Restored);
+                saved.into_iter().for_each(|saved| compactor.restore(saved));
+            }
             let compacted = last.insert(compactor.compact(&request.to_string()).unwrap());
             sent = history(compacted);
             let cut = std::mem::replace(&mut replaced, compacted.figures.replaced_messages);
-            assert!(cut != replaced || sent.starts_with(&before), "step {step}");
+            assert!(cut != replaced || sent.starts_with(&before), "{memory:?}, step {step}");
             checked = if cut == replaced { checked } else { 0 };
         }
         for (place, message) in sent.iter().enumerate().skip(checked).filter(|_| model == BINDING) {
@@ -57,16 +72,16 @@ fn replay_one_long_loop(model: &str, keep_thinking: bool, adopted_at: usize) -> 
 
 #[test]
 fn one_long_tool_loop_is_cut_and_breaks_neither_rule() {
-    for (model, keep, adopted_at) in [
-        (BINDING, false, 0),
-        (BINDING, false, 25),
-        (BINDING, true, 0),
-        (OLDER, false, 0),
-        (OLDER, false, 35),
+    for (model, memory, adopted_at) in [
+        (BINDING, Memory::Kept, 0),
+        (BINDING, Memory::Restored, 25),
+        (BINDING, Memory::Trusted, 0),
+        (OLDER, Memory::Kept, 0),
+        (OLDER, Memory::Kept, 35),
     ] {
-        let last = replay_one_long_loop(model, keep, adopted_at);
+        let last = replay_one_long_loop(model, memory, adopted_at);
         assert!(last.figures.frames > 0, "{model}");
-        assert!(model == OLDER || last.request.contains("Hm.") == keep);
+        assert!(model == OLDER || last.request.contains("Hm."));
     }
 }
 

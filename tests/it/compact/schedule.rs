@@ -1,0 +1,95 @@
+//! When cuts are made, and that they last.
+
+use snapctx::compact::Saved;
+
+use super::*;
+
+fn sent(compactor: &mut Compactor, request: &Value) -> Compacted {
+    compactor.compact(&request.to_string()).unwrap()
+}
+
+#[test]
+fn a_model_whose_cache_is_cheaper_to_read_is_cut_later() {
+    let first_cut = |read: f64| {
+        let text = format!(
+            "version = 1\n[models.\"claude-fable-5-2\".prices]\ninput = 10.0\noutput = 50.0\nwrite = 12.5\nread = {read:?}\ndate = \"2027-01-02\"\n"
+        );
+        let settings = snapctx::Settings::parse(&text).unwrap();
+        let render = Options { settings, ..Options::default() };
+        let mut compactor = Compactor::new(CompactOptions { render, ..Default::default() });
+        (1..90)
+            .find(|&steps| sent(&mut compactor, &request(Api::Anthropic, steps)).handoff.is_some())
+    };
+    let (dear, cheap) = (first_cut(5.0).unwrap(), first_cut(0.25).unwrap());
+    assert!(dear + 5 < cheap, "{dear} {cheap}");
+}
+
+#[test]
+fn a_session_goes_on_past_its_budget() {
+    let render = Options { budget_tokens: Some(9_000), ..Options::default() };
+    let mut compactor = Compactor::new(CompactOptions { render, ..options() });
+    let figures = sent(&mut compactor, &request(Api::Anthropic, 120)).figures;
+    assert!(figures.tokens_before > 150_000 && figures.tokens_after < 25_000, "{figures:?}");
+    assert!(compactor.lookup(r#"{"pattern": "call_1a scanned 118785"}"#).unwrap().contains("rows"));
+}
+
+#[test]
+fn the_agent_is_asked_once_before_a_cut_and_only_if_it_can_record() {
+    for can_record in [true, false] {
+        let (mut compactor, mut counts) = (Compactor::default(), Vec::new());
+        for steps in 1.. {
+            let mut request = request(Api::Anthropic, steps);
+            let name = if can_record { "mcp__snap__record" } else { "bash" };
+            request["tools"] = json!([{"name": name, "input_schema": {}}]);
+            let compacted = sent(&mut compactor, &request);
+            if compacted.figures.is_new_cut {
+                break;
+            }
+            counts.push(compacted.request.matches("will soon be drawn").count());
+        }
+        assert!(counts.is_sorted() && counts[0] == 0);
+        assert_eq!(counts.last(), Some(&usize::from(can_record)));
+    }
+}
+
+#[test]
+fn a_stored_cut_is_sent_again_for_its_own_history_alone() {
+    let stored = include_str!("../../../fixtures/stored/cut-1/saved.json");
+    let restored = |request: &Value| {
+        let mut compactor = Compactor::default();
+        compactor.restore(serde_json::from_str::<Saved>(stored).unwrap());
+        (sent(&mut compactor, request), compactor)
+    };
+    let mut request: Value =
+        serde_json::from_str(include_str!("../../../fixtures/stored/cut-1/request.json")).unwrap();
+    let (compacted, compactor) = restored(&request);
+    let parts = serde_json::from_str::<Value>(stored).unwrap()["record"]["parts"].take();
+    let parts: Vec<Value> = (parts.as_array().unwrap().iter())
+        .map(|part| serde_json::from_str(part.as_str().unwrap()).unwrap())
+        .collect();
+    assert!(!compacted.figures.is_new_cut && history(&compacted)[1]["content"] == json!(parts));
+    assert!(compactor.lookup(r#"{"turns": 1}"#).unwrap().contains("slow query"));
+
+    request["messages"][1]["content"] = json!("Find the fast query.");
+    assert_eq!(restored(&request).0.handoff, None);
+}
+
+#[test]
+fn a_preview_makes_no_cut_and_keeps_the_last() {
+    let mut compactor = Compactor::new(options());
+    let [short, long] = [LONG, 2 * LONG].map(|steps| request(Api::Chat, steps).to_string());
+    assert_eq!(compactor.preview(&short).unwrap().request, short);
+    let cut = compactor.compact(&short).unwrap().figures.replaced_messages;
+    assert_eq!(compactor.preview(&long).unwrap().figures.replaced_messages, cut);
+    assert!(compactor.compact(&long).unwrap().figures.replaced_messages > cut);
+}
+
+#[test]
+fn a_compactor_that_stops_drawing_still_cuts() {
+    let (mut compactor, request) = (Compactor::new(options()), request(Api::Chat, LONG));
+    assert!(sent(&mut compactor, &request).figures.frames > 0);
+    compactor.stop_drawing();
+    let compacted = sent(&mut compactor, &request);
+    assert!(compacted.figures.replaced_messages > 0 && !compacted.request.contains("image/png"));
+    assert!(compacted.request.contains("Never drop a table."));
+}
