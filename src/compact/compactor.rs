@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use foldhash::HashMap;
 use serde_json::Value;
 
 use super::body::{self, Envelope, List};
@@ -45,8 +44,7 @@ pub struct Compactor {
     entries: Entries,
     schedule: Schedule,
     cutter: Cutter,
-    /// Output that was drawn as it arrived, by its entry's digest and its place there, with its frames.
-    lean: HashMap<([u8; 16], usize), Option<(String, usize)>>,
+    lean: lean::Drawn,
     /// The length of the history from which this compactor has sent each request, with no record or with this one.
     seen_from: Option<usize>,
     /// Our estimate of the last request, and what the provider billed beyond that.
@@ -216,7 +214,7 @@ impl Compactor {
         self.lean
             .retain(|(digest, _), _| entries.all[from..].iter().any(|it| it.digest == *digest));
         for (entry, at) in tail.iter_mut().zip(from..) {
-            figures.frames += draw_outputs(entry, at, target, &mut self.lean);
+            figures.frames += lean::draw_outputs(entry, at, target, &mut self.lean);
         }
         let made_at = saved.map_or(0, |it| it.made_at).min(len);
         let trusted = if options.keep_thinking { made_at } else { self.seen_from.unwrap_or(len) };
@@ -287,47 +285,6 @@ fn opening(body: &str, api: Api) -> Vec<[u8; 16]> {
         .filter(|(kind, _)| *kind == EntryKind::Input)
         .map(|(_, it)| entries::digest(it))
         .collect()
-}
-
-/// Puts frames in place of an entry's large outputs, and returns how many.
-fn draw_outputs(
-    entry: &mut Cow<str>,
-    at: usize,
-    target: Target,
-    known: &mut HashMap<([u8; 16], usize), Option<(String, usize)>>,
-) -> usize {
-    let (about, dialect) = (&target.entries.all[at], target.api.dialect());
-    if about.lean.iter().all(Option::is_none) {
-        return 0;
-    }
-    let outputs = dialect.outputs(target.list.entry(at));
-    let mut frames = 0;
-    // From the last back, so that the places of the others hold.
-    let pairs = outputs
-        .iter()
-        .zip(&about.lean)
-        .enumerate()
-        .rev()
-        .filter(|_| outputs.len() == about.lean.len());
-    for (place, (&old, result)) in pairs {
-        let drawn = known.entry((about.digest, place)).or_insert_with(|| {
-            let (text, pages) = lean::drawn(result.as_ref()?, target.reader)?;
-            Some((
-                dialect.output(
-                    old,
-                    &text,
-                    pages.iter().map(|it| target.frame(&it.png())).collect(),
-                ),
-                pages.len(),
-            ))
-        });
-        if let Some((new, count)) = drawn {
-            let start = old.offset_in(target.list.raw(at));
-            entry.to_mut().replace_range(start..start + old.raw().len(), new);
-            frames += *count;
-        }
-    }
-    frames
 }
 
 impl fmt::Debug for Compactor {

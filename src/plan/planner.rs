@@ -15,7 +15,7 @@ use super::trial::{Plan, Setting, Trial};
 use crate::error::{Error, Remedy, Result};
 use crate::fold::{Cut, Keep, cuts_of};
 use crate::frame::Drawing;
-use crate::model::{Profile, Reader};
+use crate::model::Reader;
 use crate::turn::{LossKind, Turn};
 
 /// The shares of the room for the turns before and after the boundary, and the grid's step.

@@ -66,8 +66,8 @@ export class Bundle {
 export class Compactor {
   readonly #native: NativeCompactor;
 
-  constructor({ api, step, keep_thinking, ...options }: CompactOptions = {}) {
-    const compacting = JSON.stringify({ api, step, keep_thinking });
+  constructor({ api, step, keep_thinking, lean, ...options }: CompactOptions = {}) {
+    const compacting = JSON.stringify({ api, step, keep_thinking, lean });
     this.#native = new native.Compactor(compacting, JSON.stringify(options));
   }
 

@@ -34,6 +34,7 @@ export interface CompactOptions extends Options {
   api?: Api;
   step?: number;
   keep_thinking?: boolean;
+  lean?: boolean;
 }
 
 /** The assumptions of `snap cost`. */
@@ -100,12 +101,24 @@ export interface Line {
   text: string;
 }
 
+export type Unchanged =
+  | "too_early"
+  | "held_by_provider"
+  | "no_vision"
+  | "not_smaller"
+  | { cannot_draw: string };
+
 export interface Figures {
   api: Api;
+  /** Why the request goes as it came, if it does. */
+  unchanged: Unchanged | null;
   replaced_messages: number;
+  is_new_cut: boolean;
   frames: number;
   tokens_before: number;
   tokens_after: number;
+  fixed_tokens: number;
+  window: number;
   losses: Loss[];
   warning: string | null;
 }

@@ -102,9 +102,10 @@ class Compactor:
         api: Api | None = None,
         step: int | None = None,
         keep_thinking: bool = False,
+        lean: bool = False,
         **options: Unpack[Options],
     ) -> None:
-        compacting = {"api": api, "step": step, "keep_thinking": keep_thinking}
+        compacting = {"api": api, "step": step, "keep_thinking": keep_thinking, "lean": lean}
         self._native = _native.Compactor(json.dumps(compacting), json.dumps(options))
 
     def compact(self, request: Json) -> Compacted:

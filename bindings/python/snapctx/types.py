@@ -116,12 +116,23 @@ class Line(TypedDict):
     text: str
 
 
+class CannotDraw(TypedDict):
+    cannot_draw: str
+
+
+Unchanged = Literal["too_early", "held_by_provider", "no_vision", "not_smaller"] | CannotDraw
+
+
 class Figures(TypedDict):
     api: Api
+    unchanged: Unchanged | None
     replaced_messages: int
+    is_new_cut: bool
     frames: int
     tokens_before: int
     tokens_after: int
+    fixed_tokens: int
+    window: int
     losses: list[Loss]
     warning: str | None
 

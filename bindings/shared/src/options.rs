@@ -30,6 +30,7 @@ struct Compacting {
     api: Option<Api>,
     step: Option<u64>,
     keep_thinking: Option<bool>,
+    lean: Option<bool>,
 }
 
 pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
@@ -67,7 +68,13 @@ pub fn rendering_as(rendered: Option<&Manifest>, json: &str) -> Result<Options> 
 }
 
 pub fn compacting(json: &str, render: &str) -> Result<CompactOptions> {
-    let Compacting { api, step, keep_thinking } = parse(json)?;
-    let keep_thinking = keep_thinking.unwrap_or_default();
-    Ok(CompactOptions { render: rendering(render)?, api, step_tokens: step, keep_thinking })
+    let Compacting { api, step, keep_thinking, lean } = parse(json)?;
+    Ok(CompactOptions {
+        render: rendering(render)?,
+        api,
+        step_tokens: step,
+        keep_thinking: keep_thinking.unwrap_or_default(),
+        lean: lean.unwrap_or_default(),
+        ..CompactOptions::default()
+    })
 }
