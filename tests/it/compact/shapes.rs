@@ -15,8 +15,8 @@ fn with_early(api: Api, entries: Value) -> Value {
 }
 
 fn unchanged(request: &Value) -> Option<Unchanged> {
-    let compacted = compact(request, options()).0;
-    assert_eq!(compacted.figures.unchanged.is_some(), compacted.request == request.to_string());
+    let (compacted, body) = (compact(request, options()).0, request.to_string());
+    assert_eq!(compacted.figures.unchanged.is_some(), compacted.request == body);
     compacted.figures.unchanged
 }
 
