@@ -12,6 +12,7 @@ use memchr::memmem::Finder;
 use super::draft;
 use super::text::squeezed;
 use super::verdict::{Verdict, has_label};
+use crate::slice::offset_in;
 use crate::turn::{Action, Role, ShellLine, Turn, TurnNo, numbered};
 
 /// Shorter quotes, such as `ok` or `3/50`, are found somewhere in any session. They count only as a
@@ -19,6 +20,8 @@ use crate::turn::{Action, Role, ShellLine, Turn, TurnNo, numbered};
 pub const MIN_QUOTE_BYTES: usize = 8;
 /// Up to here a vectorised search for each quote beats building one automaton for all.
 const FEW_QUOTES: usize = 48;
+/// How many places of a quote are noted in one turn of the user's.
+const MOST_STARTS: usize = 8;
 
 /// The turns that hold one quote, in order.
 #[derive(Default)]
@@ -27,6 +30,8 @@ pub struct Places {
     pub evidence: Vec<TurnNo>,
     /// As the agent's own words.
     pub stated: Vec<TurnNo>,
+    /// Where it starts in the user's turns, if it stands there as it is written.
+    starts: Vec<(TurnNo, usize)>,
     /// A call has written it, so later results that hold it may be that text read back.
     written: bool,
 }
@@ -54,15 +59,19 @@ impl Evidence {
         let missing: Vec<String> = missing.map(|((quote, _), _)| (*quote).to_owned()).collect();
         let loose: Vec<String> =
             missing.iter().map(|it| squeezed(&it.replace("\\\"", "\""))).collect();
-        let loose = search(&loose, turns, |text| squeezed(&text).into());
+        let mut loose = search(&loose, turns, |text| squeezed(&text).into());
+        loose.iter_mut().for_each(|places| places.starts.clear());
 
         let mut found: HashMap<_, _> =
             short.iter().map(|(it, _)| ((*it).to_owned(), Places::default())).collect();
         for (number, turn) in
             numbered(turns).filter(|(_, it)| !short.is_empty() && it.role.is_users())
         {
-            for line in turn.text.lines() {
-                found.get_mut(line.trim()).into_iter().for_each(|it| it.evidence.push(number));
+            for line in turn.text.lines().map(str::trim) {
+                if let Some(places) = found.get_mut(line) {
+                    places.evidence.push(number);
+                    places.note_start(number, offset_in(&turn.text, line));
+                }
             }
         }
         found.extend(long.into_iter().map(|(quote, _)| quote.to_owned()).zip(exact));
@@ -77,6 +86,17 @@ impl Evidence {
 }
 
 impl Places {
+    pub fn starts_in(&self, turn: TurnNo) -> impl Iterator<Item = usize> {
+        let later = &self.starts[self.starts.partition_point(|start| start.0 < turn)..];
+        later.iter().take_while(move |start| start.0 == turn).map(|start| start.1)
+    }
+
+    fn note_start(&mut self, turn: TurnNo, at: usize) {
+        if self.starts.iter().nth_back(MOST_STARTS - 1).is_none_or(|start| start.0 != turn) {
+            self.starts.push((turn, at));
+        }
+    }
+
     fn any_up_to(&self, saw: TurnNo) -> bool {
         [&self.evidence, &self.stated]
             .iter()
@@ -99,17 +119,23 @@ fn search(
         quotes.iter().filter(|_| automaton.is_none()).map(Finder::new).collect();
     for (number, turn) in numbered(turns) {
         let text = view(quotable(turn));
-        let hits: Vec<usize> = match &automaton {
-            Some(all) => {
-                all.find_overlapping_iter(&*text).map(|m| m.pattern().as_usize()).collect()
-            }
-            None => {
-                (0..quotes.len()).filter(|&q| finders[q].find(text.as_bytes()).is_some()).collect()
-            }
+        let most = if turn.role.is_users() { MOST_STARTS } else { 1 };
+        let hits_of = |(quote, finder): (usize, &Finder)| {
+            finder.find_iter(text.as_bytes()).take(most).map(|at| (quote, at)).collect::<Vec<_>>()
+        };
+        let hits: Vec<(usize, usize)> = match &automaton {
+            Some(all) => all
+                .find_overlapping_iter(&*text)
+                .map(|m| (m.pattern().as_usize(), m.start()))
+                .collect(),
+            None => finders.iter().enumerate().flat_map(hits_of).collect(),
         };
         let Some(speaker) = hits.first().and_then(|_| Speaker::of(turn, turns)) else { continue };
-        for quote in hits {
+        for (quote, at) in hits {
             let places = &mut places[quote];
+            if speaker == Speaker::User {
+                places.note_start(number, at);
+            }
             let is_evidence =
                 speaker == Speaker::User || speaker == Speaker::Tool && !places.written;
             places.written |= speaker == Speaker::Writing && places.evidence.is_empty();
@@ -122,16 +148,17 @@ fn search(
     places
 }
 
-/// A turn's text without its verdict lines, or each would prove its own quote.
+/// A turn's text with its verdict lines blanked, or each would prove its own quote.
 fn quotable(turn: &Turn) -> Cow<'_, str> {
     let is_spoken = !matches!(turn.role, Role::Call | Role::Result);
     if !is_spoken || turn.carries_bundle() || !has_label(&turn.text) {
         return turn.text.as_str().into();
     }
-    let cites = |line: &&str| {
+    let cites = |line: &str| {
         Verdict::parse(line.trim_start_matches('>')).is_some_and(|it| !it.quote.is_empty())
     };
-    turn.text.lines().filter(|line| !cites(line)).collect::<Vec<_>>().join("\n").into()
+    let kept = |line| if cites(line) { " ".repeat(line.len()).into() } else { Cow::from(line) };
+    turn.text.split('\n').map(kept).collect::<Vec<_>>().join("\n").into()
 }
 
 /// Whose words a turn holds.

@@ -73,7 +73,9 @@ impl<'a> Verifier<'a> {
             Line::Words(words) => {
                 let turn = self.said_in(words, saw)?;
                 let mut words = Words { turn: Some(turn), ..words.clone() };
-                words.widen(&self.turns[turn as usize - 1].text);
+                let places = self.evidence.of(&words.quote, saw).into_iter();
+                let starts = places.flat_map(|places| places.starts_in(turn));
+                words.widen(&self.turns[turn as usize - 1].text, starts);
                 Ok(Line::Words(words))
             }
             Line::Remark(text, _) => Ok(Line::Remark(self.remark(text, saw)?, saw)),

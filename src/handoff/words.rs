@@ -7,9 +7,8 @@ use super::verdict::citation;
 use crate::turn::TurnNo;
 
 const NOTE: &str = "Writer's note:";
-/// How far a quote is widened at each end, and at how many of its places that is tried.
+/// How far a quote is widened at each end.
 const CLAUSE_BYTES: usize = 160;
-const PLACES: usize = 8;
 
 /// What the user said.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,13 +51,11 @@ impl Words {
     }
 
     /// Widens the quote to whole clauses of the message, so that "push to main" cannot be cut out of
-    /// "never push to main".
-    pub fn widen(&mut self, message: &str) {
-        let quote = self.quote.trim_matches(['…', ' ']).trim_matches('.');
-        let clauses = message.match_indices(quote).take(PLACES).map(|(at, _)| {
-            let start = clause_start(message, at);
-            message[start..clause_end(message, at + quote.len())].trim()
-        });
+    /// "never push to main". `starts` are its places there.
+    pub fn widen(&mut self, message: &str, starts: impl Iterator<Item = usize>) {
+        let len = super::evidence::core(&self.quote).len();
+        let clauses = starts
+            .map(|at| message[clause_start(message, at)..clause_end(message, at + len)].trim());
         if let Some(clause) = clauses.min_by_key(|clause| clause.len()) {
             self.quote = super::text::item_text(clause).to_owned();
         }
@@ -131,7 +128,7 @@ mod tests {
             ("プッシュ", "直して。プッシュしないで。以上", "プッシュしないで。"),
         ] {
             let mut words = Words::parse(quote);
-            words.widen(message);
+            words.widen(message, message.find(quote).into_iter());
             assert_eq!(words.quote, clause);
         }
     }

@@ -176,3 +176,19 @@ fn the_command_says_whether_a_writer_saw_the_session_and_what_it_refused() {
     assert!(sandbox.stdout(&["prompt", "s.snap"]).contains("RULED OUT: the pool. [turn 3"));
     assert!(sandbox.stdout(&["check", "s.snap"]).ends_with("1 evidenced, 0 faults\n"));
 }
+
+#[test]
+fn each_of_few_or_many_rules_in_one_message_is_widened_where_it_stands() {
+    for count in [3, 200] {
+        let rule = |at| format!("change módule m{at} today");
+        let rules: String = (0..count).map(|at| format!("Never {}.\n", rule(at))).collect();
+        let talk = Talk::new(&format!("RULED OUT: the pool. [\"pool 3/50 in use\"]\n{rules}"));
+        let draft: String = (0..count).map(|at| format!("- \"{}\"\n", rule(at))).collect();
+        let handoff = talk.drafted(&format!("## Constraints\n{draft}"), None);
+        let kept = items(&handoff.markdown, "Constraints");
+        assert_eq!(kept.len(), count);
+        for (at, line) in kept.iter().enumerate() {
+            assert!(line.contains(&format!("\"Never {}.\" [turn 1]", rule(at))), "{line}");
+        }
+    }
+}
