@@ -64,12 +64,12 @@ pub fn compose(
     sheet.facts(Section::Open, work::unanswered(turns));
     sheet
         .facts(Section::Open, ledger.unsupported.iter().map(|(it, reason)| it.unsupported(reason)));
-    sheet.facts(Section::Files, files::lines(transcript, project, &ranking));
-    sheet.facts(Section::Next, todo::open(turns, ledger.written_at(Section::Next)));
+    sheet.facts(Section::Files, files::lines(&notebook.edited, project, &ranking));
+    sheet.facts(Section::Next, todo::open(turns, &notebook.todo, ledger.written_at(Section::Next)));
 
     sheet.facts(Section::Notes, focus.map(|_| notes::focus(&ranking)));
     sheet.facts(Section::Notes, lost.as_ref().map(LostBundle::note));
-    sheet.facts(Section::Notes, notes::others(transcript, project));
+    sheet.facts(Section::Notes, notes::others(transcript, &notebook.skills, project));
     sheet.facts(Section::Notes, [notes::writer(ledger.saw)]);
     sheet
 }

@@ -1,9 +1,11 @@
 //! What has been found in the turns so far, so that the next handoff reads only the new ones.
 
 use super::draft::{Draft, Given};
-use super::facts::{leads, work};
+use super::facts::files::Edited;
+use super::facts::{leads, notes, todo, work};
 use super::ledger::Ledger;
-use crate::turn::{Turn, TurnNo};
+use crate::transcript::Transcript;
+use crate::turn::TurnNo;
 
 /// Belongs to one history that only grows.
 #[derive(Default)]
@@ -15,10 +17,14 @@ pub struct Notebook {
     pub(super) leads: Vec<(TurnNo, String)>,
     pub(super) published: Vec<(TurnNo, String)>,
     pub(super) last_check: Option<TurnNo>,
+    pub(super) edited: Edited,
+    pub(super) todo: Vec<TurnNo>,
+    pub(super) skills: Vec<String>,
 }
 
 impl Notebook {
-    pub(super) fn read(&mut self, turns: &[Turn], given: &[Given], last: Option<Draft>) {
+    pub(super) fn read(&mut self, transcript: &Transcript, given: &[Given], last: Option<Draft>) {
+        let turns = &transcript.turns;
         let known = std::mem::replace(&mut self.turns, turns.len());
         if last.is_none() && self.given.as_deref() == Some(given) {
             self.ledger.extend(turns, known, std::iter::empty(), None);
@@ -32,6 +38,9 @@ impl Notebook {
         self.leads.extend(leads::after(turns, since));
         self.published.extend(work::published(turns, since));
         self.last_check = work::last_check(turns, since).or(self.last_check);
+        self.edited.read(transcript, known);
+        self.todo.extend(todo::turns_after(turns, known));
+        self.skills.extend(notes::skills(turns, known));
     }
 }
 

@@ -13,7 +13,6 @@ use super::sheet::Section;
 use super::stored::{Handoff, State};
 use super::text::{redacted, squeezed};
 use crate::transcript::Transcript;
-use crate::turn::Turn;
 
 /// What the user asks of the handoff, beyond what the transcript says.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,7 +55,7 @@ pub fn write(transcript: &Transcript, inputs: Inputs, notebook: &mut Notebook) -
         state.deleted.remove(&content);
     }
 
-    take(draft, &mut state, &transcript.turns, notebook);
+    take(draft, &mut state, transcript, notebook);
     let focus = wishes.focus.as_deref().filter(|focus| !focus.trim().is_empty()).map(redacted);
     let sheet = compose(transcript, notebook, &state.pinned, focus.as_deref(), project);
     // Names from git and text of a lost bundle have not been through the cleaner.
@@ -99,15 +98,15 @@ fn pin(wishes: &Wishes, state: &mut State, theirs: &mut Markdown) -> Vec<String>
 }
 
 /// Checks all drafts, and keeps the new one if any of its lines holds.
-fn take(draft: Option<&str>, state: &mut State, turns: &[Turn], notebook: &mut Notebook) {
+fn take(draft: Option<&str>, state: &mut State, transcript: &Transcript, notebook: &mut Notebook) {
     let new = draft.map(|draft| {
-        let new = Given::new(&redacted(draft), turns);
+        let new = Given::new(&redacted(draft), &transcript.turns);
         // The same draft again has seen no more than it had.
         let same = state.drafts.iter().position(|old| old.markdown == new.markdown);
         same.map_or(new, |at| state.drafts.remove(at))
     });
     let last = new.as_ref().map(|new| Draft::parse(&new.markdown, Scope::Whole, new.saw));
-    notebook.read(turns, &state.drafts, last);
+    notebook.read(transcript, &state.drafts, last);
     let latest = notebook.ledger.latest.as_ref();
     state.drafts.extend(new.filter(|_| latest.is_some_and(|it| it.accepted > 0)));
     state.refused = latest.iter().flat_map(|it| &it.refused).map(ToString::to_string).collect();

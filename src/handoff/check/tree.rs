@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use jiff::Timestamp;
 
 use super::finding::{Finding, Problem, Standing};
-use crate::handoff::facts::files::{self, FROM_GIT, HEAD};
+use crate::handoff::facts::files::{Edited, FROM_GIT, HEAD};
 use crate::handoff::markdown::Markdown;
 use crate::handoff::project::Project;
 use crate::handoff::sheet::Section;
@@ -20,7 +20,8 @@ pub fn stale(
     transcript: &Transcript,
     project: Option<&Project>,
 ) -> Vec<Finding> {
-    let edited = files::edited(transcript);
+    let edited = Edited::of(transcript);
+    let edited = edited.in_order();
     let ended = transcript.session.updated.as_ref().and_then(|time| time.parse::<Timestamp>().ok());
     let stale = verdicts.iter().filter_map(|Standing { line, verdict, .. }| {
         let evidence = verdict.turn?;
@@ -63,7 +64,8 @@ fn is_same_file(path: &str, name: &str) -> bool {
 
 /// Holds Files changed against the edit calls, the folder and git.
 pub fn files(sheet: &Markdown, transcript: &Transcript, project: Option<&Project>) -> Vec<Finding> {
-    let edited: Vec<&str> = files::edited(transcript).into_iter().map(|(_, path)| path).collect();
+    let edited = Edited::of(transcript);
+    let edited: Vec<&str> = edited.in_order().into_iter().map(|(_, path)| path).collect();
     let git = project.and_then(Project::git);
     let from_git = git.iter().flat_map(|git| &git.changed).map(String::as_str);
     let changed: HashSet<&str> = edited.iter().copied().chain(from_git).collect();

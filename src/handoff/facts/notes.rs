@@ -31,9 +31,15 @@ pub fn focus(ranking: &Ranking) -> String {
 }
 
 /// The skills that were loaded, a campaign, and the secrets that were redacted.
-pub fn others(transcript: &Transcript, project: Option<&Project>) -> Vec<String> {
+pub fn others(
+    transcript: &Transcript,
+    skills: &[String],
+    project: Option<&Project>,
+) -> Vec<String> {
     let mut lines = Vec::new();
-    let skills = skills(&transcript.turns);
+    let (latest_first, mut seen) = (skills.iter().rev(), foldhash::HashSet::default());
+    let skills: Vec<&str> =
+        latest_first.map(String::as_str).filter(|it| seen.insert(*it)).collect();
     if !skills.is_empty() {
         lines.push(format!("Skills that the session loaded: {}", list(&skills, SKILLS_SHOWN)));
     }
@@ -48,10 +54,8 @@ pub fn others(transcript: &Transcript, project: Option<&Project>) -> Vec<String>
     lines
 }
 
-/// The latest first.
-fn skills(turns: &[Turn]) -> Vec<&str> {
-    let results = turns.iter().rev().filter(|it| !it.failed());
-    let skills = results.filter_map(|result| result.call_in(turns)?.skill());
-    let mut seen = foldhash::HashSet::default();
-    skills.filter(|skill| seen.insert(*skill)).collect()
+/// The skills that the turns after the first `known` loaded, in order.
+pub fn skills(turns: &[Turn], known: usize) -> impl Iterator<Item = String> {
+    let results = turns[known..].iter().filter(|it| !it.failed());
+    results.filter_map(|result| Some(result.call_in(turns)?.skill()?.to_owned()))
 }

@@ -7,13 +7,20 @@ use crate::turn::{Action, TodoChange, Turn, TurnNo, numbered};
 
 const SHOWN: usize = 8;
 
+/// The turns after the first `known` that bear on the list.
+pub fn turns_after(turns: &[Turn], known: usize) -> impl Iterator<Item = TurnNo> {
+    let bears = |turn: &Turn| turn.action() == Action::Todo || turn.todo_change(turns).is_some();
+    numbered(turns).skip(known).filter(move |(_, turn)| bears(turn)).map(|(at, _)| at)
+}
+
 /// One line for each open item, in the list's order, if the list has changed after turn `since`.
-pub fn open(turns: &[Turn], since: TurnNo) -> Vec<String> {
-    if !turns.iter().skip(since as usize).any(|turn| turn.action() == Action::Todo) {
+pub fn open(turns: &[Turn], bearing: &[TurnNo], since: TurnNo) -> Vec<String> {
+    let bearing = bearing.iter().map(|&at| (at, &turns[at as usize - 1]));
+    if !bearing.clone().any(|(at, turn)| at > since && turn.action() == Action::Todo) {
         return Vec::new();
     }
     let mut list = BTreeMap::new();
-    for (at, turn) in numbered(turns) {
+    for (at, turn) in bearing {
         match turn.todo_change(turns) {
             Some(TodoChange::List(items)) => {
                 list = items
