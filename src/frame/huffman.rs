@@ -16,33 +16,35 @@ const MAX_CODE_BITS: u8 = 14;
 /// Counting one byte in this many gives nearly the same codes.
 const SAMPLE_STEP: usize = 11;
 
-/// More than the zlib and block headers, the end code, the checksum and one eight-byte store take.
-const OVERHEAD_BYTES: usize = 256;
+/// How many pieces are written at a time. The header has fewer.
+const BATCH: usize = 512;
 
 /// The order in which a block's header lists the lengths of the codes for code lengths.
 const LENGTH_ORDER: [u8; 19] = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15];
 
 /// A value, lowest bit first, and how many bits it has.
-type Bits = (u32, u32);
+type Bits = (u64, u32);
 
 pub(super) fn zlib(bytes: &[u8]) -> Vec<u8> {
     let lengths = code_lengths(bytes);
     let codes = canonical_codes(&lengths);
-    let mut stream = vec![0; bytes.len() * usize::from(MAX_CODE_BITS) / 8 + OVERHEAD_BYTES];
-    let mut writer = Writer { stream: &mut stream, len: 0, waiting: 0, waiting_bits: 0 };
-    header(&lengths).for_each(|bits| writer.put([bits]));
+    let mut writer = Writer { stream: Vec::with_capacity(bytes.len()), waiting: (0, 0) };
+    writer.put(header(&lengths));
+    let (values, bits) = (codes.map(|code| code.0), codes.map(|code| code.1));
+    let code = |byte: u8| (values[usize::from(byte)], bits[usize::from(byte)]);
     let (fours, rest) = bytes.as_chunks::<4>();
-    for four in fours {
-        writer.put(four.map(|byte| codes[usize::from(byte)]));
+    for batch in fours.chunks(BATCH) {
+        let four = |&[a, b, c, d]: &[u8; 4]| join(join(code(a), code(b)), join(code(c), code(d)));
+        writer.put(batch.iter().map(four));
     }
-    for &byte in rest {
-        writer.put([codes[usize::from(byte)]]);
-    }
-    writer.put([codes[SYMBOLS - 1], (0, 7)]);
-    let len = writer.len;
-    stream.truncate(len);
-    stream.extend(libdeflater::adler32(bytes).to_be_bytes());
-    stream
+    let end = [(values[SYMBOLS - 1], bits[SYMBOLS - 1]), (0, 7)];
+    writer.put(rest.iter().map(|&byte| code(byte)).chain(end));
+    writer.stream.extend(libdeflater::adler32(bytes).to_be_bytes());
+    writer.stream
+}
+
+fn join(first: Bits, second: Bits) -> Bits {
+    (first.0 | second.0 << first.1, first.1 + second.1)
 }
 
 fn header(lengths: &[u8; SYMBOLS]) -> impl Iterator<Item = Bits> {
@@ -100,30 +102,29 @@ fn canonical_codes(lengths: &[u8; SYMBOLS]) -> [Bits; SYMBOLS] {
 
 /// Deflate stores a Huffman code highest bit first.
 fn reversed(code: u32, length: u32) -> Bits {
-    (code.reverse_bits() >> (32 - length), length)
+    ((code.reverse_bits() >> (32 - length)).into(), length)
 }
 
-struct Writer<'a> {
-    stream: &'a mut [u8],
-    /// How many whole bytes are written.
-    len: usize,
-    waiting: u64,
-    waiting_bits: u32,
+struct Writer {
+    stream: Vec<u8>,
+    /// Less than a byte.
+    waiting: Bits,
 }
 
-impl Writer<'_> {
-    /// Appends at most 56 bits. It always stores eight bytes, so that there is no branch to miss.
+impl Writer {
+    /// Appends at most [`BATCH`] pieces of at most 56 bits. Each stores eight bytes, so that there
+    /// is no branch to miss, in a buffer whose bounds need no check.
     #[inline]
-    fn put<const N: usize>(&mut self, pieces: [Bits; N]) {
-        let join =
-            |(all, at): (u64, u32), (value, bits): Bits| (all | u64::from(value) << at, at + bits);
-        let (value, bits) = pieces.into_iter().fold((0, 0), join);
-        self.waiting |= value << self.waiting_bits;
-        self.waiting_bits += bits;
-        self.stream[self.len..self.len + 8].copy_from_slice(&self.waiting.to_le_bytes());
-        self.len += self.waiting_bits as usize / 8;
-        self.waiting >>= self.waiting_bits & !7;
-        self.waiting_bits %= 8;
+    fn put(&mut self, pieces: impl Iterator<Item = Bits>) {
+        let (mut buffer, mut len, mut waiting) = ([0; 8 * BATCH + 8], 0, self.waiting);
+        for piece in pieces {
+            let (value, bits) = join(waiting, piece);
+            buffer[len % (8 * BATCH)..][..8].copy_from_slice(&value.to_le_bytes());
+            len += bits as usize / 8;
+            waiting = (value >> (bits & !7), bits % 8);
+        }
+        self.stream.extend_from_slice(&buffer[..len]);
+        self.waiting = waiting;
     }
 }
 
