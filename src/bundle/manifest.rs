@@ -8,7 +8,7 @@ use crate::transcript::{Format, Session, Transcript, Usage};
 use crate::turn::{LossKind, Losses, Role, Turn, TurnNo};
 
 /// The bundle format that this release writes, and the newest that it opens.
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 
 /// What a bundle holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -14,7 +14,7 @@ use super::output::{Output, note, table};
 use crate::bundle::Manifest;
 use crate::conversation::Options;
 use crate::numbers::thousands;
-use crate::store::{self, Input, names};
+use crate::store::{self, Input};
 use crate::turn::{LossKind, Losses};
 use crate::{clean, writer};
 
@@ -31,7 +31,7 @@ struct Outcome {
 
 /// Whether this is a folder of transcripts, as opposed to a transcript or a bundle.
 pub fn is_collection(path: &Path) -> bool {
-    path.is_dir() && !(path.join(names::MANIFEST).exists() && path.join(names::SOURCE).exists())
+    path.is_dir() && !store::is_bundle(path)
 }
 
 /// `NAME.snap` for a transcript `NAME.jsonl`. The message names its bundle, so the name is UTF-8

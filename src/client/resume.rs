@@ -1,8 +1,6 @@
 //! From a history to a fresh session that opens with it, in two steps, so that the handoff can be
 //! edited in between. The old session is only read.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -18,11 +16,11 @@ use super::sessions::{project_folders, short_title};
 use super::{Client, claude, codex, kept, pi};
 use crate::bundle::{Bundle, Manifest};
 use crate::conversation::Options;
-use crate::error::{IoContext, Result};
+use crate::error::Result;
 use crate::files;
 use crate::message::{Lookup, Message, Part};
 use crate::model::Images;
-use crate::store::{self, Folder, Input, Loaded, names};
+use crate::store::{self, Folder, Input, Loaded};
 use crate::turn::Role;
 
 const TITLE_PREFIX: &str = "snap: ";
@@ -99,7 +97,7 @@ impl Packed {
 
     fn copy(client: Client, loaded: &Loaded, reader: &Reader, bundle: &Folder) -> Result<Self> {
         let path = kept::new_path()?;
-        copy_bundle(bundle.path(), &path).cannot("copy the bundle to", &path)?;
+        store::copy(bundle, &path)?;
         Ok(Self::at(path, bundle.manifest.clone(), client, loaded, reader))
     }
 
@@ -212,22 +210,4 @@ fn shapes_a_render(options: &Options) -> bool {
         != (None, None, Images::Auto, Options::DEFAULT_TAIL_TOKENS, None)
         || *wishes != Default::default()
         || options.draft.is_some()
-}
-
-/// Links are not followed, so nothing from outside the bundle is taken along.
-fn copy_bundle(from: &Path, to: &Path) -> io::Result<()> {
-    let mut folder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-    folder.recursive(true).create(to)?;
-    for entry in fs::read_dir(from)? {
-        let entry = entry?;
-        let (kind, copy) = (entry.file_type()?, to.join(entry.file_name()));
-        if kind.is_file() {
-            fs::copy(entry.path(), copy)?;
-        } else if kind.is_dir() && entry.file_name() == names::ATTACHMENTS {
-            copy_bundle(&entry.path(), &copy)?;
-        }
-    }
-    Ok(())
 }

@@ -35,14 +35,20 @@ pub(super) struct Carrier<'a> {
     turns: &'a [Turn],
     reader: &'a Reader,
     handoff: String,
+    history_line: String,
     excerpts: Body,
 }
 
 impl<'a> Carrier<'a> {
-    pub fn new(turns: &'a [Turn], reader: &'a Reader, handoff: String) -> Self {
+    pub fn new(
+        turns: &'a [Turn],
+        reader: &'a Reader,
+        handoff: String,
+        history_line: String,
+    ) -> Self {
         let share = reader.budget_tokens / EXCERPT_SHARE;
         let excerpts = Body::excerpts(turns, &reader.model, share, reader.tail_tokens);
-        Self { turns, reader, handoff, excerpts }
+        Self { turns, reader, handoff, history_line, excerpts }
     }
 
     /// `as_text` is what the whole history takes as text.
@@ -78,13 +84,18 @@ impl<'a> Carrier<'a> {
         let mut wording = self.wording(legend, String::new());
         let own = self.text_tokens(&wording, &Plan::default());
         let text = own + self.excerpts.reserve_tokens(model);
-        let idle = text.saturating_sub(own + model.estimate_tokens(&self.excerpts.text(1, &[])));
+        let idle = text.saturating_sub(
+            own + model.estimate_tokens(&self.excerpts.text(1, &[], &self.history_line)),
+        );
         let plan = planner.plan(self.turns, Budget { total: *budget_tokens, text, idle })?;
         // After a cut, the room that is left is for the turns to come.
         let fuller =
             plan.cuts.is_empty().then(|| self.fuller(plan.tokens.saturating_add(text))).flatten();
-        wording.body =
-            fuller.as_ref().unwrap_or(&self.excerpts).text(plan.pages.len(), &plan.as_text);
+        wording.body = fuller.as_ref().unwrap_or(&self.excerpts).text(
+            plan.pages.len(),
+            &plan.as_text,
+            &self.history_line,
+        );
         Ok(Carried {
             history: History::Frames,
             frame_tokens: plan.pages.iter().map(|page| model.frame_tokens(page.size)).sum(),
@@ -95,7 +106,8 @@ impl<'a> Carrier<'a> {
     }
 
     fn without_frames(&self, history: History, body: &Body) -> Carried {
-        let (plan, wording) = (Plan::default(), self.wording(String::new(), body.text(0, &[])));
+        let (plan, wording) =
+            (Plan::default(), self.wording(String::new(), body.text(0, &[], &self.history_line)));
         Carried {
             history,
             text_tokens: self.text_tokens(&wording, &plan),

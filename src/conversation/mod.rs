@@ -4,21 +4,21 @@
 //! result does not depend on how the turns were divided, or on when a bundle was asked for.
 
 mod carry;
+mod draw;
 mod options;
 mod press;
 
 use std::fmt;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use crate::bundle::{Bundle, Turns};
+use crate::bundle::{Bundle, Frame, Turns};
 use crate::clean::Cleaner;
 use crate::error::Result;
 use crate::frame::{Drawing, Easel};
 use crate::handoff::{self, Checked, Handoff, Project};
 use crate::transcript::{Format, Transcript};
 use crate::turn::{Turn, TurnNo};
+pub(crate) use draw::draw_missing;
 pub use options::Options;
 pub use press::Prepared;
 use press::Press;
@@ -97,21 +97,14 @@ impl Conversation {
         let old = self.drawn.take().map(|old| (old.manifest.frames, old.frames, old.attachments));
         let (described, mut frames, mut attachments) = old.unwrap_or_default();
         frames.resize(pages.len(), Vec::new());
-        let stale = (manifest.frames.iter().zip(&mut frames).zip(&pages).enumerate()).filter(
-            |(at, ((frame, _), _))| described.get(*at).is_none_or(|old| old.digest != frame.digest),
-        );
-        let stale: Vec<_> = stale.map(|(_, ((_, png), page))| (png, page)).collect();
-        // A turn or two change the last frame, and perhaps start another.
-        if !described.is_empty() && stale.len() <= 2 {
-            stale.into_iter().for_each(|(png, page)| *png = self.easel.png(page));
-        } else {
-            stale.into_par_iter().rev().with_max_len(1).for_each(|(png, page)| *png = page.png());
+        let kept = |index: usize, frame: &Frame| {
+            described.get(index).filter(|old| old.digest == frame.digest).map(|old| old.bytes)
+        };
+        let easel = (!described.is_empty()).then_some(&mut self.easel);
+        let drawn = draw_missing(&mut manifest.frames, &pages, easel, kept, |at, png| (at, png));
+        for (index, png) in drawn {
+            frames[index] = png;
         }
-        manifest
-            .frames
-            .iter_mut()
-            .zip(&frames)
-            .for_each(|(frame, png)| frame.bytes = png.len() as u64);
         attachments.extend_from_slice(&self.transcript.attachments[attachments.len()..]);
         let turns = Turns::of(Arc::clone(&self.transcript));
         Ok(self.drawn.insert(Bundle { manifest, turns, frames, handoff, attachments, wording }))

@@ -10,7 +10,7 @@ use crate::bundle::{
 use crate::error::Result;
 use crate::frame::{Drawing, Page};
 use crate::handoff::{self, Handoff, Inputs, Notebook, Project};
-use crate::message::Wording;
+use crate::message::{Fingerprint, Wording};
 use crate::model::{Reader, TextSize};
 use crate::plan::{Plan, Planner};
 use crate::transcript::Transcript;
@@ -33,6 +33,7 @@ pub(super) struct Press {
     notebook: Notebook,
     source: Source,
     size: TextSize,
+    fingerprint: Fingerprint,
 }
 
 impl Press {
@@ -46,6 +47,7 @@ impl Press {
             notebook,
             source,
             size: TextSize::default(),
+            fingerprint: Fingerprint::default(),
         })
     }
 
@@ -61,7 +63,7 @@ impl Press {
         project: Option<&Project>,
         drawing: Drawing,
     ) -> Result<Prepared> {
-        let Self { reader, planner, notebook, source, size } = self;
+        let Self { reader, planner, notebook, source, size, fingerprint } = self;
         let (turns, new) = (&transcript.turns, &transcript.turns[source.turns..]);
         let inputs =
             Inputs { wishes: &options.wishes, draft: options.draft.as_deref(), earlier, project };
@@ -71,8 +73,14 @@ impl Press {
         let mut write = || {
             source.add(new);
             size.add(new);
+            fingerprint.add(new);
             let handoff = handoff::write(transcript, inputs, notebook);
-            let carrier = Carrier::new(turns, reader, handoff::for_reader(&handoff, turns));
+            let carrier = Carrier::new(
+                turns,
+                reader,
+                handoff::for_reader(&handoff, turns),
+                fingerprint.history_line(),
+            );
             (handoff, carrier)
         };
         let ((), (handoff, carrier)) =

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{MARKER, Origin, defused};
+use super::{MARKER, defused};
 use crate::model::Model;
 use crate::turn::{Turn, TurnNo, heading, numbered, opening_recap};
 
@@ -24,7 +24,6 @@ pub(crate) struct Body {
     tail: String,
     /// What the tail may take, or what it does take if it holds every turn.
     tail_tokens: u64,
-    history: String,
 }
 
 impl Body {
@@ -54,7 +53,6 @@ impl Body {
             is_shortened,
             tail: section("the last turns", &tail),
             tail_tokens: if before.is_empty() { tail_tokens - left } else { tail_tokens },
-            history: Origin::history_line(turns),
         }
     }
 
@@ -67,7 +65,6 @@ impl Body {
             is_shortened: false,
             tail: section("every turn", &all),
             tail_tokens: 0,
-            history: Origin::history_line(turns),
         }
     }
 
@@ -81,8 +78,9 @@ impl Body {
         model.estimate_tokens(&self.words)
     }
 
-    /// The text that follows `frames` frames, whose lines in `undrawn` could not be drawn.
-    pub fn text(&self, frames: usize, undrawn: &[(TurnNo, String)]) -> String {
+    /// The text that follows `frames` frames, whose lines in `undrawn` could not be drawn. It
+    /// ends with the line that names the `history`.
+    pub fn text(&self, frames: usize, undrawn: &[(TurnNo, String)], history: &str) -> String {
         let mut text = String::new();
         if frames > 0 {
             let _ = writeln!(text, "{MARKER} that was frame {frames} of {frames}]");
@@ -92,7 +90,7 @@ impl Body {
                 writeln!(text, "{MARKER} lines of turn {} that frames cannot draw]", lines[0].0);
             lines.iter().for_each(|(_, line)| push_quoted(&mut text, line));
         }
-        text + &self.words + &self.tail + &self.history
+        text + &self.words + &self.tail + history
     }
 }
 

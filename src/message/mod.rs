@@ -17,7 +17,7 @@ pub(crate) use body::{Body, push_quoted};
 pub use guide::Lookup;
 #[cfg(feature = "cli")]
 pub(crate) use guide::shell_word;
-pub(crate) use origin::Origin;
+pub(crate) use origin::{Fingerprint, Origin};
 
 /// A message in no provider's shape yet.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,15 +5,21 @@
 //! If it dies after, whoever next takes the lock finishes the move. Unchanged frames and a person's
 //! own files are never touched, which swapping whole folders could not promise.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use super::{Folder, names, subagents};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::names;
+use super::plain::{self, entries, is_real_folder, private_file, remove};
+use super::roster::Roster;
 use crate::bundle::Frame;
 use crate::error::{Error, IoContext, Result};
 
-/// Waits for any render, and finishes the commit of one that died.
+/// Waits for any render, and finishes the commit of one that died. The lock that it returns is
+/// always a shared one, since a command may open a bundle twice.
 pub(super) fn lock_for_reading(bundle: &Path) -> Result<Option<File>> {
     let path = bundle.join(names::LOCK);
     // A copy made without its hidden files has no lock, and can be read all the same.
@@ -22,9 +28,10 @@ pub(super) fn lock_for_reading(bundle: &Path) -> Result<Option<File>> {
     }
     let lock = File::open(&path).cannot("open", &path)?;
     lock.lock_shared().cannot("lock", &path)?;
-    if is_real_folder(&bundle.join(names::READY)) {
+    while is_real_folder(&bundle.join(names::READY)) {
         lock.unlock().and_then(|()| lock.lock()).cannot("lock", &path)?;
         recover(bundle)?;
+        lock.unlock().and_then(|()| lock.lock_shared()).cannot("lock", &path)?;
     }
     Ok(Some(lock))
 }
@@ -57,12 +64,12 @@ pub(super) fn commit(bundle: &Path) -> Result<()> {
 fn recover(bundle: &Path) -> Result<()> {
     let ready = bundle.join(names::READY);
     if !is_real_folder(&ready) {
-        return Ok(());
+        return remove(&ready);
     }
     // A person may have edited the old handoff since the render died, so that one stays.
     if ready.join(names::HANDOFF).exists() && bundle.join(names::HANDOFF).exists() {
         for name in [names::STATE, names::HANDOFF] {
-            remove_if_there(&ready.join(name))?;
+            remove(&ready.join(name))?;
         }
     }
     move_into_place(bundle)
@@ -71,7 +78,7 @@ fn recover(bundle: &Path) -> Result<()> {
 fn move_into_place(bundle: &Path) -> Result<()> {
     let ready = bundle.join(names::READY);
     // It shows the frames and the handoff that are about to be replaced.
-    remove_if_there(&bundle.join(names::REPORT))?;
+    remove(&bundle.join(names::REPORT))?;
     let mut files = entries(&ready)?;
     files.sort_by_key(|name| (name == names::MANIFEST, name != names::HANDOFF));
     for name in files {
@@ -84,54 +91,27 @@ fn move_into_place(bundle: &Path) -> Result<()> {
             fs::rename(&from, &to).cannot("write", &to)?;
         }
     }
-    let folder = Folder::locked(bundle, None)?;
-    for name in subagents::surplus(&folder)? {
-        remove_if_there(&bundle.join(name))?;
+    remove_surplus(bundle)?;
+    remove(&ready)
+}
+
+/// Removes the frames and subagents that are no longer listed. A damaged list removes nothing.
+fn remove_surplus(bundle: &Path) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Listed {
+        frames: Vec<IgnoredAny>,
     }
-    let mut surplus = folder.manifest.frames.len();
-    while remove_if_there(&bundle.join(Frame::file_name(surplus)))? {
-        surplus += 1;
+    let listed = plain::json::<Listed>(&bundle.join(names::MANIFEST));
+    let (frames, roster) = (listed.map_or(usize::MAX, |it| it.frames.len()), Roster::of(bundle));
+    for name in entries(bundle)? {
+        let number = name.trim_matches(|c: char| !c.is_ascii_digit()).parse::<usize>();
+        if number.is_ok_and(|number| number > frames && name == Frame::file_name(number - 1))
+            || roster.as_ref().is_ok_and(|roster| roster.leaves_out(&name))
+        {
+            remove(&bundle.join(name))?;
+        }
     }
-    fs::remove_dir_all(&ready).cannot("remove", &ready)
-}
-
-fn remove_if_there(path: &Path) -> Result<bool> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
-        removed => removed.map(|()| true).cannot("remove", path),
-    }
-}
-
-/// The names in a folder, sorted.
-pub(super) fn entries(folder: &Path) -> Result<Vec<String>> {
-    let name =
-        |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
-    let listed: io::Result<Vec<_>> = fs::read_dir(folder).and_then(|list| list.map(name).collect());
-    let mut names = listed.cannot("list", folder)?;
-    names.sort();
-    Ok(names)
-}
-
-/// Whether this is a folder and not a link to one.
-pub(super) fn is_real_folder(path: &Path) -> bool {
-    fs::symlink_metadata(path).is_ok_and(|found| found.is_dir())
-}
-
-/// Options for writing a file that only its owner can read.
-pub(super) fn private_file() -> OpenOptions {
-    let mut options = OpenOptions::new();
-    options.write(true);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options
-}
-
-/// Creates a folder that only its owner can enter.
-pub(super) fn create_private_folder(path: &Path) -> io::Result<()> {
-    let builder = &mut DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(builder, 0o700);
-    builder.create(path)
+    Ok(())
 }
 
 #[cfg(unix)]

@@ -9,12 +9,13 @@ use std::path::Path;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::remains::Remains;
+use super::roster::Subagent;
+use super::subagents::{Held, Subagents};
 use crate::clean::Cleaner;
 use crate::error::Result;
 use crate::formats::subagents::SubagentLog;
 use crate::message::Origin;
-use crate::store::subagents::{Held, Subagents};
-use crate::store::{Folder, Subagent};
 use crate::transcript::{Format, Transcript};
 use crate::turn::{Action, LossKind, Role, Turn, TurnNo, TurnRange};
 
@@ -57,20 +58,21 @@ pub(super) fn clean_together(
             _ => {}
         }
     }
-    Ok(Subagents { redactions, list: entries.into_iter().filter_map(|entry| entry.held).collect() })
+    let list = entries.into_iter().filter_map(|entry| entry.held).collect();
+    Ok(Subagents { redactions, list }.without_lost(&mut session.losses))
 }
 
 /// What the session's own bundle holds, and then each bundle that the session was given.
 fn stored(session: &Transcript, own: Option<&Path>) -> Result<Subagents> {
-    let own = own.and_then(|path| Folder::open(path).ok());
-    let mut stored = own.map(|own| Subagents::of(&own)).transpose()?.unwrap_or_default();
+    let own = own.and_then(|path| Remains::open(path).ok());
+    let mut stored = own.map(|own| Subagents::of(&own.path)).transpose()?.unwrap_or_default();
     let recaps = session.turns.iter().filter(|turn| turn.role == Role::Summary);
     for origin in recaps.filter_map(|turn| Origin::of_message(&turn.text)) {
-        let Some(Ok(folder)) = origin.bundle.as_ref().map(Folder::open) else { continue };
-        let mut more = Subagents::of(&folder)?.list;
+        let Some(Ok(named)) = origin.bundle.as_deref().map(Remains::open) else { continue };
+        let mut more = Subagents::of(&named.path)?.list;
         more.retain(|new| stored.list.iter().all(|old| old.about.id != new.about.id));
         let range = TurnRange { first: 1, last: origin.turns.try_into().unwrap_or(TurnNo::MAX) };
-        if !more.is_empty() && folder.turns_in(range).is_ok_and(|old| origin.is_start_of(&old)) {
+        if !more.is_empty() && named.turns(range).is_ok_and(|old| origin.is_start_of(&old)) {
             // They have not met this session's secrets.
             stored.redactions = 0;
             stored.list.append(&mut more);
@@ -96,8 +98,10 @@ fn entries(stored: Vec<Held>, found: Vec<SubagentLog>) -> Vec<Entry> {
 impl Entry {
     fn is_stale(&self) -> bool {
         self.found.as_ref().is_some_and(|found| {
-            self.held.as_ref().is_none_or(|Held { about, .. }| {
-                about.stamp != found.stamp || about.losses.count(LossKind::Secret) > 0
+            self.held.as_ref().is_none_or(|held @ Held { about, .. }| {
+                held.is_lost()
+                    || about.stamp != found.stamp
+                    || about.losses.count(LossKind::Secret) > 0
             })
         })
     }

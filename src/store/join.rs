@@ -8,52 +8,51 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::folder::Stored;
+use super::remains::Remains;
 use crate::clean::Cleaner;
 use crate::handoff::Handoff;
 use crate::message::Origin;
-use crate::store::Folder;
 use crate::transcript::Transcript;
 use crate::turn::{BUNDLE_OPENING, LossKind, Losses, Role, Turn, TurnNo, TurnRange};
 
-/// What the join needs of turns that are not yet cleaned.
-pub(super) struct Messages {
-    list: Vec<Message>,
-    /// Knows this session's secrets, which an older one may hold without their names.
-    cleaner: Cleaner,
+/// A bundle's history, and its handoff unless a person deleted that.
+struct Earlier {
+    transcript: Transcript,
+    handoff: Option<Handoff>,
 }
 
 /// A turn that is a bundle's message.
-struct Message {
+pub(super) struct MessageTurn {
     at: usize,
     /// Whether only the client's own text comes before it.
     opens: bool,
     origin: Option<Origin>,
 }
 
-pub(super) fn messages(turns: &[Turn]) -> Messages {
+pub(super) fn messages(turns: &[Turn]) -> Vec<MessageTurn> {
     let first = turns.iter().position(|turn| !matches!(turn.role, Role::Context | Role::Command));
     let message = |(at, turn): (usize, &Turn)| {
         let origin = || Origin::of_message(&turn.text);
-        turn.carries_bundle().then(|| Message { at, opens: first == Some(at), origin: origin() })
+        turn.carries_bundle().then(|| MessageTurn {
+            at,
+            opens: first == Some(at),
+            origin: origin(),
+        })
     };
-    let list: Vec<_> = turns.iter().enumerate().filter_map(message).collect();
-    let mut cleaner = Cleaner::default();
-    if !list.is_empty() {
-        cleaner.add(&mut turns.to_vec(), 0, &mut Losses::default());
-    }
-    Messages { list, cleaner }
+    turns.iter().enumerate().filter_map(message).collect()
 }
 
 /// Adds the turns behind each message, and returns the handoff of the bundle that opens the session.
-/// `own` is the session's own bundle, which holds those turns if that one is gone.
+/// `cleaner` has cleaned the transcript, so it knows secrets that an older one may hold without their
+/// names. `own` is the session's own bundle, which holds those turns if that one is gone.
 pub(super) fn bundles(
     transcript: &mut Transcript,
-    Messages { list, mut cleaner }: Messages,
+    messages: Vec<MessageTurn>,
+    cleaner: &mut Cleaner,
     own: Option<&Path>,
 ) -> Option<Handoff> {
     let (count, mut earlier) = (transcript.turns.len(), None);
-    for Message { at, opens, origin } in list {
+    for MessageTurn { at, opens, origin } in messages {
         let at = at + transcript.turns.len() - count;
         if !opens && origin.as_ref().is_some_and(|it| it.is_start_of(&transcript.turns[..at])) {
             continue;
@@ -63,7 +62,7 @@ pub(super) fn bundles(
                 origin.bundle.as_deref().and_then(|it| old_history(it, &origin, transcript));
             let old = named.or_else(|| old_history(own.filter(|_| opens)?, &origin, transcript))?;
             cleaner.recall(transcript, &old.transcript.session.secret_tags);
-            Some(redacted(old, &cleaner))
+            Some(redacted(old, cleaner))
         });
         match old {
             Some(old) if opens => {
@@ -78,22 +77,23 @@ pub(super) fn bundles(
 }
 
 /// The turns that a message was made from, if the bundle at `place` still holds them.
-fn old_history(place: &Path, origin: &Origin, new: &Transcript) -> Option<Stored> {
+fn old_history(place: &Path, origin: &Origin, new: &Transcript) -> Option<Earlier> {
     let range = TurnRange { first: 1, last: origin.turns.try_into().ok()? };
-    let folder = Folder::open(place).ok()?;
-    let old = folder.stored(range).ok()?;
+    let bundle = Remains::open(place).ok()?;
+    let mut transcript = bundle.transcript(range).ok()?;
     // In the session's own bundle those turns may have lost a secret since the message was made.
     let was_joined = || {
         let is_note = |turn: &Turn| turn.role == Role::Summary && turn.text == note(origin.turns);
-        new.session.id.is_some()
-            && new.session.id == folder.manifest.session.id
-            && folder.turns().is_ok_and(|turns| turns.iter().skip(origin.turns).any(is_note))
+        let all = || bundle.turns(TurnRange::ALL).unwrap_or_default();
+        bundle.session_id().is_some_and(|id| new.session.id.as_deref() == Some(id))
+            && all().iter().skip(origin.turns).any(is_note)
     };
-    (origin.is_start_of(&old.transcript.turns) || was_joined()).then_some(old)
+    (origin.cut_back(&mut transcript.turns) || was_joined()).then_some(())?;
+    Some(Earlier { transcript, handoff: bundle.handoff().ok()? })
 }
 
 /// An older history and its handoff, without the secrets that `cleaner` knows.
-fn redacted(mut old: Stored, cleaner: &Cleaner) -> Stored {
+fn redacted(mut old: Earlier, cleaner: &Cleaner) -> Earlier {
     let Transcript { turns, losses, .. } = &mut old.transcript;
     cleaner.redact_turns(turns, losses);
     if let Some(handoff) = &mut old.handoff {

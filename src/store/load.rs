@@ -4,14 +4,13 @@
 use std::ops::{Deref, DerefMut};
 use std::path::Path;
 
-use super::folder::Stored;
-use super::{gather, join};
+use super::remains::Remains;
+use super::subagents::Subagents;
+use super::{gather, join, parts};
 use crate::clean::Cleaner;
 use crate::conversation::Conversation;
 use crate::error::Result;
 use crate::formats;
-use crate::store::subagents::Subagents;
-use crate::store::{Folder, names};
 use crate::transcript::Format;
 use crate::turn::TurnRange;
 
@@ -57,17 +56,14 @@ pub fn load(input: Input, format: Option<Format>) -> Result<Loaded> {
 }
 
 /// The same; `own` is the session's own bundle, which holds the old turns if their bundle is gone.
-pub(crate) fn load_beside(
-    input: Input,
-    format: Option<Format>,
-    own: Option<&Path>,
-) -> Result<Loaded> {
+pub fn load_beside(input: Input, format: Option<Format>, own: Option<&Path>) -> Result<Loaded> {
     let mut transcript = match input {
-        Input::Path(path) if path.join(names::MANIFEST).exists() => {
-            let folder = Folder::open(path)?;
-            let Stored { transcript, handoff } = folder.stored(TurnRange::ALL)?;
+        Input::Path(path) if parts::is_bundle(path) => {
+            let bundle = Remains::open(path)?;
+            let (mut transcript, handoff) = (bundle.transcript(TurnRange::ALL)?, bundle.handoff()?);
+            let subagents = Subagents::of(path)?.without_lost(&mut transcript.losses);
             let conversation = Conversation::cleaned(transcript, Cleaner::default(), handoff);
-            return Ok(Loaded { conversation, subagents: Subagents::of(&folder)? });
+            return Ok(Loaded { conversation, subagents });
         }
         Input::Path(path) => formats::read_file(path, format)?,
         Input::Bytes(bytes) => formats::read(bytes, format)?,
@@ -80,6 +76,6 @@ pub(crate) fn load_beside(
         Input::Bytes(bytes) => formats::subagents::among(bytes, &transcript),
     };
     let subagents = gather::clean_together(&mut transcript, found, &mut cleaner, own)?;
-    let earlier = join::bundles(&mut transcript, messages, own);
+    let earlier = join::bundles(&mut transcript, messages, &mut cleaner, own);
     Ok(Loaded { conversation: Conversation::cleaned(transcript, cleaner, earlier), subagents })
 }

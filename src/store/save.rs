@@ -1,30 +1,42 @@
-//! A render onto disk, over this session's earlier bundle if there is one.
+//! A render into memory or onto disk, and a bundle in memory onto disk.
 
 use std::path::Path;
 
-use rayon::prelude::*;
-
-use super::load::Loaded;
-use crate::bundle::Manifest;
-use crate::conversation::Options;
-use crate::error::{Error, Result};
+use super::load::{Input, Loaded, load, load_beside};
+use super::owner::ensure_own;
+use super::subagents::Subagents;
+use super::writer::Writer;
+use crate::bundle::{Bundle, Frame, Manifest};
+use crate::conversation::{Options, Prepared, draw_missing};
+use crate::error::Result;
 use crate::frame::Drawing;
 use crate::handoff::Project;
-use crate::store::Folder;
-use crate::store::writer::Writer;
-use crate::turn::Turn;
 
-/// Renders a loaded history into the folder `bundle`, as [`render_into`](super::render_into) does.
+/// Renders a transcript in memory. Nothing is written and git is not asked.
+pub fn render(input: Input, options: &Options) -> Result<Bundle> {
+    load(input, options.format)?.conversation.into_bundle(options)
+}
+
+/// Renders a transcript into the folder `bundle`, all or nothing.
+///
+/// The folder must be missing, empty, or this session's own bundle. In that case a person's edits to
+/// the handoff are kept, and only frames that changed are drawn.
+pub fn render_into(input: Input, bundle: impl AsRef<Path>, options: &Options) -> Result<Manifest> {
+    let bundle = bundle.as_ref();
+    save(&load_beside(input, options.format, Some(bundle))?, bundle, options)
+}
+
+/// Renders a loaded history into the folder `bundle`, as [`render_into`] does.
 pub fn save(loaded: &Loaded, bundle: &Path, options: &Options) -> Result<Manifest> {
     let transcript = loaded.transcript();
     let writer = Writer::claim(bundle)?;
-    let existing = writer.existing.as_ref();
-    let own_handoff = match existing {
-        Some(existing) => own_bundle(existing, loaded)?.handoff_if_kept()?,
+    let old = writer.existing.as_ref();
+    let own_handoff = match old {
+        Some(old) => ensure_own(old, loaded).and_then(|()| old.handoff())?,
         None => None,
     };
 
-    let drawing = if existing.is_none() { Drawing::Ahead } else { Drawing::OnRequest };
+    let drawing = if old.is_none() { Drawing::Ahead } else { Drawing::OnRequest };
     let (prepared, stored) = rayon::join(
         || {
             loaded.prepare_with(
@@ -36,51 +48,28 @@ pub fn save(loaded: &Loaded, bundle: &Path, options: &Options) -> Result<Manifes
         },
         || writer.put_source(&transcript.turns, &transcript.attachments),
     );
-    let mut prepared = prepared?;
+    let Prepared { mut manifest, pages, handoff, wording, .. } = prepared?;
     stored?;
     writer.put_subagents(&loaded.subagents)?;
-    let frames = prepared.manifest.frames.par_iter_mut().zip(&prepared.pages).enumerate();
-    frames.rev().with_max_len(1).try_for_each(|(index, (frame, page))| {
-        if let Some(kept) = existing.and_then(|old| old.intact_frame(index, &frame.digest)) {
-            frame.bytes = kept.bytes;
-            return Ok(());
+    let kept = |index, frame: &Frame| old?.frame_bytes(index, frame);
+    let put = |index, png: Vec<u8>| writer.put_frame(index, &png);
+    draw_missing(&mut manifest.frames, &pages, None, kept, put)
+        .into_iter()
+        .collect::<Result<()>>()?;
+    writer.finish(&manifest, &wording, &handoff)?;
+    Ok(manifest)
+}
+
+impl Bundle {
+    /// Writes it into the folder `path`, all or nothing. The folder must be missing, empty or a
+    /// bundle, which is replaced whoever made it. Frames that are there are not written again, and
+    /// subagents stay if the bundle there has this session's id.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let writer = Writer::claim(path.as_ref())?;
+        let id = self.manifest.session.id.as_deref();
+        if id.is_none() || writer.existing.as_ref().is_none_or(|old| old.session_id() != id) {
+            writer.put_subagents(&Subagents::default())?;
         }
-        let png = page.png();
-        frame.bytes = png.len() as u64;
-        writer.put_frame(index, &png)
-    })?;
-    writer.put_handoff(&prepared.handoff)?;
-    writer.put_manifest(&prepared.manifest, &prepared.wording)?;
-    writer.commit()?;
-    Ok(prepared.manifest)
-}
-
-/// `existing`, if it is this session's to replace.
-fn own_bundle<'a>(existing: &'a Folder, loaded: &Loaded) -> Result<&'a Folder> {
-    let (old, new) = (&existing.manifest.session, &loaded.transcript().session);
-    let own = match (&old.id, &new.id) {
-        (Some(old), Some(new)) if old == new => true,
-        // With no ids, or in a session that opened with a bundle, the history itself is the proof.
-        (None, None) => continues(&existing.turns()?, loaded.turns()),
-        _ => loaded.earlier.is_some() && continues(&existing.turns()?, loaded.turns()),
-    };
-    if own {
-        return Ok(existing);
+        writer.put_all(self)
     }
-    let name = old.title.as_ref().or(old.id.as_ref()).map(|name| format!(" ({name})"));
-    Err(Error::Bundle(format!(
-        "{} is the bundle of another session{}; name another folder with -o, or remove this one",
-        existing.path().display(),
-        name.unwrap_or_default(),
-    )))
-}
-
-/// Whether `new` holds all of `old`, whose last turn may have been unfinished.
-fn continues(old: &[Turn], new: &[Turn]) -> bool {
-    let Some((last, settled)) = old.split_last() else { return true };
-    let same = |(old, new): (&Turn, &Turn)| old.role == new.role && old.text == new.text;
-    // A file that was still being written may have ended inside a character.
-    let begun = last.text.trim_end_matches(char::REPLACEMENT_CHARACTER);
-    new.get(settled.len()).is_some_and(|turn| turn.text.starts_with(begun))
-        && settled.iter().zip(new).all(same)
 }

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::folder::read_text;
-use super::{Folder, commit, names, source};
-use crate::bundle::{Frame, Manifest};
+use super::remains::Remains;
+use super::roster::Roster;
+use super::subagents::Subagents;
+use super::{commit, names, parts, plain, source};
+use crate::bundle::{Bundle, Frame, Manifest};
 use crate::error::{Error, IoContext, Result};
 use crate::handoff::Handoff;
 use crate::message::Wording;
@@ -16,11 +18,11 @@ use crate::transcript::Attachment;
 use crate::turn::Turn;
 
 /// The sole right to change a folder. Dropped without a commit, it leaves the folder as it was.
-pub(crate) struct Writer {
-    pub(super) path: PathBuf,
+pub(super) struct Writer {
+    path: PathBuf,
     /// The bundle that is there now.
-    pub existing: Option<Folder>,
-    handoff_seen: Option<String>,
+    pub existing: Option<Remains>,
+    handoff_seen: Option<Vec<u8>>,
     created: bool,
     _lock: File,
 }
@@ -46,14 +48,14 @@ impl Writer {
             _lock: lock,
         };
         writer.existing = existing_bundle(path)?;
-        writer.handoff_seen = read_text(&path.join(names::HANDOFF))?;
+        writer.handoff_seen = plain::read(&path.join(names::HANDOFF))?;
 
         let staging = path.join(names::STAGING);
-        if staging.exists() {
-            fs::remove_dir_all(&staging).cannot("remove", &staging)?;
-        }
-        commit::create_private_folder(&staging).cannot("write into", path)?;
-        if !path.join(names::GITIGNORE).exists() {
+        plain::remove(&staging)?;
+        plain::create_private_folder(&staging).cannot("write into", path)?;
+        let ignored = plain::read(&path.join(names::GITIGNORE));
+        // A person may have written their own.
+        if ignored.is_ok_and(|it| it.is_none_or(|it| it.is_empty() || it.contains(&0))) {
             writer.put(names::GITIGNORE, b"*\n")?;
         }
         Ok(writer)
@@ -69,14 +71,13 @@ impl Writer {
             source::write(turns, &mut file).and_then(|()| file.flush())
         })?;
         for Attachment { file, bytes } in attachments {
-            // Attachments are named by their content, so one that is there is the same.
             let name = format!("{}/{file}", names::ATTACHMENTS);
-            if self.path.join(&name).exists() || self.staged(&name).exists() {
+            if plain::holds(&self.path.join(&name), bytes) || self.staged(&name).exists() {
                 continue;
             }
             let folder = self.staged(names::ATTACHMENTS);
             if !folder.exists() {
-                commit::create_private_folder(&folder).cannot("write into", &self.path)?;
+                plain::create_private_folder(&folder).cannot("write into", &self.path)?;
             }
             self.put(&name, bytes)?;
         }
@@ -88,15 +89,49 @@ impl Writer {
         self.put_json(names::STATE, &handoff.state)
     }
 
-    pub fn put_manifest(&self, manifest: &Manifest, wording: &Wording) -> Result<()> {
+    pub fn put_subagents(&self, Subagents { redactions, list }: &Subagents) -> Result<()> {
+        if list.is_empty() && !self.path.join(names::SUBAGENTS).exists() {
+            return Ok(());
+        }
+        let mut files = foldhash::HashSet::default();
+        for held in list.iter().filter(|held| files.insert(&held.about.digest)) {
+            if let Some(lines) = held.lines_for(&self.path)? {
+                self.put(&held.about.file(), &lines)?;
+            }
+        }
+        let subagents = list.iter().map(|held| held.about.clone()).collect();
+        self.put_json(names::SUBAGENTS, &Roster::new(*redactions, subagents))
+    }
+
+    /// Puts all that a bundle in memory has, and commits.
+    pub fn put_all(self, bundle: &Bundle) -> Result<()> {
+        self.put_source(&bundle.turns, &bundle.attachments)?;
+        for (index, png) in bundle.frames.iter().enumerate() {
+            if !plain::holds(&self.path.join(Frame::file_name(index)), png) {
+                self.put_frame(index, png)?;
+            }
+        }
+        self.finish(&bundle.manifest, &bundle.wording, &bundle.handoff)?;
+        // Those of the bundle that was here would be taken for this one's.
+        let folder = self.path.join(names::ATTACHMENTS);
+        let files = plain::is_real_folder(&folder).then(|| plain::entries(&folder)).transpose()?;
+        let is_other = |file: &String| bundle.attachments.iter().all(|it| it.file != *file);
+        (files.into_iter().flatten().filter(is_other))
+            .try_for_each(|file| plain::remove(&folder.join(file)))
+    }
+
+    /// Puts the files that describe the others, and commits.
+    pub fn finish(&self, manifest: &Manifest, wording: &Wording, handoff: &Handoff) -> Result<()> {
+        self.put_handoff(handoff)?;
         self.put_json(names::WORDING, wording)?;
-        self.put_json(names::MANIFEST, manifest)
+        self.put_json(names::MANIFEST, manifest)?;
+        self.commit()
     }
 
     /// Makes all that was put visible at once.
-    pub fn commit(self) -> Result<()> {
+    pub fn commit(&self) -> Result<()> {
         let handoff = self.path.join(names::HANDOFF);
-        if read_text(&handoff)? != self.handoff_seen {
+        if plain::read(&handoff)? != self.handoff_seen {
             let handoff = handoff.display();
             return Err(Error::Bundle(format!(
                 "{handoff} was edited just now, so nothing was changed; run this again"
@@ -117,18 +152,18 @@ impl Writer {
         self.path.join(names::STAGING).join(name)
     }
 
-    pub(super) fn put(&self, name: &str, bytes: &[u8]) -> Result<()> {
+    fn put(&self, name: &str, bytes: &[u8]) -> Result<()> {
         self.put_with(name, |mut file| file.write_all(bytes))
     }
 
-    pub(super) fn put_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
+    fn put_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
         self.put_with(name, |mut file| {
             file.write_all((serde_json::to_string_pretty(value)? + "\n").as_bytes())
         })
     }
 
     fn put_with(&self, name: &str, fill: impl FnOnce(File) -> io::Result<()>) -> Result<()> {
-        let file = commit::private_file().create_new(true).open(self.staged(name));
+        let file = plain::private_file().create_new(true).open(self.staged(name));
         file.and_then(fill).cannot("write", self.path.join(name))
     }
 }
@@ -137,7 +172,7 @@ impl Drop for Writer {
     // Whatever cannot be removed here is hidden, and the next render clears it.
     fn drop(&mut self) {
         let _ = fs::remove_dir_all(self.path.join(names::STAGING));
-        if commit::entries(&self.path).is_ok_and(|left| left == [names::LOCK]) {
+        if plain::entries(&self.path).is_ok_and(|left| left == [names::LOCK]) {
             let _ = fs::remove_file(self.path.join(names::LOCK));
             if self.created {
                 let _ = fs::remove_dir(&self.path);
@@ -151,7 +186,7 @@ fn create(path: &Path) -> Result<bool> {
     if let Some(parent) = path.parent() {
         fs::create_dir_all(parent).cannot("create", parent)?;
     }
-    match commit::create_private_folder(path) {
+    match plain::create_private_folder(path) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists && path.is_dir() => Ok(false),
         Err(error) if error.kind() == ErrorKind::AlreadyExists => {
             let what = if path.exists() { "a file" } else { "a link to nothing" };
@@ -162,26 +197,14 @@ fn create(path: &Path) -> Result<bool> {
 }
 
 /// The bundle in a folder, `None` if the folder is empty, and an error if it holds anything else.
-fn existing_bundle(path: &Path) -> Result<Option<Folder>> {
-    let names = commit::entries(path)?;
-    let has = |wanted: &str| names.iter().any(|name| name == wanted);
-    if has(names::MANIFEST) && (has(names::SOURCE) || has(names::STATE)) {
-        return Folder::locked(path, None).map(Some);
-    }
+fn existing_bundle(path: &Path) -> Result<Option<Remains>> {
+    let names = plain::entries(path)?;
     match names.iter().find(|name| ![names::LOCK, names::STAGING].contains(&name.as_str())) {
         None => Ok(None),
+        Some(_) if parts::is_bundle(path) => Remains::locked(path, None).map(Some),
         Some(other) => Err(Error::Bundle(format!(
             "{} is not a bundle and holds other files, such as {other}; name a new or empty folder with -o",
             path.display()
         ))),
     }
-}
-
-/// Replaces the handoff of the bundle at `path` by what `change` makes of the bundle as it stands.
-#[cfg(feature = "cli")]
-pub fn change_handoff(path: &Path, change: impl FnOnce(&Folder) -> Result<Handoff>) -> Result<()> {
-    drop(Folder::open(path)?);
-    let writer = Writer::claim(path)?;
-    writer.put_handoff(&change(&Folder::locked(path, None)?)?)?;
-    writer.commit()
 }

@@ -147,9 +147,9 @@ fn a_commit_that_was_cut_short_is_finished_by_the_next_command() {
 #[test]
 fn a_newer_version_is_refused_by_name() {
     let sandbox = edited_and_grown();
-    sandbox.write("a.snap/manifest.json", r#"{"version": 2, "frames": "elsewhere"}"#);
+    sandbox.write("a.snap/manifest.json", r#"{"version": 99, "frames": "elsewhere"}"#);
     for command in [["show", "a.snap"], ["render", "a.jsonl"]] {
-        assert!(sandbox.failure(&command).contains("version 2"));
+        assert!(sandbox.failure(&command).contains("version 99"));
     }
 }
 

@@ -20,6 +20,7 @@ mod pitfalls;
 mod places;
 mod readers;
 mod render;
+mod repair;
 mod report;
 mod stored;
 mod subagents;

@@ -47,6 +47,24 @@ fn version_1_of_the_subagents_files_opens_and_is_carried() {
 }
 
 #[test]
+fn a_version_2_bundle_opens_whole_and_renders_again() {
+    let sandbox = copy_of("2");
+    let turns = sandbox.json(&["show", "bundle"]);
+    for _ in 0..2 {
+        let prompt = sandbox.stdout(&["prompt", "bundle"]);
+        for kept in ["iVBORw0KGgo", "Keep the logs.", "RULED OUT: the pool", "A person's line."] {
+            assert!(prompt.contains(kept), "{kept}");
+        }
+        assert!(sandbox.stdout(&["grep", "bundle", "The log is clean"]).starts_with("a1.2:"));
+        sandbox.stdout(&["check", "bundle"]);
+        sandbox.stdout(&["report", "bundle"]);
+        let manifest = sandbox.json(&["render", "bundle", "--images", "always"]);
+        assert_eq!(manifest["writer"]["seen"], 4);
+        assert_eq!(sandbox.json(&["show", "bundle"]), turns);
+    }
+}
+
+#[test]
 fn a_version_1_campaign_resumes() {
     let sandbox = copy_of("1");
     assert!(sandbox.stdout(&["campaign", "status"]).contains("two casts left"));

@@ -6,7 +6,7 @@ use crate::cli::Output;
 use crate::error::Error;
 use crate::files;
 use crate::handoff::{self, Checked, Handoff, Project};
-use crate::store::names::{HANDOFF, MANIFEST};
+use crate::store::names::HANDOFF;
 use crate::store::{self, Folder, Input, change_handoff};
 use crate::turn::Turn;
 
@@ -58,12 +58,11 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
 
 /// The bundle that a path names, by its folder or by its handoff.
 fn bundle_of(path: &Path) -> crate::Result<&Path> {
-    match path.parent() {
-        _ if !path.is_file() => Ok(path),
-        Some(folder) if path.ends_with(HANDOFF) && folder.join(MANIFEST).is_file() => {
-            Ok(if folder == Path::new("") { Path::new(".") } else { folder })
-        }
-        _ => Err(Error::Options(format!(
+    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(".".as_ref());
+    match path.is_file() {
+        false => Ok(path),
+        true if path.ends_with(HANDOFF) && store::is_bundle(folder) => Ok(folder),
+        true => Err(Error::Options(format!(
             "{} is not in a bundle; name the session it describes with --transcript",
             path.display()
         ))),

@@ -3,8 +3,7 @@ use std::process::ExitCode;
 
 use crate::cli::options::{Given, RenderOptions, output_path};
 use crate::cli::{Output, batch, summary};
-use crate::store::{self, names};
-use crate::{cost, writer};
+use crate::{cost, store, writer};
 
 /// Turn a transcript into a bundle: frames, a handoff and the exact source
 #[derive(clap::Args)]
@@ -36,7 +35,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?;
     let given = Given::new(args.files.first().map(PathBuf::as_path))?;
     let bundle = args.output.unwrap_or_else(|| match &given {
-        Given::Path(bundle) if bundle.join(names::MANIFEST).exists() => bundle.clone(),
+        Given::Path(bundle) if store::is_bundle(bundle) => bundle.clone(),
         // A pipe's name, such as /dev/fd/63, says nothing about what is in it.
         Given::Path(file) if file.is_file() => batch::bundle_name(file),
         _ => batch::bundle_name(Path::new("transcript")),
