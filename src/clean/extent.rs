@@ -1,9 +1,6 @@
 //! Where a value ends. Each function looks a bounded way, which keeps hostile input linear and
 //! limits what one match can swallow.
 
-use super::values::{Look, look};
-use super::words::{PROGRAM, senses, words};
-
 /// No value is longer. What is longer and encoded is a blob.
 const MAX_VALUE_BYTES: usize = 1024;
 
@@ -51,16 +48,6 @@ pub fn word(text: &str) -> &str {
 
 pub fn argument(text: &str) -> &str {
     quoted(text).unwrap_or_else(|| until(line(text), b" \t\"'`\\").trim_end_matches(';'))
-}
-
-/// The rest of the line or clause, if it is several plain words and no command.
-pub fn phrase(text: &str) -> Option<&str> {
-    let phrase = until(line(text), b"#,\";").trim_end_matches([' ', '.']);
-    let phrase = phrase.split(". ").next()?;
-    let (first, later) = phrase.split_once(' ')?;
-    let is_plain = phrase.chars().all(|c| c.is_alphanumeric() || " !-".contains(c));
-    let is_command = phrase.contains(" -") || senses(words(later).next()?) & PROGRAM != 0;
-    (is_plain && !is_command && !first.is_empty() && look(first) < Look::Id).then_some(phrase)
 }
 
 pub fn until<'a>(text: &'a str, ends: &[u8]) -> &'a str {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::extent::*;
 use super::loose::{self, NEAR_BYTES};
-use super::values::{Look, Look::*, look};
+use super::values::{Look, Look::*, is_handle, look, phrase};
 use super::words::*;
 use super::{Finding, Found, GENERIC};
 use crate::slice::offset_in;
@@ -111,6 +111,7 @@ fn classify(before: &str, front: &str, sense: Senses, back: &str) -> Option<Clas
         _ if sense & PASSWORD != 0 => (Class::Password, Class::Pass),
         _ if sense & (LOGIN | COOKIE) != 0 => (Class::Login, Class::Login),
         _ if previous & PUBLIC != 0 && (joined.is_some() || sense & KEY != 0) => return None,
+        _ if sense & PASS != 0 && front.is_empty() && before.ends_with(" to ") => return None,
         _ if sense & PASS != 0 => (joined.map_or(Class::Pass, |_| Class::Password), Class::Key),
         _ if (sense | previous) & SECRET != 0 => (Class::Secret, Class::Token),
         _ if sense & CREDENTIAL != 0 || previous & KIND != 0 => (Class::Credential, Class::Token),
@@ -129,7 +130,7 @@ fn judge(text: &str, class: Class, (form, value): (Form, &str)) -> Option<Findin
     let has_digit = || value.bytes().any(|it| it.is_ascii_digit());
     (least < Mixed || has_digit() || value.len() >= 12 && !is_wordy(value)).then_some(())?;
     let is_weak = least == Word && matches!(value, "secret" | "admin" | "root");
-    (is_weak || look(value) >= least).then_some(())?;
+    (is_weak || look(value) >= least && (form < Form::Prose || !is_handle(value))).then_some(())?;
     let is_password = matches!(class, Class::Password | Class::Pass | Class::Login);
     Some(Finding::secret_in(text, value, if is_password { "password" } else { GENERIC }))
 }

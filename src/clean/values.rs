@@ -1,6 +1,6 @@
 //! How much a value looks like a secret.
 
-use super::extent::{trim, until};
+use super::extent::{line, trim, until};
 use super::words::*;
 
 /// Room for a recovery phrase of 24 words.
@@ -69,6 +69,24 @@ pub fn look(value: &str) -> Look {
         _ if all != 0 || is_everyday(value) => Look::Common,
         _ => Look::Word,
     }
+}
+
+/// The rest of the line or clause, if it is several plain words and no command.
+pub fn phrase(text: &str) -> Option<&str> {
+    let phrase = until(line(text), b"#,\";").trim_end_matches([' ', '.']);
+    let phrase = phrase.split(". ").next()?;
+    let (first, later) = phrase.split_once(' ')?;
+    let is_plain = phrase.chars().all(|c| c.is_alphanumeric() || " !-".contains(c));
+    let is_command = phrase.contains(" -") || senses(words(later).next()?) & PROGRAM != 0;
+    (is_plain && !is_command && !first.is_empty() && look(first) < Look::Id).then_some(phrase)
+}
+
+/// Whether it is a short hash or a record's id, as a message names one: `dlv_5e0c71b8`, `9fceb02d`.
+pub fn is_handle(value: &str) -> bool {
+    let (prefix, body) = value.rsplit_once(['_', '-']).unwrap_or(("", value));
+    let is_hex = body.len() <= 12 && body.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_typed = value.contains('_') && body.len() <= 16 && !is_wordy(body);
+    (is_hex || is_typed) && prefix.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'_' | b'-'))
 }
 
 /// Whether a word ends in a number that is no count or width, as in `worker01` and `Vector128`.
