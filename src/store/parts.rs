@@ -1,6 +1,7 @@
 //! What makes a folder a bundle, and how each of its files is read and found sound. The caller
 //! holds the lock.
 
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
 use super::plain::{self, damaged};
@@ -46,9 +47,12 @@ pub(super) fn manifest(bundle: &Path) -> Result<Result<Manifest>> {
 
 /// Some turns of the source or of a subagent's file, which has `count` of them if that is known.
 pub(super) fn turns(path: &Path, range: TurnRange, count: Option<usize>) -> Result<Vec<Turn>> {
-    let text = plain::text(path)?;
-    let indices = range.indices(count.unwrap_or_else(|| text.lines().count().max(1)))?;
-    source::read(&text, indices).map_err(|why| damaged(path, why))
+    let open = || plain::opened(path).map(|file| BufReader::with_capacity(1 << 17, file));
+    let count = match count {
+        Some(count) => count,
+        None => open()?.split(b'\n').map_while(io::Result::ok).count().max(1),
+    };
+    source::read(open()?, range.indices(count)?).map_err(|why| damaged(path, why))
 }
 
 /// `HANDOFF.md`, or `None` if it was deleted. One that has lost all its text is empty.

@@ -1,7 +1,7 @@
 //! Plain, private files and folders. No link is followed, so nothing in a bundle can point a command
 //! at anything outside it.
 
-use std::fs::{self, DirBuilder, OpenOptions};
+use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
@@ -10,15 +10,26 @@ use serde::de::DeserializeOwned;
 use crate::error::{Error, IoContext, Result};
 use crate::stored::without_bom;
 
+const MISSING: &str = "it is missing";
+
 /// A plain file's bytes, or `None` if there is no such file.
 pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    if_plain(path, |path| fs::read(path))
+}
+
+/// A plain file that must be there, and may be too large to hold.
+pub(super) fn opened(path: &Path) -> Result<File> {
+    if_plain(path, |path| File::open(path))?.ok_or_else(|| damaged(path, MISSING))
+}
+
+fn if_plain<T>(path: &Path, take: fn(&Path) -> io::Result<T>) -> Result<Option<T>> {
     match fs::symlink_metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Ok(found) if !found.is_file() => Err(Error::Bundle(format!(
             "{} is a link or a folder; a bundle holds plain files only",
             path.display()
         ))),
-        _ => fs::read(path).map(Some).cannot("read", path),
+        _ => take(path).map(Some).cannot("read", path),
     }
 }
 
@@ -30,15 +41,13 @@ pub(super) fn holds(path: &Path, bytes: &[u8]) -> bool {
 
 /// A file that must be there.
 pub(super) fn needed(path: &Path) -> Result<Vec<u8>> {
-    read(path)?.ok_or_else(|| damaged(path, "it is missing"))
+    read(path)?.ok_or_else(|| damaged(path, MISSING))
 }
 
 /// The same as text, without the byte-order mark that an editor may have added.
 pub(super) fn text(path: &Path) -> Result<String> {
     let text = String::from_utf8(needed(path)?).map_err(|_| damaged(path, "it is not UTF-8"))?;
-    // The source can be large, and is copied only if it has a mark.
-    let bare = without_bom(&text);
-    Ok(if bare.len() < text.len() { bare.to_owned() } else { text })
+    Ok(without_bom(&text).to_owned())
 }
 
 pub(super) fn json<T: DeserializeOwned>(path: &Path) -> Result<T> {

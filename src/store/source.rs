@@ -1,16 +1,17 @@
 //! `source.jsonl`: turn `n` on line `n`.
 
 use std::borrow::Cow;
-use std::io::{self, Write};
+use std::io::{self, BufRead, Write};
 use std::ops::Range;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::stored::without_bom;
 use crate::turn::{Role, Turn, TurnNo, numbered};
 
-/// Below this many bytes, starting threads costs more than parsing.
-const PARALLEL_BYTES: usize = 4 << 20;
+/// So much of the file is held at a time. For less, starting threads costs more than parsing.
+const BATCH_BYTES: usize = 4 << 20;
 
 #[derive(Serialize, Deserialize)]
 struct Record<'a> {
@@ -69,20 +70,38 @@ pub(super) fn write(turns: &[Turn], out: &mut impl Write) -> io::Result<()> {
 }
 
 /// Parses the turns at `indices` alone. The error says what is wrong with which line.
-pub(super) fn read(text: &str, indices: Range<usize>) -> Result<Vec<Turn>, String> {
-    let lines: Vec<_> = text.lines().enumerate().skip(indices.start).take(indices.len()).collect();
-    if lines.len() < indices.len() {
-        return Err(format!("it ends before turn {}", indices.end));
+pub(super) fn read(mut file: impl BufRead, indices: Range<usize>) -> Result<Vec<Turn>, String> {
+    for _ in 0..indices.start {
+        if file.skip_until(b'\n').map_err(|error| error.to_string())? == 0 {
+            break;
+        }
     }
-    let parse = |&(index, line): &(usize, &str)| match serde_json::from_str::<Record>(line) {
-        Ok(record) if record.turn as usize == index + 1 => Ok(record.into_turn()),
-        Ok(record) => Err(format!("line {} holds turn {}", index + 1, record.turn)),
-        Err(error) => Err(format!("line {}: {error}", index + 1)),
-    };
-    if lines.iter().map(|(_, line)| line.len()).sum::<usize>() < PARALLEL_BYTES {
-        lines.iter().map(parse).collect()
-    } else {
-        lines.par_iter().map(parse).collect()
+    let (mut turns, mut text, mut lines) = (Vec::new(), String::new(), Vec::new());
+    for index in indices.clone() {
+        let start = text.len();
+        match file.read_line(&mut text) {
+            Ok(0) => return Err(format!("it ends before turn {}", indices.end)),
+            Ok(_) => lines.push((index + 1, start..text.len())),
+            Err(error) => return Err(format!("line {}: {error}", index + 1)),
+        }
+        let is_full = text.len() >= BATCH_BYTES;
+        if is_full || index + 1 == indices.end {
+            let parse = |(number, at): (usize, Range<usize>)| parse(number, &text[at]);
+            turns.extend(match is_full {
+                true => lines.par_drain(..).map(parse).collect::<Result<Vec<_>, _>>()?,
+                false => lines.drain(..).map(parse).collect::<Result<_, _>>()?,
+            });
+            text.clear();
+        }
+    }
+    Ok(turns)
+}
+
+fn parse(number: usize, line: &str) -> Result<Turn, String> {
+    match serde_json::from_str::<Record>(without_bom(line).trim_ascii_end()) {
+        Ok(record) if record.turn as usize == number => Ok(record.into_turn()),
+        Ok(record) => Err(format!("line {number} holds turn {}", record.turn)),
+        Err(error) => Err(format!("line {number}: {error}")),
     }
 }
 
@@ -101,9 +120,16 @@ mod tests {
         ];
         let mut stored = Vec::new();
         write(&turns, &mut stored).unwrap();
-        let stored = String::from_utf8(stored).unwrap();
-        assert_eq!(read(&stored, 0..3).unwrap(), turns);
-        assert_eq!(read(&stored, 1..2).unwrap(), turns[1..2]);
-        assert_eq!(read(&stored, 0..4).unwrap_err(), "it ends before turn 4");
+        assert_eq!(read(&stored[..], 0..3).unwrap(), turns);
+        assert_eq!(read(&stored[..], 1..2).unwrap(), turns[1..2]);
+        assert_eq!(read(&stored[..], 0..4).unwrap_err(), "it ends before turn 4");
+    }
+
+    #[test]
+    fn so_do_turns_past_the_first_batch() {
+        let turns = ["a", "b", "c"].map(|it| Turn::new(Role::User, it.repeat(BATCH_BYTES / 2)));
+        let mut stored = Vec::new();
+        write(&turns, &mut stored).unwrap();
+        assert!(read(&stored[..], 0..3).unwrap() == turns);
     }
 }
