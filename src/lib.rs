@@ -86,6 +86,12 @@ mod mcp;
 #[cfg(feature = "cli")]
 mod numbers;
 #[cfg(feature = "cli")]
+mod private_files;
+#[cfg(feature = "cli")]
+mod proxy;
+#[cfg(feature = "cli")]
 mod report;
+#[cfg(feature = "cli")]
+mod stats;
 #[cfg(feature = "cli")]
 mod writer;

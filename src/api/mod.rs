@@ -6,6 +6,8 @@ mod chat;
 mod dialect;
 mod gemini;
 pub(crate) mod read;
+#[cfg(feature = "cli")]
+pub(crate) mod reply;
 mod responses;
 
 use serde::{Deserialize, Serialize};

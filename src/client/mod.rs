@@ -92,7 +92,7 @@ impl Client {
 }
 
 /// Where `snap` keeps bundles, and remembers what it has already asked.
-fn data_folder() -> Result<PathBuf> {
+pub(crate) fn data_folder() -> Result<PathBuf> {
     let folders =
         etcetera::choose_base_strategy().map_err(|error| Error::Client(error.to_string()))?;
     Ok(etcetera::BaseStrategy::data_dir(&folders).join("snapctx"))

@@ -14,8 +14,9 @@ use serde_json::Value;
 use ureq::http::{Response, Uri};
 use ureq::{Agent, Body};
 
-use super::wire::{self, Reply};
+use super::wire;
 use crate::api::Api;
+use crate::api::reply::Reply;
 use crate::clean;
 use crate::error::{Error, Result};
 use crate::message::Message;
@@ -123,7 +124,7 @@ impl Endpoint {
         let text = response.body_mut().read_to_string().map_err(broken)?;
         let json: Value = serde_json::from_str(&text).unwrap_or_default();
         let status = response.status();
-        if let Some(reply) = wire::reply(self.api, &json).filter(|_| status.is_success()) {
+        if let Some(reply) = Reply::of(self.api, &json).filter(|_| status.is_success()) {
             return Ok(reply);
         }
         let passing = header(&response, "x-should-retry").unwrap_or_else(|| {

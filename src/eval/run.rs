@@ -117,7 +117,7 @@ impl Run {
         let failure = reply.stopped.as_ref().map(|why| {
             Error::Client(format!("{} did not answer questions {first} to {last}: {why}", model.id))
         });
-        let (billed, stopped) = (reply.billed, reply.stopped);
+        let (billed, stopped) = (reply.usage.unwrap_or_default().into(), reply.stopped);
         self.requests.push(Request { batch, billed, reply: reply.text, stopped });
         files::replace_json(&file(folder), self)?;
         failure.map_or(Ok(()), Err)

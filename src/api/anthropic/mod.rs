@@ -4,6 +4,9 @@ pub(super) mod read;
 
 mod thinking;
 
+#[cfg(feature = "cli")]
+pub(super) mod reply;
+
 use std::borrow::Cow;
 
 use serde_json::{Value, json};

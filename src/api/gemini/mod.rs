@@ -2,6 +2,9 @@
 
 pub(super) mod read;
 
+#[cfg(feature = "cli")]
+pub(super) mod reply;
+
 use serde_json::{Value, json};
 
 use super::dialect::{Dialect, EntryRules, base64, with};

@@ -2,6 +2,9 @@
 
 pub(super) mod read;
 
+#[cfg(feature = "cli")]
+pub(super) mod reply;
+
 use std::borrow::Cow;
 
 use serde_json::{Value, json};

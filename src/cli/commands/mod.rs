@@ -14,6 +14,7 @@ mod man;
 mod mcp;
 mod models;
 mod prompt;
+mod proxy;
 mod render;
 mod report;
 mod resume;
@@ -32,6 +33,7 @@ pub enum Command {
     Grep(grep::Args),
     Prompt(prompt::Args),
     Compact(compact::Args),
+    Proxy(proxy::Args),
     Cost(cost::Args),
     Report(report::Args),
     Models(models::Args),
@@ -56,6 +58,7 @@ impl Command {
             Self::Show(args) => show::run(args, out),
             Self::Grep(args) => grep::run(args, out),
             Self::Prompt(args) => prompt::run(args, out),
+            Self::Proxy(args) => proxy::run(args, out),
             Self::Cost(args) => cost::run(args, out),
             Self::Report(args) => report::run(args, out),
             Self::Models(args) => models::run(args, out),
