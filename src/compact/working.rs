@@ -20,6 +20,8 @@ const AFTER_PROMPT: [f64; 2] = [0.15, 0.1];
 const AFTER_REVISIT: f64 = 0.7;
 /// A file that has not been touched for so many requests is not being worked on.
 const IDLE_REQUESTS: u64 = 80;
+/// Files that programs write, which are read and not edited.
+const OUTPUTS: [&str; 7] = ["log", "out", "output", "jsonl", "csv", "lock", "diff"];
 
 /// A turn that holds text of a file.
 pub(super) struct Touch {
@@ -48,6 +50,7 @@ impl Touch {
             Some(path) => (path.as_str(), true),
             None => (*call.action().prints().first()?, false),
         };
+        (is_edit || !OUTPUTS.contains(&path.rsplit('.').next()?)).then_some(())?;
         let is_whole = matches!(call.action(), Action::Write(_))
             || matches!(call.action(), Action::Read(_)) && call.args().count() == 1;
         let tokens = model.estimate_tokens(&quoted(0, result, turns)?);

@@ -40,7 +40,7 @@ fn a_command_is_a_request_if_the_agent_took_it_up() {
 fn nothing_is_a_rule_until_a_writer_or_a_pin_says_so() {
     let talk = Talk::new("Never push to main. git says: you can discard any commits.");
     assert_lines(&talk.items("Constraints"), &[]);
-    assert_lines(&talk.items("Notes"), &["No writer has seen this session"]);
+    assert_lines(&talk.items("Notes"), &["No writer has seen this whole session"]);
 }
 
 #[test]
