@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
+use foldhash::HashMap;
+
 use super::body::Envelope;
+use super::lean;
 use super::record::{Record, Target};
 
 /// The body with `record` in place of the entries from the first that it may stand for, up to `tail`.
@@ -41,6 +44,50 @@ pub(super) fn body(
     after.iter().for_each(|entry| body.extend([entry, ","]));
     body.pop();
     body + envelope.tail
+}
+
+/// Output that was drawn, by its entry's digest and its place there: its JSON and its count of frames.
+pub(super) type Drawn = HashMap<([u8; 16], usize), Option<(String, usize)>>;
+
+/// Puts frames in place of an entry's large outputs, and returns how many.
+pub(super) fn draw_outputs(
+    entry: &mut Cow<str>,
+    at: usize,
+    target: Target,
+    known: &mut Drawn,
+) -> usize {
+    let (about, dialect) = (&target.entries.all[at], target.api.dialect());
+    if about.lean.iter().all(Option::is_none) {
+        return 0;
+    }
+    let outputs = dialect.outputs(target.list.entry(at));
+    let mut frames = 0;
+    // From the last back, so that the places of the others hold.
+    let pairs = outputs
+        .iter()
+        .zip(&about.lean)
+        .enumerate()
+        .rev()
+        .filter(|_| outputs.len() == about.lean.len());
+    for (place, (&old, result)) in pairs {
+        let new = known.entry((about.digest, place)).or_insert_with(|| {
+            let (text, pages) = lean::drawn(result.as_ref()?, target.reader)?;
+            Some((
+                dialect.output(
+                    old,
+                    &text,
+                    pages.iter().map(|it| target.frame(&it.png())).collect(),
+                ),
+                pages.len(),
+            ))
+        });
+        if let Some((new, count)) = new {
+            let start = old.offset_in(target.list.raw(at));
+            entry.to_mut().replace_range(start..start + old.raw().len(), new);
+            frames += *count;
+        }
+    }
+    frames
 }
 
 /// Our cache mark as a field, and the parts that get it, as far as the caller's marks leave room:

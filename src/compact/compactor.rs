@@ -12,7 +12,7 @@ use super::figures::{Compacted, Figures, Unchanged};
 use super::record::Target;
 use super::schedule::{Schedule, Terms};
 use super::setup::{CompactOptions, Setup};
-use super::{assemble, lean, tool};
+use super::{assemble, tool};
 use crate::api::{Api, EntryKind, Stretch};
 use crate::bundle::Bundle;
 use crate::error::{Error, Result};
@@ -44,7 +44,7 @@ pub struct Compactor {
     entries: Entries,
     schedule: Schedule,
     cutter: Cutter,
-    lean: lean::Drawn,
+    lean: assemble::Drawn,
     /// The length of the history from which this compactor has sent each request, with no record or with this one.
     seen_from: Option<usize>,
     /// Our estimate of the last request, and what the provider billed beyond that.
@@ -214,7 +214,7 @@ impl Compactor {
         self.lean
             .retain(|(digest, _), _| entries.all[from..].iter().any(|it| it.digest == *digest));
         for (entry, at) in tail.iter_mut().zip(from..) {
-            figures.frames += lean::draw_outputs(entry, at, target, &mut self.lean);
+            figures.frames += assemble::draw_outputs(entry, at, target, &mut self.lean);
         }
         let made_at = saved.map_or(0, |it| it.made_at).min(len);
         let trusted = if options.keep_thinking { made_at } else { self.seen_from.unwrap_or(len) };

@@ -6,6 +6,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::body::List;
+use super::totals::Totals;
 use super::working::Touch;
 use crate::api::{Api, EntryKind, EntryRules, MARK_KEYS};
 use crate::error::Result;
@@ -20,23 +21,6 @@ const PAYLOADS: [&str; 5] = ["input", "arguments", "args", "output", "response"]
 const MAX_DEPTH: usize = 8;
 /// What an image is taken to cost, whatever its size.
 const IMAGE_TOKENS: u64 = 1_600;
-
-/// Sums over the entries before some place.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Totals {
-    /// As they came, and as they go while they are not in frames.
-    pub tokens: u64,
-    pub sent_tokens: u64,
-    /// The bytes of their turns' text, and the tokens of what stays text in a record.
-    pub text_bytes: u64,
-    pub word_tokens: u64,
-    pub turns: usize,
-    pub prompts: u64,
-    pub requests: u64,
-    pub images: u64,
-    pub image_bytes: u64,
-    pub digest: [u8; 16],
-}
 
 pub(super) struct Entry {
     pub rules: EntryRules,

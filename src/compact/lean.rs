@@ -1,10 +1,5 @@
 //! A tool's large output in; frames of it, with its ends and its error lines as text, out.
 
-use std::borrow::Cow;
-
-use foldhash::HashMap;
-
-use super::record::Target;
 use crate::fold::{self, Ink, Keep, Paper};
 use crate::frame::{Layout, Page};
 use crate::model::Reader;
@@ -21,50 +16,6 @@ const TEXT_TOKENS: u64 = 260;
 const NOTE: &str = "[snap: this output is drawn whole in the image that follows, where a bar ends a line \
     and 4· is four spaces. Its ends and errors are also given here. Small type can be misread: for \
     exact text, as before an edit, ask for under 1,500 bytes of it.]";
-
-/// Output that was drawn, by its entry's digest and its place there: its JSON and its count of frames.
-pub(super) type Drawn = HashMap<([u8; 16], usize), Option<(String, usize)>>;
-
-/// Puts frames in place of an entry's large outputs, and returns how many.
-pub(super) fn draw_outputs(
-    entry: &mut Cow<str>,
-    at: usize,
-    target: Target,
-    known: &mut Drawn,
-) -> usize {
-    let (about, dialect) = (&target.entries.all[at], target.api.dialect());
-    if about.lean.iter().all(Option::is_none) {
-        return 0;
-    }
-    let outputs = dialect.outputs(target.list.entry(at));
-    let mut frames = 0;
-    // From the last back, so that the places of the others hold.
-    let pairs = outputs
-        .iter()
-        .zip(&about.lean)
-        .enumerate()
-        .rev()
-        .filter(|_| outputs.len() == about.lean.len());
-    for (place, (&old, result)) in pairs {
-        let new = known.entry((about.digest, place)).or_insert_with(|| {
-            let (text, pages) = drawn(result.as_ref()?, target.reader)?;
-            Some((
-                dialect.output(
-                    old,
-                    &text,
-                    pages.iter().map(|it| target.frame(&it.png())).collect(),
-                ),
-                pages.len(),
-            ))
-        });
-        if let Some((new, count)) = new {
-            let start = old.offset_in(target.list.raw(at));
-            entry.to_mut().replace_range(start..start + old.raw().len(), new);
-            frames += *count;
-        }
-    }
-    frames
-}
 
 /// If a result among `turns` is to be drawn: the tokens saved, and about how many images and bytes that adds.
 pub(super) fn gain(result: &Turn, turns: &[Turn], reader: &Reader) -> Option<(u64, u64, u64)> {
@@ -88,7 +39,7 @@ pub(super) fn frames_of(bytes: u64, Reader { profile, frame, .. }: &Reader) -> f
 }
 
 /// The text and the pages that take a result's place, unless they would not take fewer tokens.
-fn drawn(result: &Turn, reader: &Reader) -> Option<(String, Vec<Page>)> {
+pub(super) fn drawn(result: &Turn, reader: &Reader) -> Option<(String, Vec<Page>)> {
     let (model, text) = (&reader.model, clean::text(&result.text, &mut Losses::default()));
     (!fold::may_need_shaping(&text)).then_some(())?;
     let mut layout = Layout::new(reader.profile, reader.frame, MOST_FRAMES);

@@ -14,6 +14,7 @@ mod record;
 mod schedule;
 mod setup;
 mod tool;
+mod totals;
 mod working;
 
 pub use body::MAX_REQUEST_BYTES;

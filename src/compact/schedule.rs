@@ -7,7 +7,8 @@
 //! after the last full frame is written to the cache again. So a cut is made when waiting has cost as
 //! much as cutting would, which is the cheapest rhythm for a history that grows steadily.
 
-use super::entries::{Entries, Totals};
+use super::entries::Entries;
+use super::totals::Totals;
 use super::{lean, working};
 use crate::api::EntryKind;
 use crate::model::{Images, Reader};

@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use foldhash::HashMap;
 
-use super::entries::Totals;
+use super::totals::Totals;
 use crate::message::push_quoted;
 use crate::model::Model;
 use crate::turn::{Action, Argument, MARKER, Turn, heading};

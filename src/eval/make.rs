@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::probe::Probes;
-use super::question::NOT_STATED;
+use super::squad::NOT_STATED;
 use super::words::Words;
 use super::{Question, Script, Squad, filler, plant};
 use crate::clean;

@@ -1,7 +1,7 @@
 //! What is planted for each kind of question. Nothing here knows the transcript, so the same probes
 //! can be tried in a longer or a shorter stretch of it.
 
-use super::question::NOT_STATED;
+use super::squad::NOT_STATED;
 use super::words::Words;
 use super::{Kind, Question, Spec, filler};
 use crate::turn::{Role, Turn, numbered};

@@ -6,12 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
-use super::squad;
+use super::squad::{self, NOT_STATED};
 use crate::error::{Error, Result};
 use crate::turn::Role;
-
-/// What a reader answers when the record does not say.
-pub(super) const NOT_STATED: &str = "not stated";
 
 /// What a question tests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

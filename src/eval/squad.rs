@@ -2,10 +2,12 @@
 
 use serde::Deserialize;
 
-use super::question::NOT_STATED;
 use super::{Kind, Question};
 use crate::error::{Error, Result};
 use crate::turn::{Role, Turn};
+
+/// What a reader answers when the record does not say.
+pub(super) const NOT_STATED: &str = "not stated";
 
 /// The paragraphs of a SQuAD file.
 pub struct Squad(Vec<Paragraph>);

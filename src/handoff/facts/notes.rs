@@ -15,9 +15,11 @@ pub fn writer(saw: Option<TurnNo>) -> String {
         Some(saw) => {
             format!("A writer saw this session up to turn {saw}, and its quotes were checked.")
         }
-        None => "No writer has seen this whole session, so this handoff may not say which request is \
+        None => {
+            "No writer has seen this whole session, so this handoff may not say which request is \
                  current or which rules stand. A person can get one with `/snap` or `--writer`."
-            .to_owned(),
+                .to_owned()
+        }
     }
 }
 
