@@ -10,7 +10,7 @@ fn main() -> snapctx::Result<()> {
     let mut compactor = Compactor::default();
     let mut messages = vec![json!({"role": "user", "content": "Find the slow shard."})];
 
-    for shard in 1..=20 {
+    for shard in 1..=60 {
         let id = format!("call_{shard}");
         let log: String = (1..=80)
             .map(|query| format!("shard {shard} query {query} took {} ms\n", shard * query % 997))

@@ -29,7 +29,7 @@ pub struct RenderOptions {
     /// When to draw the history [default: auto]
     #[arg(long, value_enum, value_name = "WHEN")]
     images: Option<Images>,
-    /// How much of the last turns goes as text too; 0 for none [default: 2000]
+    /// How much of the last turns goes as text too; 0 for none [default: 2000, and 0 in a request]
     #[arg(long, value_name = "TOKENS")]
     tail: Option<u64>,
     /// The most that the whole message may take [default: a quarter of the window]
@@ -71,7 +71,7 @@ impl RenderOptions {
         self.over(stored)
     }
 
-    fn over(self, under: Options) -> anyhow::Result<Options> {
+    pub fn over(self, under: Options) -> anyhow::Result<Options> {
         let focus = self.focus.or(under.wishes.focus);
         Ok(Options {
             model: self.model.or(under.model),

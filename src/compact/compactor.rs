@@ -15,6 +15,7 @@ use super::setup::{CompactOptions, Setup};
 use super::{assemble, tool};
 use crate::api::{Api, EntryKind, Stretch};
 use crate::bundle::Bundle;
+use crate::conversation::Conversation;
 use crate::error::{Error, Result};
 use crate::model::Images;
 use crate::turn::{LossKind, Losses};
@@ -120,9 +121,13 @@ impl Compactor {
 
     /// Answers a call of the lookup tool from the latest request. `arguments` is the call's JSON.
     pub fn lookup(&self, arguments: &str) -> Result<String> {
-        let none =
-            || Error::Input("no turn is in frames yet: all are still in the conversation".into());
-        tool::answer(arguments, &self.bundle().ok_or_else(none)?.turns)
+        if let Some(bundle) = self.bundle() {
+            return tool::answer(arguments, &bundle.turns);
+        }
+        let none = || Error::Input("no request has been compacted yet".into());
+        let (api, mut all) = (self.setup.as_ref().ok_or_else(none)?.api, Conversation::default());
+        all.append(self.entries.read(&self.list, 0..self.entries.all.len(), api)?.0);
+        tool::answer(arguments, all.turns())
     }
 
     /// The turns, frames and handoff behind the latest request, unless nothing in that was cut.
@@ -195,6 +200,7 @@ impl Compactor {
             fixed_tokens,
             step_tokens: options.step_tokens,
             keeps_thinking: !setup.binds_thinking,
+            is_lean,
         };
         let earlier = cutter.current.as_ref().filter(|it| it.holds(target)).map(Saved::cut);
         schedule.follow(entries, known, &terms, earlier);

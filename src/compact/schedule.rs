@@ -14,11 +14,14 @@ use crate::api::EntryKind;
 use crate::model::{Images, Reader};
 
 /// How much shorter folding makes the frames, and the tokens of the guide and of the handoff.
-const FOLDING: f64 = 1.4;
+const FOLDING: f64 = 1.6;
 const GUIDE_TOKENS: u64 = 700;
 const HANDOFF_TOKENS: u64 = 800;
 /// A cut that frees less is not worth a misread frame, whatever it costs.
 const LEAST_GAIN_TOKENS: u64 = 6_000;
+/// The first cut has no savings to fall back on if the session ends, so it has to free this much,
+/// and to pay within this share of the outlook.
+const FIRST_CUT: (u64, f64) = (38_000, 0.7);
 /// A session is taken to go on for this share of the requests that it has had, and for at most so many.
 const OUTLOOK: f64 = 0.8;
 const MOST_OUTLOOK: f64 = 60.0;
@@ -55,11 +58,13 @@ pub(super) struct Terms<'a> {
     pub step_tokens: Option<u64>,
     /// Whether thinking outlasts a cut.
     pub keeps_thinking: bool,
+    pub is_lean: bool,
 }
 
 impl Terms<'_> {
     pub fn working_tokens(&self) -> u64 {
-        WORKING_TOKENS.min(self.reader.model.window / WORKING_SHARE)
+        let room = WORKING_TOKENS.min(self.reader.model.window / WORKING_SHARE);
+        if self.is_lean { 0 } else { room }
     }
 }
 
@@ -156,10 +161,11 @@ fn decide(before: Standing, end: usize, entries: &Entries, terms: &Terms) -> Sta
         - fresh as f64 * (write - read);
     let (freed, window) = (whole.saturating_sub(less), reader.model.window as f64);
     let waste = before.waste + gain.max(0.0);
-    let outlook = (now.requests as f64 * OUTLOOK).min(MOST_OUTLOOK);
+    let (least, trust) = if before.cut.at == 0 { FIRST_CUT } else { (LEAST_GAIN_TOKENS, 1.0) };
+    let outlook = (now.requests as f64 * OUTLOOK).min(MOST_OUTLOOK) * trust;
     let is_due = |share: f64| {
         let pays =
-            freed >= LEAST_GAIN_TOKENS && waste >= price * share && gain * outlook >= price * share;
+            freed as f64 >= least as f64 * share && waste.min(gain * outlook) >= price * share;
         pays || whole as f64 > window * FULL * share
             && freed as f64 > window * LEAST_GAIN_WHEN_FULL * share
     };

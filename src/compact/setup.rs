@@ -15,7 +15,7 @@ use crate::transcript::{Format, Transcript};
 const IMAGE_BYTES: u64 = 18 << 20;
 
 /// What a caller can choose about compacting requests.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct CompactOptions {
     /// How old turns are rendered. Its `tail_tokens` is how much stays as the original messages.
     pub render: Options,
@@ -32,6 +32,21 @@ pub struct CompactOptions {
     pub lookup: Option<Lookup>,
     /// Add no cache marks, for a route that refuses them.
     pub unmarked: bool,
+}
+
+impl Default for CompactOptions {
+    fn default() -> Self {
+        Self {
+            // The files being worked on stay text anyway, so the last exchange is tail enough.
+            render: Options { tail_tokens: 0, ..Options::default() },
+            api: None,
+            step_tokens: None,
+            keep_thinking: false,
+            lean: false,
+            lookup: None,
+            unmarked: false,
+        }
+    }
 }
 
 /// All that follows from the fields around a history. They seldom change, so this is kept.

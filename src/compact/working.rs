@@ -13,11 +13,11 @@ use crate::model::Model;
 use crate::turn::{Action, Argument, MARKER, Turn, heading};
 
 /// The largest piece that stays, of a file that was only read and of one that was edited, in tokens.
-const LARGEST: [f64; 2] = [8_000.0, 16_000.0];
+const LARGEST: [f64; 2] = [8_000.0, 12_000.0];
 /// What each later message of the user's leaves of that, if the file has not been touched since.
-const AFTER_PROMPT: [f64; 2] = [0.15, 0.1];
+const AFTER_PROMPT: f64 = 0.05;
 /// What each leaves of it for an older piece of a file that has.
-const AFTER_REVISIT: f64 = 0.7;
+const AFTER_REVISIT: f64 = 0.4;
 /// A file that has not been touched for so many requests is not being worked on.
 const IDLE_REQUESTS: u64 = 80;
 /// Files that programs write, which are read and not edited.
@@ -83,8 +83,7 @@ pub(super) fn chosen(touches: &[Touch], cut: usize, now: Totals, tokens: u64) ->
         let is_live = touch.entry < cut
             && whole <= Some(touch.turn)
             && now.requests - last.at.requests <= IDLE_REQUESTS;
-        let left = AFTER_PROMPT[usize::from(is_edited)]
-            .powf((now.prompts - last.at.prompts) as f64)
+        let left = AFTER_PROMPT.powf((now.prompts - last.at.prompts) as f64)
             * AFTER_REVISIT.powf((last.at.prompts - touch.at.prompts) as f64);
         if is_live { LARGEST[usize::from(is_edited)] * left / touch.tokens as f64 } else { 0.0 }
     };

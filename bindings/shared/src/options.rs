@@ -46,7 +46,11 @@ pub fn rendering(json: &str) -> Result<Options> {
 /// What is not given is as it was for the `rendered` bundle, if there is one.
 pub fn rendering_as(rendered: Option<&Manifest>, json: &str) -> Result<Options> {
     let given: Rendering = parse(json)?;
-    let usual = rendered.map(|it| Options::of(it, given.model.as_deref())).unwrap_or_default();
+    let usual = rendered.map(|it| Options::of(it, given.model.as_deref()));
+    over(given, usual.unwrap_or_default())
+}
+
+fn over(given: Rendering, usual: Options) -> Result<Options> {
     let (pins, focus) = (given.pins.unwrap_or_default(), given.focus.or(usual.wishes.focus));
     Ok(Options {
         model: given.model.or(usual.model),
@@ -70,7 +74,7 @@ pub fn rendering_as(rendered: Option<&Manifest>, json: &str) -> Result<Options> 
 pub fn compacting(json: &str, render: &str) -> Result<CompactOptions> {
     let Compacting { api, step, keep_thinking, lean } = parse(json)?;
     Ok(CompactOptions {
-        render: rendering(render)?,
+        render: over(parse(render)?, CompactOptions::default().render)?,
         api,
         step_tokens: step,
         keep_thinking: keep_thinking.unwrap_or_default(),

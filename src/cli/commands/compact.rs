@@ -62,7 +62,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     let (body, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
     anyhow::ensure!(!is_damaged, "the request is not valid UTF-8");
     let mut compactor = Compactor::new(CompactOptions {
-        render: args.render.resolve()?,
+        render: args.render.over(CompactOptions::default().render)?,
         api: args.api,
         step_tokens: args.step,
         keep_thinking: args.keep_thinking,

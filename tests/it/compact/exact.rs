@@ -64,6 +64,8 @@ fn a_file_stays_text_until_the_user_moves_on() {
     assert!(text.replace("\n> ", "\n").contains(CODE), "{text}");
     assert!(text.contains("cents: u64") && !text.contains("cents: u32"));
 
+    let logged = call("l", "Read", json!({"file_path": "/app/build.log"}), CODE);
+    assert!(!record(&one_turn(logged)).contains("Row::cents"));
     let mut later = request(Api::Anthropic, LONG);
     later["messages"].as_array_mut().unwrap().splice(1..1, early);
     assert!(!record(&later).contains("Row::cents"));

@@ -17,7 +17,7 @@ use conversation::{APIS, key, request, said};
 const LONG: usize = 23;
 
 fn options() -> CompactOptions {
-    CompactOptions { step_tokens: Some(12_000), ..CompactOptions::default() }
+    CompactOptions { step_tokens: Some(12_000), render: Options::default(), ..Default::default() }
 }
 
 fn compact(request: &Value, options: CompactOptions) -> (Compacted, Vec<Value>) {
@@ -221,6 +221,9 @@ fn the_lookup_tool_gives_exact_redacted_text_in_pages() {
     request["messages"][2]["content"][0]["content"] = json!(format!("API_KEY={secret}"));
     let mut compactor = Compactor::new(options());
     assert!(compactor.lookup(r#"{"turns": 1}"#).is_err());
+    compactor.preview(&request.to_string()).unwrap();
+    let before_any_cut = compactor.lookup(r#"{"pattern": "API_KEY"}"#).unwrap();
+    assert!(before_any_cut.contains("API_KEY=") && !before_any_cut.contains(&secret));
     assert!(!compactor.compact(&request.to_string()).unwrap().request.contains(LOOKUP_TOOL));
     request["tools"] = json!([Compactor::tool(Api::Anthropic)]);
     let mut compactor = Compactor::new(options());
@@ -261,7 +264,7 @@ fn a_compactor_can_move_between_threads_and_conversations() {
 #[test]
 fn the_command_does_the_same_on_standard_input() {
     let sandbox = Sandbox::new();
-    let body = format!("{:#}", request(Api::Anthropic, LONG));
+    let body = format!("{:#}", request(Api::Anthropic, 3 * LONG));
     let expected = Compactor::default().compact(&body).unwrap();
     assert!(expected.figures.frames > 0);
     let saved = format!("\u{feff}{}", body.replace('\n', "\r\n"));
