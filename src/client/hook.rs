@@ -7,17 +7,18 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::install::own_path;
+use super::interface::HookedSession;
+use super::places::own_path;
 use super::reader::Reader;
-use super::restrictions::Restrictions;
-use super::resume::Packed;
+use super::resume::{Packed, carried_restrictions};
 use super::saved::Saved;
+use super::sessions::saved_session;
 use super::threshold::{Fill, marker};
-use super::{Client, VERDICTS_PROMPT, codex, kept, rescue};
+use super::{Client, kept, rescue};
 use crate::bundle::{Bundle, Manifest};
 use crate::conversation::Options;
-use crate::error::{Error, IoContext, Result};
-use crate::handoff::{self, Wishes};
+use crate::error::{Error, Result};
+use crate::handoff::{self, INSTRUCTIONS, Wishes};
 use crate::message::Part;
 use crate::model::{Images, Profile};
 use crate::settings::{Settings, Switch};
@@ -25,39 +26,14 @@ use crate::store::{self, Folder, Input, Loaded};
 use crate::turn::{LossKind, Role, Turn};
 use crate::{clean, files};
 
-/// Claude Code shows the model a preview in place of hook context over 10,000 characters.
-const CLAUDE_CONTEXT_UNITS: usize = 9_900;
-/// Codex takes any length, but has just made room by compacting.
-const CODEX_CONTEXT_UNITS: usize = 30_000;
 /// How long a client gets to write its last reply to the session file, which it does on a timer.
 const FLUSH: Duration = Duration::from_secs(3);
-
-/// What a client can ask for.
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Event {
-    /// The prompt that `/snap` starts with
-    Begin,
-    /// A fresh session
-    Switch,
-    /// Whether to switch, after a turn
-    Threshold,
-    /// The handoff to put back after the client's own compaction
-    Rescue,
-    /// The message to use in place of a compaction
-    Replace,
-    /// Codex's Stop hook
-    CodexStop,
-    /// Codex's PreCompact hook
-    CodexPreCompact,
-    /// Codex's SessionStart hook, after a compaction
-    CodexCompacted,
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Request {
-    #[serde(default = "codex")]
-    client: Client,
+    /// A client's own hook input does not name it.
+    client: Option<Client>,
     #[serde(alias = "session_id")]
     id: String,
     #[serde(alias = "transcript_path")]
@@ -75,49 +51,42 @@ struct Request {
     last_reply: Option<String>,
 }
 
-/// Codex's request is its own hook input, which does not name it.
-fn codex() -> Client {
-    Client::Codex
-}
-
-/// The answer to `request`.
-pub fn answer(event: Event, request: &str) -> Result<Value> {
-    let answer = Hook::new(request).and_then(|hook| match event {
-        Event::Begin => hook.begin(),
-        Event::Switch => hook.switch(),
-        Event::Threshold => hook.threshold(),
-        Event::Rescue => hook.rescue(),
-        Event::Replace => hook.replace(),
-        Event::CodexStop => hook.notice(),
-        Event::CodexPreCompact => hook.put_aside(),
-        Event::CodexCompacted => hook.put_back(),
-    });
-    match (event, answer) {
-        // Codex does not show why a hook failed, and takes exit status 2 for "keep working".
-        (Event::CodexStop | Event::CodexPreCompact, Err(error)) => {
-            Ok(json!({"systemMessage": format!("snap: {error}")}))
+/// The answer to `request`. Our scripts ask for one of these events, and a client's own hooks for `CLIENT-EVENT`.
+pub fn answer(event: &str, request: &str) -> Result<Value> {
+    for client in Client::all() {
+        if let Some(event) = event.strip_prefix(&format!("{}-", client.name())) {
+            return match Hook::new(request, Some(client)) {
+                Ok(hook) => client.own_hook(event, Ok(&hook)),
+                Err(error) => client.own_hook(event, Err(error)),
+            };
         }
-        (Event::CodexCompacted, Err(error)) => {
-            let mut answer = after_compaction(rescue::FRAMES_GONE);
-            answer["systemMessage"] = format!("snap: {error}").into();
-            Ok(answer)
-        }
-        (_, answer) => answer,
+    }
+    let hook = Hook::new(request, None)?;
+    match event {
+        "begin" => hook.begin(),
+        "switch" => hook.switch(),
+        "threshold" => hook.threshold(),
+        "rescue" => hook.rescue().map(Value::from),
+        "replace" => hook.replace(),
+        _ => Err(Error::Options(format!("there is no hook {event}; run `snap install` again"))),
     }
 }
 
 struct Hook {
+    client: Client,
     request: Request,
     options: Options,
 }
 
 impl Hook {
-    fn new(request: &str) -> Result<Self> {
-        let request: Request = serde_json::from_str(request).map_err(|error| {
+    fn new(request: &str, client: Option<Client>) -> Result<Self> {
+        let wrong = |why: &dyn std::fmt::Display| {
             Error::Input(format!(
-                "the hook's request is not understood ({error}); run `snap install` again"
+                "the hook's request is not understood ({why}); run `snap install` again"
             ))
-        })?;
+        };
+        let request: Request = serde_json::from_str(request).map_err(|error| wrong(&error))?;
+        let client = client.or(request.client).ok_or_else(|| wrong(&"it names no client"))?;
         let focus = request.focus.as_deref().map(str::trim).filter(|focus| !focus.is_empty());
         let options = Options {
             model: request.model.clone(),
@@ -126,16 +95,17 @@ impl Hook {
             settings: Settings::load()?,
             ..Options::default()
         };
-        Ok(Self { request, options })
+        Ok(Self { client, request, options })
     }
 
+    /// The prompt that `/snap` starts with.
     fn begin(&self) -> Result<Value> {
         let model = self.options.settings.model(Some(&self.reader(&self.load()?)?.id));
         let offered = marker("eye-test-offered", &model.id)?;
         let could_gain =
             model.vision && self.request.vision != Some(false) && model.profile == Profile::Large;
         if !self.request.attended || !could_gain || offered.exists() {
-            return Ok(json!({"prompt": VERDICTS_PROMPT, "eyeTest": null}));
+            return Ok(json!({"prompt": INSTRUCTIONS, "eyeTest": null}));
         }
         files::put(&offered, &model.id)?;
         let question = format!(
@@ -146,12 +116,13 @@ impl Hook {
             "First take snap's eye test: call its eye_test tool with the model {}, and follow what that returns.",
             json!(model.id)
         );
-        Ok(json!({"prompt": VERDICTS_PROMPT, "eyeTest": {"question": question, "prompt": prompt}}))
+        Ok(json!({"prompt": INSTRUCTIONS, "eyeTest": {"question": question, "prompt": prompt}}))
     }
 
+    /// A fresh session.
     fn switch(&self) -> Result<Value> {
         let loaded = self.load()?;
-        let restrictions = Restrictions::carried(&self.saved(&loaded)?, self.request.client)?;
+        let restrictions = carried_restrictions(&self.saved(&loaded)?, self.client)?;
         let mut packed = self.pack(&loaded, &self.options)?;
         packed.restrictions = restrictions;
         let summary = summary(&packed.manifest);
@@ -162,6 +133,7 @@ impl Hook {
         )
     }
 
+    /// Whether to switch, after a turn.
     fn threshold(&self) -> Result<Value> {
         let fill =
             Fill { tokens: self.request.tokens, window: self.request.window.unwrap_or(u64::MAX) };
@@ -172,68 +144,7 @@ impl Hook {
         ))
     }
 
-    fn notice(&self) -> Result<Value> {
-        // A session that is not saved has no file, and cannot be carried on.
-        let Some(rollout) = &self.request.transcript else { return Ok(json!({})) };
-        let Some((tokens, window)) = codex::context_use(rollout)? else { return Ok(json!({})) };
-        let Some(reason) = self.reason_to_switch(Fill { tokens, window })? else {
-            return Ok(json!({}));
-        };
-        let command = format!("{} resume {}", codex::invocation(&own_path()?), self.request.id);
-        Ok(
-            json!({"systemMessage": format!("snap: {reason} Type $snap to record the verdicts, then run: {command}")}),
-        )
-    }
-
-    fn reason_to_switch(&self, fill: Fill) -> Result<Option<String>> {
-        if !fill.is_due(&self.request.id, &self.request.cwd, &self.options.settings)? {
-            return Ok(None);
-        }
-        let loaded = self.load()?;
-        let options = self.reader(&loaded)?.applied_to(&self.options);
-        let draft = loaded.prepare(&options, None, None)?;
-        Ok(fill.after_switch(loaded.transcript(), draft.manifest.tokens.message()).map(|fresh| {
-            let (now, fresh) = (fill.tokens.div_ceil(1000), fresh.div_ceil(1000));
-            format!("The context holds {now}k tokens; a fresh session with its history would start at about {fresh}k.")
-        }))
-    }
-
-    fn rescue(&self) -> Result<Value> {
-        let (packed, bundle) = self.pack_in_place(&self.options)?;
-        Ok(json!(rescued(&packed, &bundle, CLAUDE_CONTEXT_UNITS)?))
-    }
-
-    /// Codex runs each hook in a process of its own, so the handoff waits in a file.
-    fn put_aside(&self) -> Result<Value> {
-        if self.request.transcript.is_some() {
-            files::put(&self.aside()?, &self.codex_rescue()?)?;
-        }
-        Ok(json!({}))
-    }
-
-    fn put_back(&self) -> Result<Value> {
-        if self.request.transcript.is_none() {
-            return Ok(after_compaction(rescue::FRAMES_GONE));
-        }
-        let aside = self.aside()?;
-        let text = match files::read_if_present(&aside)? {
-            Some(text) => std::fs::remove_file(&aside).map(|()| text).cannot("remove", &aside)?,
-            // The earlier hook failed or is not trusted. The file still holds the history.
-            None => self.codex_rescue()?,
-        };
-        Ok(after_compaction(&text))
-    }
-
-    /// By the session's file, since subagents share their parent's id.
-    fn aside(&self) -> Result<PathBuf> {
-        marker("rescued", &self.transcript()?.to_string_lossy())
-    }
-
-    fn codex_rescue(&self) -> Result<String> {
-        let (packed, bundle) = self.pack_in_place(&self.options)?;
-        rescued(&packed, &bundle, CODEX_CONTEXT_UNITS)
-    }
-
+    /// The message to use in place of a compaction.
     fn replace(&self) -> Result<Value> {
         // The client keeps the last turns itself.
         let (packed, bundle) =
@@ -259,15 +170,15 @@ impl Hook {
     }
 
     fn pack(&self, loaded: &Loaded, options: &Options) -> Result<Packed> {
-        Packed::render(self.request.client, loaded, &self.reader(loaded)?, options)
+        Packed::render(self.client, loaded, &self.reader(loaded)?, options)
     }
 
     fn saved(&self, loaded: &Loaded) -> Result<Saved<'_>> {
-        Saved::of(Input::Path(self.transcript()?), loaded.transcript())
+        saved_session(Input::Path(self.transcript()?), loaded.transcript())
     }
 
     fn reader(&self, loaded: &Loaded) -> Result<Reader> {
-        let (client, saved) = (self.request.client, self.saved(loaded)?);
+        let (client, saved) = (self.client, self.saved(loaded)?);
         let mut reader = Reader::choose(client, loaded.transcript(), &saved, None, &self.options)?;
         reader.window = self.request.window.unwrap_or(reader.window);
         Ok(reader)
@@ -305,8 +216,32 @@ impl Hook {
     }
 }
 
-fn after_compaction(context: &str) -> Value {
-    json!({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": context}})
+impl HookedSession for Hook {
+    fn id(&self) -> &str {
+        &self.request.id
+    }
+
+    fn file(&self) -> Option<&Path> {
+        self.request.transcript.as_deref()
+    }
+
+    fn reason_to_switch(&self, fill: Fill) -> Result<Option<String>> {
+        if !fill.is_due(&self.request.id, &self.request.cwd, &self.options.settings)? {
+            return Ok(None);
+        }
+        let loaded = self.load()?;
+        let options = self.reader(&loaded)?.applied_to(&self.options);
+        let draft = loaded.prepare(&options, None, None)?;
+        Ok(fill.after_switch(loaded.transcript(), draft.manifest.tokens.message()).map(|fresh| {
+            let (now, fresh) = (fill.tokens.div_ceil(1000), fresh.div_ceil(1000));
+            format!("The context holds {now}k tokens; a fresh session with its history would start at about {fresh}k.")
+        }))
+    }
+
+    fn rescue(&self) -> Result<String> {
+        let (packed, bundle) = self.pack_in_place(&self.options)?;
+        rescued(&packed, &bundle, self.client.rescue_units())
+    }
 }
 
 fn rescued(packed: &Packed, bundle: &Bundle, limit: usize) -> Result<String> {

@@ -10,8 +10,8 @@ use std::time::{Duration, SystemTime};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::sessions::{entries, modified, rfc_3339};
-use super::{Client, data_folder, saved};
+use super::places::{data_folder, entries, modified, rfc_3339};
+use super::{Client, saved};
 use crate::error::{IoContext, Result};
 use crate::files;
 
@@ -95,7 +95,7 @@ pub fn list() -> Result<Vec<Kept>> {
         .map(|path| path.file_name().unwrap_or_default().as_encoded_bytes())
         .collect();
     let mut files = Vec::new();
-    for client in Client::ALL.into_iter().filter(|_| !bundles.is_empty()) {
+    for client in Client::all().filter(|_| !bundles.is_empty()) {
         files.extend(client.session_files()?);
     }
     // A fork, or a session that was moved or archived, needs the bundle as much as the recorded one.

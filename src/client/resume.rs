@@ -4,21 +4,19 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
-use serde_json::Value;
 
-use super::install::own_path;
+use super::interface::{Created, Opening};
+use super::places::{own_path, project_folders};
 use super::reader::Reader;
-use super::restrictions::Restrictions;
+use super::restrictions::{Reach, Restrictions};
 use super::saved::Saved;
-use super::sessions::{project_folders, short_title};
-use super::{Client, claude, codex, kept, pi};
+use super::sessions::{saved_session, short_title};
+use super::{Client, kept};
 use crate::bundle::{Bundle, Manifest};
 use crate::conversation::Options;
-use crate::error::Result;
-use crate::files;
-use crate::message::{Lookup, Message, Part};
+use crate::error::{Error, Result};
+use crate::message::Lookup;
 use crate::model::Images;
 use crate::store::{self, Folder, Input, Loaded};
 use crate::turn::Role;
@@ -34,7 +32,7 @@ pub struct Packed {
     /// The model to start the client on.
     pub model: Option<String>,
     /// What the session is to be held to.
-    pub(super) restrictions: Option<Restrictions>,
+    pub(super) restrictions: Option<Box<dyn Restrictions>>,
     /// Whether those are the narrowest, for want of the old session's file.
     is_guess: bool,
 }
@@ -57,15 +55,6 @@ pub struct Fresh {
     pub restrictions: Option<String>,
 }
 
-/// What a client's new session is made of.
-pub(super) struct Opening<'a> {
-    pub title: &'a str,
-    pub cwd: &'a Path,
-    pub model: Option<&'a str>,
-    pub restrictions: Option<&'a Restrictions>,
-    message: Message<'a>,
-}
-
 impl Packed {
     /// Makes a kept bundle for `client` from what was `loaded` from `input`. With `restricted`, its
     /// session will be allowed no more than the old one was.
@@ -76,8 +65,8 @@ impl Packed {
         restricted: bool,
         options: &Options,
     ) -> Result<Self> {
-        let saved = Saved::of(input, loaded.transcript())?;
-        let restrictions = if restricted { Restrictions::carried(&saved, client)? } else { None };
+        let saved = saved_session(input, loaded.transcript())?;
+        let restrictions = if restricted { carried_restrictions(&saved, client)? } else { None };
         let bundle = match input {
             Input::Path(path) if path.is_dir() => Some(Folder::open(path)?),
             _ => None,
@@ -133,34 +122,20 @@ impl Packed {
     }
 
     /// Creates the session, with the handoff as it now stands, for the project that holds `here`.
-    pub fn into_session(mut self, here: &Path) -> Result<Fresh> {
+    pub fn into_session(self, here: &Path) -> Result<Fresh> {
         let recorded = self.manifest.session.cwd.as_deref().map(Path::new);
         let cwd = project_folders(here).find(|&folder| Some(folder) == recorded).unwrap_or(here);
         let bundle = Bundle::open(&self.path)?;
         let message = bundle.message(&self.lookup()?);
-        if let Some(Restrictions::Claude(mode)) = &mut self.restrictions {
-            *mode = mode.granted(cwd);
-        }
-        let (model, restrictions) = (self.model.as_deref(), self.restrictions.as_ref());
+        let (model, restrictions) = (self.model.as_deref(), self.restrictions.as_deref());
         let opening = Opening { title: &self.title, cwd, model, restrictions, message };
-        let (id, path) = match self.client {
-            Client::Claude => claude::create_session(&opening),
-            Client::Codex => codex::create_session(&opening),
-            Client::Pi => pi::create_session(&opening),
-        }?;
-        if let Some(Restrictions::Codex(policy)) = &mut self.restrictions
-            && let Some(given) = codex::Policy::of(&Saved::at(self.client, &path))
-        {
-            // It may be narrower than was asked for.
-            *policy = given;
-        }
+        let Created { id, path, arguments, restrictions } = self.client.create_session(&opening)?;
         kept::Record::new(&self.title, self.client, &path, self.manifest.session.id)
             .save(&self.path)?;
-        let Self { client, title, model, path: bundle, restrictions, is_guess, .. } = self;
-        let mut command = command_line(client, &id, model.as_deref());
-        command.extend(restrictions.iter().flat_map(Restrictions::arguments));
+        let Self { client, title, model, path: bundle, is_guess, .. } = self;
+        let command = [vec![client.name().to_owned()], arguments].concat();
         let why = if is_guess { ", since the old session's file was not found" } else { "" };
-        let restrictions = restrictions.map(|restrictions| restrictions.describe() + why);
+        let restrictions = restrictions.map(|restrictions| restrictions + why);
         let cwd = cwd.to_owned();
         Ok(Fresh { id, client, title, model, path, bundle, cwd, command, restrictions })
     }
@@ -175,33 +150,26 @@ impl Fresh {
     }
 }
 
-impl Opening<'_> {
-    /// The message as a client's content blocks. `image` is given a frame in base64.
-    pub fn content(&self, text: impl Fn(&str) -> Value, image: impl Fn(String) -> Value) -> Value {
-        let block = |part: &Part| match part {
-            Part::Text(words) => text(words),
-            Part::Frame(png) => image(BASE64_STANDARD.encode(png)),
-        };
-        self.message.parts.iter().map(block).collect()
+/// What a session in `client` needs in order to be no wider than the `saved` one. If that is gone,
+/// it may have had any restrictions, so the narrowest apply.
+pub(super) fn carried_restrictions(
+    saved: &Saved,
+    client: Client,
+) -> Result<Option<Box<dyn Restrictions>>> {
+    if saved.is_gone() {
+        return Ok(Some(client.restrictions_within(Reach::Plan)));
     }
-}
-
-/// Writes a session file, which a running client then sees whole or not at all.
-pub(super) fn write_records(path: &Path, records: &[Value]) -> Result<()> {
-    files::put(path, &records.iter().map(|record| format!("{record}\n")).collect::<String>())
-}
-
-fn command_line(client: Client, id: &str, model: Option<&str>) -> Vec<String> {
-    let resume = match client {
-        Client::Claude => "--resume",
-        Client::Codex => "resume",
-        Client::Pi => "--session",
-    };
-    let provider = model.filter(|_| client == Client::Pi).and_then(pi::provider_of);
-    let mut words = vec![client.name(), resume, id];
-    words.extend(model.iter().flat_map(|model| ["--model", model]));
-    words.extend(provider.iter().flat_map(|provider| ["--provider", provider]));
-    words.into_iter().map(str::to_owned).collect()
+    let from = Client::of(saved.format);
+    let Some(own) = from.and_then(|from| from.restrictions_of(saved)) else { return Ok(None) };
+    let (stays, reach) = (from == Some(client), own.reach());
+    if !own.can_be_kept(stays) {
+        return Err(Error::Client(format!(
+            "this session's sandbox hid files from the agent, which a fresh session in {} \
+             would not; --drop-restrictions carries on with that client's own settings",
+            client.name()
+        )));
+    }
+    Ok((reach < Reach::All).then(|| if stays { own } else { client.restrictions_within(reach) }))
 }
 
 fn shapes_a_render(options: &Options) -> bool {

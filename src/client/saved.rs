@@ -9,40 +9,20 @@ use memchr::memmem::Finder;
 use ruzstd::decoding::StreamingDecoder;
 use serde_json::Value;
 
-use super::Client;
 use crate::error::{IoContext, Result};
-use crate::store::Input;
-use crate::transcript::{MAX_BYTES, Transcript};
+use crate::files;
+use crate::transcript::{Format, MAX_BYTES};
 
 /// The records of a session.
 pub struct Saved<'a> {
-    /// The client that wrote it, if it is one that can be resumed.
-    pub client: Option<Client>,
+    pub format: Format,
     /// `None` if the session's file is gone.
-    bytes: Option<Cow<'a, [u8]>>,
+    pub bytes: Option<Cow<'a, [u8]>>,
 }
 
-impl<'a> Saved<'a> {
-    /// The session that `transcript` was read from. Behind a bundle, it is found by its id.
-    pub fn of(input: Input<'a>, transcript: &Transcript) -> Result<Self> {
-        let client = Client::of(transcript.format);
-        let whole = |path: &Path| read(path, MAX_BYTES).map(Cow::Owned).cannot("read", path);
-        let bytes = match (client, input) {
-            (None, _) => Some(Cow::default()),
-            (_, Input::Bytes(bytes)) => Some(bytes.into()),
-            (_, Input::Path(path)) if path.is_file() => Some(whole(path)?),
-            (Some(client), Input::Path(_)) => {
-                let id = transcript.session.id.as_deref();
-                let found = id.map(|id| client.session(id)).transpose()?.flatten();
-                found.map(|found| whole(&found.path)).transpose()?
-            }
-        };
-        Ok(Self { client, bytes })
-    }
-
-    /// A session that `client` has just written.
-    pub fn at(client: Client, path: &Path) -> Self {
-        Self { client: Some(client), bytes: read(path, MAX_BYTES).ok().map(Cow::Owned) }
+impl Saved<'_> {
+    pub fn at(path: &Path, format: Format) -> Result<Self> {
+        Ok(Self { format, bytes: Some(read(path, MAX_BYTES).cannot("read", path)?.into()) })
     }
 
     pub fn is_gone(&self) -> bool {
@@ -60,6 +40,11 @@ impl<'a> Saved<'a> {
             .filter(move |line| finders.iter().any(|finder| finder.find(line).is_some()))
             .filter_map(|line| serde_json::from_slice(line).ok())
     }
+}
+
+/// Writes a session file, which a running client then sees whole or not at all.
+pub fn write_records(path: &Path, records: &[Value]) -> Result<()> {
+    files::put(path, &records.iter().map(|record| format!("{record}\n")).collect::<String>())
 }
 
 /// The first record of a session's file.

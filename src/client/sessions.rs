@@ -8,11 +8,17 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use rayon::prelude::*;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
-use super::{Client, claude, codex, folder_from, json_file, kept, pi, saved, user_home};
+use super::places::{
+    folder_from, json_file, modified, once_each, project_folders, rfc_3339, session_files_in,
+    user_home,
+};
+use super::saved::Saved;
+use super::{Client, kept};
 use crate::error::{Error, Result};
-use crate::transcript::Session;
+use crate::store::Input;
+use crate::transcript::{Session, Transcript};
 use crate::turn::{Losses, Role, Turn};
 use crate::{clean, formats};
 
@@ -53,7 +59,8 @@ impl Found {
             return None;
         }
         let id = id.or_else(|| Some(path.file_stem()?.to_str()?.to_owned()))?;
-        let title = (client == Client::Codex.name()).then(|| codex::title(&id)).flatten().or(title);
+        let title =
+            Client::all().find(|it| it.name() == client).and_then(|it| it.title(&id)).or(title);
         let metadata = fs::metadata(&path).ok()?;
         let (bytes, modified) = (metadata.len(), metadata.modified().ok()?);
         Some(Self {
@@ -111,7 +118,7 @@ pub fn current_session(cwd: &Path) -> Result<Found> {
 
 /// The session with this id: one that [`sessions`] lists, or another project's.
 pub fn session_by_id(id: &str, cwd: &Path) -> Result<Option<Found>> {
-    match Client::ALL.iter().find_map(|client| client.session(id).transpose()) {
+    match Client::all().find_map(|client| client.session(id).transpose()) {
         Some(found) => found.map(Some),
         None => Ok(sessions(cwd)?.into_iter().find(|found| found.id == id)),
     }
@@ -121,14 +128,14 @@ pub fn session_by_id(id: &str, cwd: &Path) -> Result<Option<Found>> {
 fn exported_session() -> Result<Option<Found>> {
     let mut exported = Vec::new();
     let mut missing = None;
-    for client in Client::ALL {
+    for client in Client::all() {
         let variable = client.session_variable();
         let Some(value) = env::var(variable).ok().filter(|value| !value.is_empty()) else {
             continue;
         };
-        exported.extend(match client {
-            Client::Pi => Found::read((client.name(), PathBuf::from(&value))),
-            _ => client.session(&value)?,
+        exported.extend(match client.exports_file() {
+            true => Found::read((client.name(), PathBuf::from(&value))),
+            false => client.session(&value)?,
         });
         missing = Some(format!(
             "{variable} is {value}, but no such session is saved; name a transcript file"
@@ -141,81 +148,51 @@ fn exported_session() -> Result<Option<Found>> {
 }
 
 impl Client {
-    /// The client's session files in all projects.
-    pub(super) fn session_files(self) -> Result<Vec<PathBuf>> {
-        Ok(match self {
-            Self::Claude => files(&claude::projects()?, 1),
-            Self::Codex => codex::rollouts()?,
-            Self::Pi => {
-                let cwd = env::current_dir().unwrap_or_default();
-                let chosen = project_folders(&cwd).filter_map(pi::chosen_folder);
-                let folders = chosen.chain([pi::sessions()?]);
-                once_each(folders.flat_map(|folder| files(&folder, 1)).collect())
-            }
-        })
-    }
-
-    /// Every client has a session's id in its file's name.
-    pub(super) fn session(self, id: &str) -> Result<Option<Found>> {
+    fn session(self, id: &str) -> Result<Option<Found>> {
         let mut files = self.session_files()?;
         files.retain(|path| {
             path.file_name().is_some_and(|name| name.to_string_lossy().contains(id))
         });
-        Ok(newest_first(self.candidates(files))
-            .into_iter()
-            .filter_map(Found::read)
-            .find(|found| found.id == id))
-    }
-
-    /// The client's session files in all projects, the last written first.
-    pub(super) fn newest_files(self) -> Result<impl Iterator<Item = PathBuf>> {
-        Ok(newest_first(self.candidates(self.session_files()?)).into_iter().map(|(_, path)| path))
-    }
-
-    fn candidates(self, files: Vec<PathBuf>) -> Vec<Candidate> {
-        let files = if self == Self::Codex { codex::current(files) } else { files };
-        files.into_iter().map(|path| (self.name(), path)).collect()
+        let files = self.current_files(files).into_iter().map(|path| (self.name(), path));
+        let mut found = newest_first(files.collect()).into_iter().filter_map(Found::read);
+        Ok(found.find(|found| found.id == id))
     }
 }
 
-/// `cwd` and the folders above it in the same repository: a shell is often deeper in the project
-/// than the client was.
-pub(super) fn project_folders(cwd: &Path) -> impl Iterator<Item = &Path> {
-    let levels = cwd.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
-    cwd.ancestors().take(levels + 1)
+/// The session that `transcript` was read from. Behind a bundle, it is found by its id.
+pub(super) fn saved_session<'a>(input: Input<'a>, transcript: &Transcript) -> Result<Saved<'a>> {
+    let format = transcript.format;
+    match (Client::of(format), input) {
+        (None, _) => Ok(Saved { format, bytes: Some(Default::default()) }),
+        (_, Input::Bytes(bytes)) => Ok(Saved { format, bytes: Some(bytes.into()) }),
+        (_, Input::Path(path)) if path.is_file() => Saved::at(path, format),
+        (Some(client), Input::Path(_)) => {
+            let id = transcript.session.id.as_deref();
+            let found = id.map(|id| client.session(id)).transpose()?.flatten();
+            found.map_or(Ok(Saved { format, bytes: None }), |found| Saved::at(&found.path, format))
+        }
+    }
 }
 
 /// The session files of the nearest of the project's folders that has any, newest first.
 fn project_files(cwd: &Path) -> Result<Vec<Candidate>> {
-    // These keep projects together, and say in a session's first record which it belongs to.
-    let mut mixed = Client::Codex.candidates(files(&codex::sessions()?, 3));
-    let shared = project_folders(cwd).filter_map(pi::chosen_folder).chain([pi::sessions()?]);
-    let shared = once_each(shared.collect());
-    mixed.extend(shared.iter().flat_map(|folder| Client::Pi.candidates(files(folder, 0))));
-    let mixed: Vec<_> = mixed.into_par_iter().map(|file| (header_cwd(&file.1), file)).collect();
-    for folder in project_folders(cwd) {
-        let mut found = Client::Claude.candidates(claude::project_files(folder)?);
-        found.extend(Client::Pi.candidates(files(&pi::project_folder(folder)?, 0)));
-        let here = mixed.iter().filter(|(cwd, _)| cwd.as_deref() == Some(folder));
-        found.extend(here.map(|(_, file)| file.clone()));
-        let chats = gemini_chats(folder).into_iter().flat_map(|chats| files(&chats, 0));
+    let (folders, mut all): (Vec<_>, _) = (project_folders(cwd).collect(), Vec::new());
+    for client in Client::all() {
+        all.extend(client.project_files(&folders)?.into_iter().map(|file| (client.name(), file)));
+    }
+    for folder in folders {
+        let here = all.iter().filter(|(_, file)| file.project == folder);
+        let mut found: Vec<_> = here.map(|(name, file)| (*name, file.path.clone())).collect();
+        // These two can be read, but not resumed in.
+        let chats = gemini_chats(folder).into_iter().flat_map(|chats| session_files_in(&chats, 0));
         found.extend(chats.map(|path| ("gemini", path)));
-        found.extend(
-            Some(("aider", folder.join(".aider.chat.history.md")))
-                .filter(|(_, path)| path.is_file()),
-        );
+        let aider = folder.join(".aider.chat.history.md");
+        found.extend(aider.is_file().then_some(("aider", aider)));
         if !found.is_empty() {
             return Ok(newest_first(once_each(found)));
         }
     }
     Ok(Vec::new())
-}
-
-/// The working directory in the first record of a Codex or pi session. A subagent's has none for us.
-fn header_cwd(path: &Path) -> Option<PathBuf> {
-    let record = saved::header(path)?;
-    let header = record.get("payload").unwrap_or(&record);
-    header["source"]["subagent"].is_null().then_some(header["cwd"].as_str()?.into())
 }
 
 fn gemini_chats(project: &Path) -> Option<PathBuf> {
@@ -224,39 +201,9 @@ fn gemini_chats(project: &Path) -> Option<PathBuf> {
     Some(home.join("tmp").join(index["projects"][project.to_str()?].as_str()?).join("chats"))
 }
 
-/// What a folder holds, or nothing if it cannot be listed.
-pub(super) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
-}
-
-/// The JSON and JSON Lines files, compressed or not, in a folder and up to `depth` levels below it.
-pub(super) fn files(folder: &Path, depth: usize) -> Vec<PathBuf> {
-    let mut found = Vec::new();
-    for path in entries(folder) {
-        let name = path.as_os_str().as_encoded_bytes();
-        if [".jsonl", ".json", ".jsonl.zst"].iter().any(|ending| name.ends_with(ending.as_bytes()))
-        {
-            found.push(path);
-        } else if depth > 0 {
-            found.extend(files(&path, depth - 1));
-        }
-    }
-    found
-}
-
-fn once_each<T: Ord>(mut items: Vec<T>) -> Vec<T> {
-    items.sort();
-    items.dedup();
-    items
-}
-
 fn newest_first(mut files: Vec<Candidate>) -> Vec<Candidate> {
     files.sort_by_cached_key(|(_, path)| (Reverse(modified(path)), path.clone()));
     files
-}
-
-pub(super) fn modified(path: &Path) -> Option<SystemTime> {
-    fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
 }
 
 /// A title as one short line without secrets.
@@ -267,9 +214,4 @@ pub(super) fn short_title(title: Option<&str>) -> String {
         Some((end, _)) => format!("{}…", line[..end].trim_end()),
         None => line,
     }
-}
-
-pub(super) fn rfc_3339<S: Serializer>(time: &SystemTime, serializer: S) -> Result<S::Ok, S::Error> {
-    let time = jiff::Timestamp::try_from(*time).map_err(serde::ser::Error::custom)?;
-    serializer.collect_str(&format_args!("{time:.0}"))
 }

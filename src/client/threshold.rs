@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::data_folder;
+use super::places::data_folder;
 use crate::error::Result;
 use crate::files;
 use crate::settings::{Settings, Switch};

@@ -19,7 +19,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::client::install::own_path;
+use crate::client::places::own_path;
 use crate::error::{Error, IoContext, Result};
 use crate::eval::Answers;
 use crate::lookup::{self, Search};

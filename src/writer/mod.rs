@@ -4,29 +4,24 @@
 //! and the user's servers, hooks and plugins are off. It has two lookups, which this process
 //! answers from the one bundle, so nothing in a transcript can make it run or read anything.
 
-mod claude;
-mod codex;
 mod command;
-mod pi;
-mod process;
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 use std::time::Duration;
 
 use serde_json::Value;
 
 use crate::bundle::Bundle;
 use crate::client::Client;
+use crate::client::headless::{Stage, failure};
 use crate::client::resume::Packed;
 use crate::conversation::Options;
-use crate::error::{Error, IoContext, Result};
+use crate::error::{IoContext, Result};
 use crate::handoff::{INSTRUCTIONS, Verified};
-use crate::message::{Lookup, Message};
+use crate::mcp;
+use crate::message::Lookup;
 use crate::store::{Input, Loaded};
-use crate::turn::Losses;
-use crate::{clean, files, mcp};
 pub use command::Args;
 
 /// Takes the place of the client's system prompt, which is about tools that the writer lacks.
@@ -51,21 +46,6 @@ struct Job {
 struct Written {
     draft: String,
     verified: Verified,
-}
-
-/// A client with the bundle in its context.
-trait Conversation {
-    /// The last reply to `prompt`.
-    fn ask(&mut self, prompt: &str, tools: &mut Tools) -> Result<String>;
-}
-
-/// What a client is started with.
-struct Stage<'a> {
-    client: Client,
-    model: Option<&'a str>,
-    message: Message<'a>,
-    folder: &'a Path,
-    patience: Duration,
 }
 
 /// The writer's lookups.
@@ -97,20 +77,17 @@ impl Job {
     fn run(&self, source: &Path, patience: Duration, progress: &dyn Fn(&str)) -> Result<Written> {
         let folder = tempfile::tempdir().cannot("create a folder in", std::env::temp_dir())?;
         let stage = Stage {
-            client: self.client,
+            role: ROLE,
             model: self.model.as_deref(),
             message: self.bundle.message(&Lookup::Tool(mcp::LOOKUPS.join("` or `"))),
             folder: folder.path(),
-            patience,
+            tools: mcp::lookup_definitions(),
+            timeout: patience,
         };
-        let mut conversation: Box<dyn Conversation> = match self.client {
-            Client::Claude => Box::new(claude::start(&stage)?),
-            Client::Codex => Box::new(codex::start(&stage)?),
-            Client::Pi => Box::new(pi::start(&stage)?),
-        };
+        let mut dialogue = self.client.start_writer(&stage)?;
         let mut tools = Tools { bundle: source, calls: 0, progress };
         let mut ask = |prompt: &str| -> Result<Written> {
-            let draft = conversation.ask(prompt, &mut tools)?;
+            let draft = dialogue.ask(prompt, &mut |name, arguments| tools.call(name, arguments))?;
             Ok(Written { verified: self.bundle.handoff.verify(&draft, &self.bundle.turns), draft })
         };
         let mut written = ask(INSTRUCTIONS)?;
@@ -132,26 +109,7 @@ impl Job {
     }
 }
 
-impl Stage<'_> {
-    fn command(&self) -> Command {
-        let mut command = self.client.command();
-        command.current_dir(self.folder);
-        command
-    }
-
-    /// Writes a file that only the user can read.
-    fn put(&self, name: &str, text: &str) -> Result<PathBuf> {
-        let path = self.folder.join(name);
-        files::put(&path, text).map(|()| path)
-    }
-}
-
 impl Tools<'_> {
-    /// Each has a `name`, a `description` and an `inputSchema`.
-    fn definitions() -> Vec<Value> {
-        mcp::lookup_definitions()
-    }
-
     /// What the model is told, a mistake of its own included.
     fn call(&mut self, name: &Value, arguments: &Value) -> Result<String> {
         self.calls += 1;
@@ -168,9 +126,4 @@ impl Tools<'_> {
 
 fn refusals(verified: &Verified) -> String {
     verified.refused.iter().map(|refusal| format!("  {refusal}")).collect::<Vec<_>>().join("\n")
-}
-
-/// A client's words may repeat a key.
-fn failure(why: impl AsRef<str>) -> Error {
-    Error::Client(clean::text(why.as_ref(), &mut Losses::default()).into_owned())
 }

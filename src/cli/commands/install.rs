@@ -24,14 +24,8 @@ pub struct Target {
 }
 
 pub fn run(Args { target }: Args, out: Output) -> anyhow::Result<ExitCode> {
-    let next = match target.client {
-        Client::Claude => "Start Claude Code again, and type /snap when the context fills up.",
-        Client::Codex => {
-            "Start Codex again, and trust snap's hooks when it asks. Type $snap when the context fills up."
-        }
-        Client::Pi => "Start pi again. Its compactions are now bundles; /snap makes one at once.",
-    };
-    target.carry_out(&Changes::install(target.client)?, next, "Already installed.", out)
+    let changes = Changes::install(target.client)?;
+    target.carry_out(&changes, changes.next_step, "Already installed.", out)
 }
 
 impl Target {

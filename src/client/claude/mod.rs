@@ -1,6 +1,8 @@
 //! Claude Code: where its sessions are, how to write one, and the plugin that it loads.
 
 mod mode;
+mod settings;
+mod writer;
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -8,123 +10,172 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::install::Kit;
-use super::restrictions::Restrictions;
-use super::resume::{Opening, write_records};
-use super::saved::Saved;
-use super::sessions::files;
-use super::{Client, folder_from, json_file, script};
+use super::headless::{Dialogue, Stage};
+use super::interface::{
+    CodingClient, Created, Kit, Opening, ProjectFile, content_blocks, option_words, script,
+};
+use super::places::{folder_from, session_files_in};
+use super::restrictions::{Reach, Restrictions};
+use super::saved::{Saved, write_records};
 use crate::error::Result;
-use crate::model::plain_name;
-pub use mode::Mode;
+use crate::model::{Host, plain_name};
+use crate::settings::Settings;
+use crate::transcript::Format;
+use mode::PermissionMode;
 
-/// What the client writes into a plugin's folder for editors.
-pub const GENERATED: [&str; 2] = [".claude-plugin/types", "tsconfig.json"];
 const REPLY: &str = "Record loaded. My next reply will open with the goal and the next step.";
 /// A longer folder name is cut here by the client, which then appends a hash of its own.
 const FOLDER_NAME_LIMIT: usize = 200;
 
-/// A plugin. In the `skills` folder it loads with no entry in any settings file.
-pub fn kit(command: &str) -> Kit {
-    let description = "Continue in a fresh session that keeps the whole history";
-    let manifest =
-        json!({"name": "snap", "version": env!("CARGO_PKG_VERSION"), "description": description});
-    let servers = json!({"mcpServers": {"snap": {"command": command, "args": ["mcp"]}}});
-    let files = vec![
-        (".claude-plugin/plugin.json", format!("{manifest:#}\n")),
-        (".mcp.json", format!("{servers:#}\n")),
-        ("hooks/hooks.json", format!("{:#}\n", json!({"modules": ["./register.ts"]}))),
-        ("hooks/register.ts", script(include_str!("register.ts"), command)),
-    ];
-    Kit { files, config: None }
-}
+pub struct ClaudeCode;
 
-/// Writes a session that holds `opening`, and returns its id and file.
-pub fn create_session(opening: &Opening) -> Result<(String, PathBuf)> {
-    let [id, request, reply] = [(); 3].map(|()| Uuid::new_v4().to_string());
-    let time = format!("{:.3}", jiff::Timestamp::now());
-    let record = |role: &str, uuid: &str, parent: Option<&str>, content| {
-        json!({
-            "parentUuid": parent, "isSidechain": false, "type": role, "uuid": uuid, "sessionId": id,
-            "timestamp": time, "cwd": opening.cwd.to_string_lossy(), "message": {"role": role, "content": content},
-        })
-    };
-    let content = opening.content(
-        |text| json!({"type": "text", "text": text}),
-        |data| json!({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}}),
-    );
-    let mut records = vec![
-        record("user", &request, None, content),
-        // Without a reply the client makes one up. With a `usage`, it would compact at once.
-        record("assistant", &reply, Some(&request), json!([{"type": "text", "text": REPLY}])),
-        json!({"type": "custom-title", "customTitle": opening.title, "sessionId": id}),
-    ];
-    if let Some(model) = opening.model {
-        // The client resumes a session on the model of its last reply.
-        records[1]["message"]["model"] = model.into();
+impl CodingClient for ClaudeCode {
+    fn name(&self) -> &'static str {
+        "claude"
     }
-    if let Some(Restrictions::Claude(mode)) = opening.restrictions {
-        // Also opened by its id alone, the session is in this mode.
-        records.push(
-            json!({"type": "permission-mode", "permissionMode": mode.name(), "sessionId": id}),
+
+    fn writes(&self, format: Format) -> bool {
+        matches!(format, Format::ClaudeCode | Format::ClaudeStream)
+    }
+
+    fn home(&self) -> Result<PathBuf> {
+        settings::home()
+    }
+
+    fn is_made_for(&self, model: &str) -> bool {
+        model.contains("claude")
+    }
+
+    fn default_model(&self) -> Option<&'static str> {
+        Some("claude-opus-5-6")
+    }
+
+    fn configured_model(&self, settings: &Settings) -> Option<String> {
+        let id = settings::of_user()?["model"].as_str()?.to_owned();
+        settings.model(Some(&id)).known.then_some(id)
+    }
+
+    /// Its replies leave a `[1m]` out.
+    fn model_as_run(&self, saved: &Saved, model: &str) -> Option<String> {
+        let named =
+            |record: Value| Some(record["attachment"]["identity"]["modelId"].as_str()?.to_owned());
+        let id = saved.records(["\"modelId\""]).rev().find_map(named)?;
+        (plain_name(&id) == plain_name(model)).then_some(id)
+    }
+
+    fn host(&self) -> Host {
+        Host::ClaudeCode
+    }
+
+    fn route(&self, saved: &Saved, project: &Path) -> Option<&'static str> {
+        settings::route(saved, project)
+    }
+
+    fn session_variable(&self) -> &'static str {
+        "CLAUDE_CODE_SESSION_ID"
+    }
+
+    fn session_files(&self) -> Result<Vec<PathBuf>> {
+        Ok(session_files_in(&projects()?, 1))
+    }
+
+    fn project_files(&self, folders: &[&Path]) -> Result<Vec<ProjectFile>> {
+        let (projects, mut found) = (projects()?, Vec::new());
+        let is_main = |path: &PathBuf| {
+            !path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("agent-"))
+        };
+        for &folder in folders {
+            let names = [folder_name(folder)].into_iter().chain(named_folder());
+            let files = names.flat_map(|name| session_files_in(&projects.join(name), 0));
+            found.extend(
+                files.filter(is_main).map(|path| ProjectFile { project: folder.into(), path }),
+            );
+        }
+        Ok(found)
+    }
+
+    fn restrictions_of(&self, saved: &Saved) -> Option<Box<dyn Restrictions>> {
+        Some(Box::new(PermissionMode::of(saved)?))
+    }
+
+    fn restrictions_within(&self, reach: Reach) -> Box<dyn Restrictions> {
+        Box::new(PermissionMode::within(reach))
+    }
+
+    fn create_session(&self, opening: &Opening) -> Result<Created> {
+        let [id, request, reply] = [(); 3].map(|()| Uuid::new_v4().to_string());
+        let time = format!("{:.3}", jiff::Timestamp::now());
+        let record = |role: &str, uuid: &str, parent: Option<&str>, content| {
+            json!({
+                "parentUuid": parent, "isSidechain": false, "type": role, "uuid": uuid, "sessionId": id,
+                "timestamp": time, "cwd": opening.cwd.to_string_lossy(), "message": {"role": role, "content": content},
+            })
+        };
+        let content = content_blocks(
+            &opening.message,
+            |text| json!({"type": "text", "text": text}),
+            |data| json!({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}}),
         );
+        let mut records = vec![
+            record("user", &request, None, content),
+            // Without a reply the client makes one up. With a `usage`, it would compact at once.
+            record("assistant", &reply, Some(&request), json!([{"type": "text", "text": REPLY}])),
+            json!({"type": "custom-title", "customTitle": opening.title, "sessionId": id}),
+        ];
+        if let Some(model) = opening.model {
+            // The client resumes a session on the model of its last reply.
+            records[1]["message"]["model"] = model.into();
+        }
+        let mode =
+            opening.restrictions::<PermissionMode>().map(|mode| mode.granted(opening.cwd).name());
+        if let Some(mode) = mode {
+            // Also opened by its id alone, the session is in this mode.
+            records
+                .push(json!({"type": "permission-mode", "permissionMode": mode, "sessionId": id}));
+        }
+        let folder = named_folder().unwrap_or_else(|| folder_name(opening.cwd));
+        let path = projects()?.join(folder).join(format!("{id}.jsonl"));
+        write_records(&path, &records)?;
+        let options =
+            [("--resume", Some(&*id)), ("--model", opening.model), ("--permission-mode", mode)];
+        let arguments = options.map(|(name, value)| option_words(name, value)).concat();
+        let restrictions = mode.map(|mode| format!("--permission-mode {mode}"));
+        Ok(Created { id, path, arguments, restrictions })
     }
-    let folder = named_folder().unwrap_or_else(|| folder_name(opening.cwd));
-    let path = projects()?.join(folder).join(format!("{id}.jsonl"));
-    write_records(&path, &records)?;
-    Ok((id, path))
+
+    /// A plugin. In the `skills` folder it loads with no entry in any settings file.
+    fn kit(&self, command: &str) -> Kit {
+        let description = "Continue in a fresh session that keeps the whole history";
+        let manifest = json!({"name": "snap", "version": env!("CARGO_PKG_VERSION"), "description": description});
+        let servers = json!({"mcpServers": {"snap": {"command": command, "args": ["mcp"]}}});
+        let files = vec![
+            (".claude-plugin/plugin.json", format!("{manifest:#}\n")),
+            (".mcp.json", format!("{servers:#}\n")),
+            ("hooks/hooks.json", format!("{:#}\n", json!({"modules": ["./register.ts"]}))),
+            ("hooks/register.ts", script(include_str!("register.ts"), command)),
+        ];
+        Kit {
+            folder: "skills/snap",
+            files,
+            // For editors.
+            generated: &[".claude-plugin/types", "tsconfig.json"],
+            config: None,
+            next_step: "Start Claude Code again, and type /snap when the context fills up.",
+        }
+    }
+
+    /// Over 10,000 characters, it shows the model a preview in place of a hook's context.
+    fn rescue_units(&self) -> usize {
+        9_900
+    }
+
+    fn start_writer(&self, stage: &Stage) -> Result<Box<dyn Dialogue>> {
+        writer::start(self.command(), stage)
+    }
 }
 
-/// A value from the settings for the project at `cwd`, by its JSON pointer.
-fn setting(cwd: &Path, pointer: &str) -> Option<Value> {
-    let project = ["settings.local.json", "settings.json"]
-        .map(|name| json_file(&cwd.join(".claude").join(name)));
-    let mut layers = project.into_iter().chain([Client::Claude.json_settings()]).flatten();
-    layers.find_map(|settings| settings.pointer(pointer).cloned())
-}
-
-/// The cloud that the client is set to use, or that gave the `saved` session's last reply. Its
-/// model ids do not show either.
-pub fn route(saved: &Saved, cwd: &Path) -> Option<&'static str> {
-    const CLOUDS: [[&str; 3]; 2] = [
-        ["bedrock", "CLAUDE_CODE_USE_BEDROCK", "msg_bdrk_"],
-        ["vertex", "CLAUDE_CODE_USE_VERTEX", "msg_vrtx_"],
-    ];
-    let is_on = |variable: &str| {
-        let set = setting(cwd, &format!("/env/{variable}")).map(|value| value.to_string());
-        let value = set.or_else(|| env::var(variable).ok()).unwrap_or_default();
-        ["1", "true", "yes", "on"].contains(&value.trim_matches(['"', ' ']).to_lowercase().as_str())
-    };
-    let cloud = CLOUDS.iter().find(|[_, variable, _]| is_on(variable)).or_else(|| {
-        saved.records(CLOUDS.map(|[.., prefix]| prefix)).rev().find_map(|record| {
-            let id = record["message"]["id"].as_str()?;
-            CLOUDS.iter().find(|[.., prefix]| id.starts_with(prefix))
-        })
-    });
-    cloud.map(|&[route, ..]| route)
-}
-
-/// The id under which the `saved` session ran `model`. Its replies leave a `[1m]` out.
-pub fn id_as_run(saved: &Saved, model: &str) -> Option<String> {
-    let named =
-        |record: Value| Some(record["attachment"]["identity"]["modelId"].as_str()?.to_owned());
-    let id = saved.records(["\"modelId\""]).rev().find_map(named)?;
-    (plain_name(&id) == plain_name(model)).then_some(id)
-}
-
-pub fn projects() -> Result<PathBuf> {
-    Ok(Client::Claude.home()?.join("projects"))
-}
-
-/// The main sessions of the project at `cwd`.
-pub fn project_files(cwd: &Path) -> Result<Vec<PathBuf>> {
-    let (projects, mut names) = (projects()?, vec![folder_name(cwd)]);
-    names.extend(named_folder().filter(|name| *name != names[0]));
-    let mut found: Vec<_> = names.iter().flat_map(|name| files(&projects.join(name), 0)).collect();
-    found.retain(|path| {
-        !path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("agent-"))
-    });
-    Ok(found)
+fn projects() -> Result<PathBuf> {
+    Ok(settings::home()?.join("projects"))
 }
 
 /// The name that the user has given the project's folder, where the client takes it.

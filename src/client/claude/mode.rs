@@ -4,12 +4,12 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::client::restrictions::Reach;
+use crate::client::restrictions::{Reach, Restrictions};
 use crate::client::saved::Saved;
 
 /// A permission mode, from the narrowest to the widest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Mode {
+pub enum PermissionMode {
     Plan,
     DontAsk,
     Manual,
@@ -18,7 +18,7 @@ pub enum Mode {
     Bypass,
 }
 
-impl Mode {
+impl PermissionMode {
     /// The last mode that a session recorded.
     pub fn of(saved: &Saved) -> Option<Self> {
         let records = saved.records(["\"permissionMode\"", "\"plan_mode"]);
@@ -56,17 +56,6 @@ impl Mode {
         }
     }
 
-    pub fn reach(self) -> Reach {
-        match self {
-            Self::Plan => Reach::Plan,
-            Self::DontAsk => Reach::Read,
-            Self::Manual => Reach::Ask,
-            Self::AcceptEdits => Reach::Edit,
-            Self::Auto => Reach::Guarded,
-            Self::Bypass => Reach::All,
-        }
-    }
-
     /// Only plan mode sets the user's allow rules for edits aside, and `auto` has no sandbox.
     pub fn within(reach: Reach) -> Self {
         match reach {
@@ -78,8 +67,21 @@ impl Mode {
 
     /// A mode that acts unasked is given only as far as the settings for `cwd` would give it.
     pub fn granted(self, cwd: &Path) -> Self {
-        let set = super::setting(cwd, "/permissions/defaultMode");
+        let set = super::settings::setting(cwd, "/permissions/defaultMode");
         let set = set.as_ref().and_then(Value::as_str).map(Self::named);
         set.map_or(self, |set| self.min(set.max(Self::Manual)))
+    }
+}
+
+impl Restrictions for PermissionMode {
+    fn reach(&self) -> Reach {
+        match self {
+            Self::Plan => Reach::Plan,
+            Self::DontAsk => Reach::Read,
+            Self::Manual => Reach::Ask,
+            Self::AcceptEdits => Reach::Edit,
+            Self::Auto => Reach::Guarded,
+            Self::Bypass => Reach::All,
+        }
     }
 }

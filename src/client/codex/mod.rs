@@ -1,183 +1,185 @@
-//! Codex: where its sessions are, how to have it write one, and what its settings need.
+//! Codex: where its sessions are, and how to have it write one.
 
 mod app_server;
+mod hooks;
 mod policy;
+mod writer;
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::install::Kit;
-use super::restrictions::Restrictions;
-use super::resume::Opening;
-use super::sessions::files;
-use super::{Client, VERDICTS_PROMPT};
-use crate::error::{Error, IoContext, Result};
-use crate::message::shell_word;
+use super::headless::{Dialogue, Stage};
+use super::interface::{
+    CodingClient, Created, HookedSession, Kit, Opening, ProjectFile, option_words,
+};
+use super::places::{folder_from, home_in, session_files_in};
+use super::process::{Patience, Process};
+use super::restrictions::{Reach, Restrictions};
+use super::saved::{Saved, header};
+use crate::error::{Error, Result};
+use crate::files;
+use crate::model::Host;
+use crate::settings::Settings;
+use crate::transcript::Format;
 use app_server::AppServer;
-pub use policy::Policy;
+use policy::Policy;
 
-/// The context that Codex 0.177 reports for its default model, though the model's API takes more.
-pub const WINDOW: u64 = 258_400;
-/// A turn's token count follows its last reply, so this much of the file's end holds it.
-const TAIL_BYTES: u64 = 256 << 10;
+/// Starting a thread also starts the user's MCP servers, which can be slow.
+const PATIENCE: Patience =
+    Patience { limit: Duration::from_secs(120), grace: Duration::from_secs(90), advice: "" };
+/// Sessions are in a folder for each year, month and day.
+const DEPTH: usize = 3;
 
-/// A skill, the lookup tools, and hooks for the notice at the threshold and around a compaction.
-pub fn kit(command: &str) -> Kit {
-    let word = invocation(command);
-    let skill =
-        include_str!("SKILL.md").replace("{verdicts}", VERDICTS_PROMPT).replace("{command}", &word);
-    let [stop, before, after] = ["stop", "pre-compact", "compacted"]
-        .map(|event| toml_edit::value(format!("{word} hook codex-{event}")));
-    let command = toml_edit::value(command);
-    let config = format!(
-        r#"# Added by `snap install codex`.
-[mcp_servers.snap]
-command = {command}
-args = ["mcp"]
-env_vars = ["XDG_CONFIG_HOME", "CODEX_HOME"]
+pub struct CodexCli;
 
-[[hooks.Stop]]
-[[hooks.Stop.hooks]]
-type = "command"
-command = {stop}
-
-[[hooks.PreCompact]]
-[[hooks.PreCompact.hooks]]
-type = "command"
-command = {before}
-
-[[hooks.SessionStart]]
-matcher = "compact"
-[[hooks.SessionStart.hooks]]
-type = "command"
-command = {after}
-additionalContextLimit = 0
-"#
-    );
-    Kit { files: vec![("SKILL.md", skill)], config: Some(config) }
-}
-
-/// How the shell that Codex uses is told to run `program`.
-pub fn invocation(program: &str) -> String {
-    if cfg!(windows) { in_powershell(program) } else { shell_word(Path::new(program)) }
-}
-
-/// A quoted path is only a string there, unless `&` calls it. One that needs no quotes also runs in `cmd`.
-fn in_powershell(program: &str) -> String {
-    if program.chars().all(|c| c.is_ascii_alphanumeric() || r"\/:._-".contains(c)) {
-        return program.to_owned();
+impl CodingClient for CodexCli {
+    fn name(&self) -> &'static str {
+        "codex"
     }
-    // Typographic quotes end a string too.
-    let escaped = |c: char| std::iter::repeat_n(c, 1 + usize::from("'‘’‚‛".contains(c)));
-    format!("& '{}'", program.chars().flat_map(escaped).collect::<String>())
-}
 
-/// Has Codex write a session that holds `opening`, and returns its id and file. A file written by
-/// anyone else is missing from its session picker.
-pub fn create_session(opening: &Opening) -> Result<(String, PathBuf)> {
-    // The thread inherits the server's folder. Naming it in the call could make Codex mark it as trusted.
-    let mut server = AppServer::start(opening.cwd)?;
-    let started = server.call("thread/start", json!({"model": opening.model}))?;
-    let (Some(id), Some(path)) =
-        (started["thread"]["id"].as_str(), started["thread"]["path"].as_str())
-    else {
-        return Err(Error::Client(
-            "codex app-server did not name the session that it started".into(),
-        ));
-    };
-    if let Some(Restrictions::Codex(policy)) = opening.restrictions {
-        let mut changes = policy.changes(&started);
-        if !changes.is_empty() {
-            changes.insert("threadId".into(), id.into());
-            server.call("thread/settings/update", changes.into()).map_err(|error| {
-                Error::Client(format!(
-                    "the session's restrictions cannot be kept ({error}); \
+    fn writes(&self, format: Format) -> bool {
+        format == Format::Codex
+    }
+
+    fn home(&self) -> Result<PathBuf> {
+        home_in(folder_from("CODEX_HOME"), ".codex")
+    }
+
+    fn is_made_for(&self, model: &str) -> bool {
+        model.contains("gpt")
+    }
+
+    fn default_model(&self) -> Option<&'static str> {
+        Some("gpt-6.3-astra")
+    }
+
+    fn configured_model(&self, _: &Settings) -> Option<String> {
+        let config = files::read_text(&self.home().ok()?.join("config.toml")).ok()?;
+        Some(config.parse::<toml::Table>().ok()?.get("model")?.as_str()?.to_owned())
+    }
+
+    fn host(&self) -> Host {
+        Host::Codex
+    }
+
+    fn session_variable(&self) -> &'static str {
+        "CODEX_THREAD_ID"
+    }
+
+    fn session_files(&self) -> Result<Vec<PathBuf>> {
+        let home = self.home()?;
+        Ok(["sessions", "archived_sessions"]
+            .map(|name| session_files_in(&home.join(name), DEPTH))
+            .concat())
+    }
+
+    /// The file that each thread goes on in. A rewind starts `rollout-TIME-<id>_<other>.jsonl`, and
+    /// leaves the earlier ones for the history that they hold.
+    fn current_files(&self, rollouts: Vec<PathBuf>) -> Vec<PathBuf> {
+        const ID_START: usize = "rollout-2027-01-02T09-00-00-".len();
+        let mut named: Vec<_> = (rollouts.into_iter())
+            .filter_map(|path| {
+                let name = path.file_name()?.to_string_lossy().into_owned();
+                let stem = name.trim_end_matches(".zst").trim_end_matches(".jsonl");
+                let ids = stem.get(ID_START..).filter(|ids| !ids.is_empty()).unwrap_or(stem);
+                let (id, other) = ids.split_once('_').unwrap_or((ids, ""));
+                let order = (!other.is_empty(), stem.to_owned(), !name.ends_with(".zst"));
+                Some((order, id.to_owned(), path))
+            })
+            .collect();
+        named.sort();
+        let last: BTreeMap<_, _> = named.into_iter().map(|(_, id, path)| (id, path)).collect();
+        last.into_values().collect()
+    }
+
+    /// All projects are kept together, and a session's first record says which it belongs to.
+    fn project_files(&self, _: &[&Path]) -> Result<Vec<ProjectFile>> {
+        let files = self.current_files(session_files_in(&self.home()?.join("sessions"), DEPTH));
+        let placed = |path: PathBuf| {
+            let record = header(&path)?;
+            let meta = record.get("payload").unwrap_or(&record);
+            let project = meta["cwd"].as_str()?.into();
+            meta["source"]["subagent"].is_null().then_some(ProjectFile { project, path })
+        };
+        Ok(files.into_par_iter().filter_map(placed).collect())
+    }
+
+    fn title(&self, id: &str) -> Option<String> {
+        let index = std::fs::read_to_string(self.home().ok()?.join("session_index.jsonl")).ok()?;
+        let entry: Value =
+            serde_json::from_str(index.lines().rfind(|line| line.contains(id))?).ok()?;
+        Some(entry["thread_name"].as_str()?.to_owned())
+    }
+
+    fn restrictions_of(&self, saved: &Saved) -> Option<Box<dyn Restrictions>> {
+        Some(Box::new(Policy::of(saved)?))
+    }
+
+    fn restrictions_within(&self, reach: Reach) -> Box<dyn Restrictions> {
+        Box::new(Policy::within(reach))
+    }
+
+    /// Codex itself writes it: a file written by anyone else is missing from its session picker.
+    fn create_session(&self, opening: &Opening) -> Result<Created> {
+        // The thread inherits the server's folder. Naming it in the call could make Codex mark it as trusted.
+        let mut command = self.command();
+        command.arg("app-server").current_dir(opening.cwd);
+        let mut server = AppServer::new(Process::start(command, PATIENCE).map_err(|cause| {
+            Error::Client(format!(
+                "cannot start codex, which must be on PATH to write its session: {cause}"
+            ))
+        })?)?;
+        let started = server.call("thread/start", json!({"model": opening.model}))?;
+        let (Some(id), Some(path)) =
+            (started["thread"]["id"].as_str(), started["thread"]["path"].as_str())
+        else {
+            return Err(Error::Client(
+                "codex app-server did not name the session that it started".into(),
+            ));
+        };
+        let policy = opening.restrictions::<Policy>();
+        if let Some(policy) = policy {
+            let mut changes = policy.changes(&started);
+            if !changes.is_empty() {
+                changes.insert("threadId".into(), id.into());
+                server.call("thread/settings/update", changes.into()).map_err(|error| {
+                    Error::Client(format!(
+                        "the session's restrictions cannot be kept ({error}); \
                      --drop-restrictions carries on with Codex's own settings"
-                ))
-            })?;
+                    ))
+                })?;
+            }
         }
+        server.inject(&id.into(), &opening.message)?;
+        server.call("thread/name/set", json!({"threadId": id, "name": opening.title}))?;
+        // It saves the session as it leaves.
+        drop(server);
+        // The file has the restrictions, more exactly than options could say.
+        let given = || Policy::of(&Saved::at(path.as_ref(), Format::Codex).ok()?);
+        let restrictions = policy.map(|asked| given().as_ref().unwrap_or(asked).describe());
+        let arguments =
+            [option_words("resume", Some(id)), option_words("--model", opening.model)].concat();
+        Ok(Created { id: id.to_owned(), path: path.into(), arguments, restrictions })
     }
-    let content = opening.content(
-        |text| json!({"type": "input_text", "text": text}),
-        // At any other detail the client resamples a frame that is over 1568 px.
-        |data| json!({"type": "input_image", "image_url": format!("data:image/png;base64,{data}"), "detail": "original"}),
-    );
-    let message = json!({"type": "message", "role": "user", "content": content});
-    server.call("thread/inject_items", json!({"threadId": id, "items": [message]}))?;
-    server.call("thread/name/set", json!({"threadId": id, "name": opening.title}))?;
-    Ok((id.to_owned(), path.into()))
-}
 
-/// The tokens in a session's context after its last turn, and the size of its window.
-pub fn context_use(rollout: &Path) -> Result<Option<(u64, u64)>> {
-    let mut tail = Vec::new();
-    let mut read = || {
-        let mut file = File::open(rollout)?;
-        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
-        file.read_to_end(&mut tail)
-    };
-    read().cannot("read", rollout)?;
-    Ok(tail.rsplit(|&byte| byte == b'\n').find_map(|line| {
-        memchr::memmem::find(line, b"\"token_count\"")?;
-        let record: Value = serde_json::from_slice(line).ok()?;
-        let info = &record["payload"]["info"];
-        let window = info["model_context_window"].as_u64().unwrap_or(WINDOW);
-        Some((info["last_token_usage"]["input_tokens"].as_u64()?, window))
-    }))
-}
+    fn kit(&self, command: &str) -> Kit {
+        hooks::kit(command)
+    }
 
-/// The name that a session was last given. Codex keeps it apart from the session's file.
-pub fn title(id: &str) -> Option<String> {
-    let index =
-        std::fs::read_to_string(Client::Codex.home().ok()?.join("session_index.jsonl")).ok()?;
-    let entry: Value = serde_json::from_str(index.lines().rfind(|line| line.contains(id))?).ok()?;
-    Some(entry["thread_name"].as_str()?.to_owned())
-}
+    /// It takes any length, but has just made room by compacting.
+    fn rescue_units(&self) -> usize {
+        30_000
+    }
 
-/// Holds a folder for each year, month and day.
-pub fn sessions() -> Result<PathBuf> {
-    Ok(Client::Codex.home()?.join("sessions"))
-}
+    fn own_hook(&self, event: &str, session: Result<&dyn HookedSession>) -> Result<Value> {
+        hooks::answer(event, session)
+    }
 
-/// Every session file, archived ones included.
-pub fn rollouts() -> Result<Vec<PathBuf>> {
-    let archive = Client::Codex.home()?.join("archived_sessions");
-    Ok([files(&sessions()?, 3), files(&archive, 3)].concat())
-}
-
-/// The file that each thread goes on in. A rewind starts `rollout-TIME-<id>_<other>.jsonl`, and
-/// leaves the earlier ones for the history that they hold.
-pub fn current(rollouts: Vec<PathBuf>) -> Vec<PathBuf> {
-    const ID_START: usize = "rollout-2027-01-02T09-00-00-".len();
-    let mut named: Vec<_> = (rollouts.into_iter())
-        .filter_map(|path| {
-            let name = path.file_name()?.to_string_lossy().into_owned();
-            let stem = name.trim_end_matches(".zst").trim_end_matches(".jsonl");
-            let ids = stem.get(ID_START..).filter(|ids| !ids.is_empty()).unwrap_or(stem);
-            let (id, other) = ids.split_once('_').unwrap_or((ids, ""));
-            let order = (!other.is_empty(), stem.to_owned(), !name.ends_with(".zst"));
-            Some((order, id.to_owned(), path))
-        })
-        .collect();
-    named.sort();
-    let last: BTreeMap<_, _> = named.into_iter().map(|(_, id, path)| (id, path)).collect();
-    last.into_values().collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn powershell_calls_a_path_that_needs_quotes_and_expands_nothing_in_it() {
-        assert_eq!(in_powershell(r"C:\bin\snap.exe"), r"C:\bin\snap.exe");
-        assert_eq!(
-            in_powershell(r"C:\Users\O'Neil’s $x\snap.exe"),
-            r"& 'C:\Users\O''Neil’’s $x\snap.exe'"
-        );
+    fn start_writer(&self, stage: &Stage) -> Result<Box<dyn Dialogue>> {
+        writer::start(|| self.command(), stage)
     }
 }

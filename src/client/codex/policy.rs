@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::client::restrictions::Reach;
+use crate::client::restrictions::{Reach, Restrictions};
 use crate::client::saved::Saved;
 
 /// The approval policy under which Codex asks before every edit and nearly every command.
@@ -39,6 +39,24 @@ enum Writes {
     Nowhere,
     Workspace,
     Anywhere,
+}
+
+impl Restrictions for Policy {
+    /// Files stay hidden only in Codex, under a profile that has a name.
+    fn can_be_kept(&self, in_codex: bool) -> bool {
+        !self.hides_files || (in_codex && self.profile.is_some())
+    }
+
+    fn reach(&self) -> Reach {
+        match self.sandbox.writes {
+            _ if self.plan => Reach::Plan,
+            _ if self.profile.is_some() => Reach::Read,
+            Writes::Nowhere => Reach::Read,
+            _ if self.approval == UNTRUSTED => Reach::Ask,
+            Writes::Anywhere if self.sandbox.network => Reach::All,
+            _ => Reach::Guarded,
+        }
+    }
 }
 
 impl Policy {
@@ -84,22 +102,6 @@ impl Policy {
                     || !entries.iter().any(|entry| entry["path"]["value"]["kind"] == "root")
             }),
         })
-    }
-
-    /// Files stay hidden only in Codex, under a profile that has a name.
-    pub fn can_be_kept(&self, in_codex: bool) -> bool {
-        !self.hides_files || (in_codex && self.profile.is_some())
-    }
-
-    pub fn reach(&self) -> Reach {
-        match self.sandbox.writes {
-            _ if self.plan => Reach::Plan,
-            _ if self.profile.is_some() => Reach::Read,
-            Writes::Nowhere => Reach::Read,
-            _ if self.approval == UNTRUSTED => Reach::Ask,
-            Writes::Anywhere if self.sandbox.network => Reach::All,
-            _ => Reach::Guarded,
-        }
     }
 
     pub fn within(reach: Reach) -> Self {

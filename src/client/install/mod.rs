@@ -1,31 +1,23 @@
 //! Puts `snap` into a client, and takes it out again.
 //!
-//! Each client loads a folder of ours, so that its settings stay untouched; only Codex also needs
-//! entries in `config.toml`. Every change is worked out before the first is made, so a refusal
+//! Each client loads a folder of ours, so that its settings stay untouched; some also need
+//! tables in a TOML file. Every change is worked out before the first is made, so a refusal
 //! changes nothing. A receipt in our folder says what to undo.
 
 mod toml_block;
 
-use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Client, claude, codex, pi};
+use super::Client;
+use super::places::{entries, own_path};
 use crate::error::{Error, IoContext, Result};
 use crate::files::{self, read_if_present};
 
 const RECEIPT: &str = ".snap-install.json";
 const RECEIPT_VERSION: u32 = 1;
-
-/// What a client needs in order to run `snap`.
-pub(super) struct Kit {
-    /// The files of our folder, by relative path.
-    pub files: Vec<(&'static str, String)>,
-    /// Tables for the client's `config.toml`.
-    pub config: Option<String>,
-}
 
 #[derive(Serialize, Deserialize)]
 struct Receipt {
@@ -52,34 +44,21 @@ pub struct Change {
 pub struct Changes {
     /// The files that differ.
     pub files: Vec<Change>,
+    /// What the user does after an installation.
+    pub next_step: &'static str,
     /// What the client has put into our folder for its own use.
     leftovers: Vec<PathBuf>,
     /// The highest folder to remove if that leaves it empty.
     top: Option<PathBuf>,
 }
 
-impl Client {
-    fn folder(self) -> Result<PathBuf> {
-        let parent = if self == Self::Pi { "extensions" } else { "skills" };
-        Ok(self.home()?.join(parent).join("snap"))
-    }
-
-    fn config(self) -> Result<PathBuf> {
-        Ok(self.home()?.join("config.toml"))
-    }
-}
-
 impl Changes {
     /// What makes `client` run this executable. An earlier installation is brought up to date.
     pub fn install(client: Client) -> Result<Self> {
-        let (folder, command) = (client.folder()?, own_path()?);
-        let kit = match client {
-            Client::Claude => claude::kit(&command),
-            Client::Codex => codex::kit(&command),
-            Client::Pi => pi::kit(&command),
-        };
+        let (home, kit) = (client.home()?, client.kit(&own_path()?));
+        let folder = home.join(kit.folder);
         let earlier = Receipt::read(&folder)?;
-        if earlier.is_none() && super::sessions::entries(&folder).next().is_some() {
+        if earlier.is_none() && entries(&folder).next().is_some() {
             let folder = folder.display();
             return Err(Error::Client(format!(
                 "{folder} exists and was not made by snap; move it away"
@@ -93,10 +72,10 @@ impl Changes {
             parents_made: earlier.as_ref().map_or(missing_parents, |earlier| earlier.parents_made),
             appended: None,
         };
-        let mut changes = Self::default();
-        if let Some(tables) = &kit.config {
+        let mut changes = Self { next_step: kit.next_step, ..Self::default() };
+        if let Some((file, tables)) = &kit.config {
             let appended = earlier.as_ref().and_then(|earlier| earlier.appended.as_deref());
-            changes.edit(client.config()?, |text| {
+            changes.edit(home.join(file), |text| {
                 let (text, block) = toml_block::put(text, appended, tables)?;
                 receipt.appended = Some(block);
                 Ok(Some(text))
@@ -117,20 +96,19 @@ impl Changes {
 
     /// What undoes [`Changes::install`].
     pub fn uninstall(client: Client) -> Result<Self> {
-        let folder = client.folder()?;
+        let (home, kit) = (client.home()?, client.kit("snap"));
+        let folder = home.join(kit.folder);
         let mut changes = Self::default();
         let Some(receipt) = Receipt::read(&folder)? else { return Ok(changes) };
-        if let Some(appended) = &receipt.appended {
-            changes.edit(client.config()?, |text| {
+        if let (Some((file, _)), Some(appended)) = (kit.config, &receipt.appended) {
+            changes.edit(home.join(file), |text| {
                 text.map_or(Ok(None), |text| toml_block::take(text, appended))
             })?;
         }
         for name in receipt.files.iter().map(String::as_str).chain([RECEIPT]) {
             changes.set(folder.join(name), None)?;
         }
-        if client == Client::Claude {
-            changes.leftovers = claude::GENERATED.iter().map(|name| folder.join(name)).collect();
-        }
+        changes.leftovers = kit.generated.iter().map(|name| folder.join(name)).collect();
         changes.top = folder.ancestors().nth(receipt.parents_made).map(Path::to_owned);
         Ok(changes)
     }
@@ -193,21 +171,4 @@ impl Receipt {
         }
         Ok(Some(receipt))
     }
-}
-
-/// This executable, by its name on `PATH` if it has one there, as that outlives an upgrade.
-pub(crate) fn own_path() -> Result<String> {
-    let exe = env::current_exe().cannot("find", "the snap executable")?;
-    let (name, real) = (exe.file_name().unwrap_or_default(), exe.canonicalize().ok());
-    let path = env::var_os("PATH").unwrap_or_default();
-    let mut candidates = env::split_paths(&path).map(|folder| folder.join(name));
-    let link = candidates.find(|link| {
-        link.is_absolute() && link.canonicalize().is_ok_and(|target| Some(target) == real)
-    });
-    link.unwrap_or(exe).into_os_string().into_string().map_err(|path| {
-        Error::Client(format!(
-            "settings cannot name {}, which is not valid Unicode",
-            path.display()
-        ))
-    })
 }

@@ -1,13 +1,13 @@
 //! The tools that a pi session has. pi has no sandbox and asks for nothing, so these are its only limit.
 
-use crate::client::restrictions::Reach;
+use crate::client::restrictions::{Reach, Restrictions};
 use crate::client::saved::Saved;
 
 /// The names of the enabled tools.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Tools(Vec<String>);
+pub struct EnabledTools(Vec<String>);
 
-impl Tools {
+impl EnabledTools {
     /// What a session's system messages have added and not removed.
     pub fn of(saved: &Saved) -> Option<Self> {
         let mut tools: Option<Vec<String>> = None;
@@ -39,7 +39,16 @@ impl Tools {
         Self(["read", "grep", "find", "ls", "mcp__snap__*"].map(String::from).into())
     }
 
-    pub fn reach(&self) -> Reach {
+    pub fn arguments(&self) -> Vec<String> {
+        match self.0.is_empty() {
+            true => vec!["--no-tools".into()],
+            false => vec!["--tools".into(), self.0.join(",")],
+        }
+    }
+}
+
+impl Restrictions for EnabledTools {
+    fn reach(&self) -> Reach {
         let has = |names: [&str; 2]| self.0.iter().any(|tool| names.contains(&tool.as_str()));
         match (has(["bash", "powershell"]), has(["edit", "write"])) {
             (true, true) => Reach::All,
@@ -47,13 +56,6 @@ impl Tools {
             (true, false) => Reach::Ask,
             (false, true) => Reach::Edit,
             (false, false) => Reach::Read,
-        }
-    }
-
-    pub fn arguments(&self) -> Vec<String> {
-        match self.0.is_empty() {
-            true => vec!["--no-tools".into()],
-            false => vec!["--tools".into(), self.0.join(",")],
         }
     }
 }

@@ -1,10 +1,11 @@
 //! Codex as the writer, in an ephemeral thread of `codex app-server`.
 
+use std::process::Command;
+
 use serde_json::{Map, Value, json};
 
-use super::process::Process;
-use super::{Conversation, ROLE, Stage, Tools, failure};
-use crate::api::Api;
+use super::app_server::AppServer;
+use crate::client::headless::{Dialogue, Stage, ToolHost, failure};
 use crate::error::Result;
 
 /// Each of these gives the model a tool, or runs something of the user's.
@@ -34,13 +35,14 @@ const OFF: [&str; 23] = [
     "tools.update_plan.enabled",
 ];
 
-pub struct Codex {
-    server: Process,
+struct CodexWriter {
+    server: AppServer,
     thread: Value,
 }
 
-pub fn start(stage: &Stage) -> Result<Codex> {
-    let catalogue = stage.put("models.json", &catalogue_without_tools(stage)?.to_string())?;
+pub fn start(codex: impl Fn() -> Command, stage: &Stage) -> Result<Box<dyn Dialogue>> {
+    let catalogue =
+        stage.put("models.json", &catalogue_without_tools(codex(), stage)?.to_string())?;
     let settings = OFF.iter().map(|key| format!("{key}=false")).chain([
         "web_search=disabled".into(),
         "notify=[]".into(),
@@ -48,42 +50,30 @@ pub fn start(stage: &Stage) -> Result<Codex> {
         "features.unbounded_connection_retries=false".into(),
         format!("model_catalog_json={}", toml_edit::value(&*catalogue.to_string_lossy())),
     ]);
-    let mut command = stage.command();
+    let mut command = codex();
     command.arg("app-server").args(settings.flat_map(|setting| ["-c".into(), setting]));
-    let mut codex = Codex { server: Process::start(command, stage.patience)?, thread: Value::Null };
-
-    let client = json!({"name": "snap", "version": env!("CARGO_PKG_VERSION")});
-    let capabilities = json!({"experimentalApi": true});
-    codex.call("initialize", json!({"clientInfo": client, "capabilities": capabilities}))?;
+    let mut server = AppServer::new(stage.start(command)?)?;
     // Settings are merged, so the user's servers can only be turned off one by one.
-    let config = codex.call("config/read", json!({}))?;
+    let config = server.call("config/read", json!({}))?;
     let servers = config["config"]["mcp_servers"].as_object().into_iter().flat_map(Map::keys);
     let servers: Map<_, _> =
         servers.map(|name| (name.clone(), json!({"enabled": false}))).collect();
-    let mut tools = Tools::definitions();
+    let mut tools = stage.tools.clone();
     tools.iter_mut().for_each(|tool| tool["type"] = "function".into());
     let thread = json!({
-        "model": stage.model, "ephemeral": true, "baseInstructions": ROLE, "dynamicTools": tools,
+        "model": stage.model, "ephemeral": true, "baseInstructions": stage.role, "dynamicTools": tools,
         "environments": [], "sandbox": "read-only", "approvalPolicy": "never",
         "config": {"mcp_servers": servers},
     });
-    codex.thread = codex.call("thread/start", thread)?["thread"]["id"].take();
-
-    let mut message = stage.message.to_api(Api::Responses);
-    message["type"] = "message".into();
-    for part in message["content"].as_array_mut().into_iter().flatten() {
-        // At any other detail the client resamples a frame that is over 1568 px.
-        part.get_mut("detail").into_iter().for_each(|detail| *detail = "original".into());
-    }
-    codex.call("thread/inject_items", json!({"threadId": codex.thread, "items": [message]}))?;
-    Ok(codex)
+    let thread = server.call("thread/start", thread)?["thread"]["id"].clone();
+    server.inject(&thread, &stage.message)?;
+    Ok(Box::new(CodexWriter { server, thread }))
 }
 
 /// The client's own catalogue of models, less the tools that it grants them whatever the settings.
-fn catalogue_without_tools(stage: &Stage) -> Result<Value> {
-    let mut command = stage.command();
+fn catalogue_without_tools(mut command: Command, stage: &Stage) -> Result<Value> {
     command.args(["debug", "models"]);
-    let mut catalogue = Process::start(command, stage.patience)?.receive()?;
+    let mut catalogue = stage.start(command)?.receive()?;
     let models = catalogue.get_mut("models").and_then(Value::as_array_mut);
     let models = models.ok_or_else(|| failure("`codex debug models` listed no models"))?;
     for model in models.iter_mut().filter(|model| model.is_object()) {
@@ -97,40 +87,20 @@ fn catalogue_without_tools(stage: &Stage) -> Result<Value> {
     Ok(catalogue)
 }
 
-impl Codex {
-    fn call(&mut self, method: &str, params: Value) -> Result<Value> {
-        self.server.send(json!({"id": method, "method": method, "params": params}));
-        loop {
-            let heard = self.receive()?;
-            if heard["id"] == method {
-                return Ok(heard["result"].clone());
-            }
-        }
-    }
-
-    fn receive(&mut self) -> Result<Value> {
-        let heard = self.server.receive()?;
-        match heard["error"]["message"].as_str() {
-            Some(why) => Err(failure(why)),
-            None => Ok(heard),
-        }
-    }
-}
-
-impl Conversation for Codex {
-    fn ask(&mut self, prompt: &str, tools: &mut Tools) -> Result<String> {
+impl Dialogue for CodexWriter {
+    fn ask(&mut self, prompt: &str, tools: ToolHost) -> Result<String> {
         let params = json!({"threadId": self.thread, "input": [{"type": "text", "text": prompt}]});
-        self.server.send(json!({"id": "turn/start", "method": "turn/start", "params": params}));
+        self.server.0.send(json!({"id": "turn/start", "method": "turn/start", "params": params}));
         let mut reply = String::new();
         loop {
-            let heard = self.receive()?;
+            let heard = self.server.receive()?;
             let (id, params) = (&heard["id"], &heard["params"]);
             match heard["method"].as_str() {
                 Some("item/tool/call") => {
-                    let text = tools.call(&params["tool"], &params["arguments"])?;
+                    let text = tools(&params["tool"], &params["arguments"])?;
                     let items = json!([{"type": "inputText", "text": text}]);
                     let result = json!({"success": true, "contentItems": items});
-                    self.server.send(json!({"id": id, "result": result}));
+                    self.server.0.send(json!({"id": id, "result": result}));
                 }
                 Some("item/completed") if params["item"]["type"] == "agentMessage" => {
                     params["item"]["text"].as_str().unwrap_or_default().clone_into(&mut reply);

@@ -10,13 +10,21 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::failure;
-use crate::error::Result;
+use crate::clean;
+use crate::error::{Error, Result};
 
-/// How long a client gets to leave by itself once its input has ended.
-const GRACE: Duration = Duration::from_secs(3);
 /// A client's last words say why it ended.
 const LOG_LINES: usize = 5;
+
+#[derive(Clone, Copy)]
+pub struct Patience {
+    /// How long the client may take in all.
+    pub limit: Duration,
+    /// How long it gets to leave by itself once its input has ended.
+    pub grace: Duration,
+    /// What ends the error when the time is up.
+    pub advice: &'static str,
+}
 
 pub struct Process {
     child: Child,
@@ -25,18 +33,18 @@ pub struct Process {
     /// Its standard error, which is shown only if it ends early.
     log: File,
     started: Instant,
-    patience: Duration,
+    patience: Patience,
 }
 
 impl Process {
-    pub fn start(command: Command, patience: Duration) -> Result<Self> {
+    pub fn start(command: Command, patience: Patience) -> Result<Self> {
         Self::spawn(command, patience).map_err(|cause| match cause.kind() {
             io::ErrorKind::NotFound => failure("it is not on PATH"),
             _ => failure(format!("it did not start: {cause}")),
         })
     }
 
-    fn spawn(mut command: Command, patience: Duration) -> io::Result<Self> {
+    fn spawn(mut command: Command, patience: Patience) -> io::Result<Self> {
         let log = tempfile::tempfile()?;
         let ((stdin, mut to_client), (from_client, stdout)) = (io::pipe()?, io::pipe()?);
         let child = command.stdin(stdin).stdout(stdout).stderr(log.try_clone()?).spawn()?;
@@ -60,12 +68,13 @@ impl Process {
     }
 
     pub fn receive(&mut self) -> Result<Value> {
-        let left = self.patience.checked_sub(self.started.elapsed());
+        let left = self.patience.limit.checked_sub(self.started.elapsed());
         match left.map_or(Err(RecvTimeoutError::Timeout), |left| self.output.recv_timeout(left)) {
             Ok(message) => Ok(message),
             Err(RecvTimeoutError::Timeout) => Err(failure(format!(
-                "it did not finish in {} s; --writer-timeout allows more",
-                self.patience.as_secs()
+                "it did not finish in {} s{}",
+                self.patience.limit.as_secs(),
+                self.patience.advice
             ))),
             Err(RecvTimeoutError::Disconnected) => {
                 let log = self.log.rewind().and_then(|()| io::read_to_string(&self.log));
@@ -82,11 +91,16 @@ impl Drop for Process {
     /// The end of its input also reaches a client behind a launcher script, which a kill would not.
     fn drop(&mut self) {
         self.input = None;
-        let deadline = Instant::now() + GRACE;
+        let deadline = Instant::now() + self.patience.grace;
         while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
-            thread::sleep(GRACE / 100);
+            thread::sleep(Duration::from_millis(10));
         }
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+/// A client's words may repeat a key.
+pub fn failure(why: impl AsRef<str>) -> Error {
+    Error::Client(clean::text(why.as_ref(), &mut Default::default()).into_owned())
 }

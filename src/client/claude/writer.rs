@@ -1,16 +1,21 @@
 //! Claude Code as the writer, over the `stream-json` protocol of its SDK.
 
+use std::process::Command;
+
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::process::Process;
-use super::{Conversation, ROLE, Stage, Tools, failure};
 use crate::api::Api;
+use crate::client::headless::{Dialogue, Stage, ToolHost, failure};
+use crate::client::process::Process;
 use crate::error::Result;
 
-pub struct Claude(Process);
+struct ClaudeWriter {
+    process: Process,
+    definitions: Vec<Value>,
+}
 
-pub fn start(stage: &Stage) -> Result<Claude> {
+pub fn start(mut command: Command, stage: &Stage) -> Result<Box<dyn Dialogue>> {
     // A session file is the one way in on which no frame is ever resized.
     let record = json!({
         "type": "user", "uuid": Uuid::new_v4().to_string(), "parentUuid": null,
@@ -19,12 +24,11 @@ pub fn start(stage: &Stage) -> Result<Claude> {
     });
     let session = stage.put("session.jsonl", &format!("{record}\n"))?;
     let servers = json!({"mcpServers": {"snap": {"type": "sdk", "name": "snap"}}});
-    let mut command = stage.command();
     command
         .args(["-p", "--verbose", "--input-format=stream-json", "--output-format=stream-json"])
         .args(["--no-session-persistence", "--safe-mode", "--disable-slash-commands", "--tools="])
         .args(["--strict-mcp-config", "--permission-mode=dontAsk", "--allowedTools=mcp__snap"])
-        .args(["--system-prompt", ROLE])
+        .args(["--system-prompt", stage.role])
         .args(stage.model.iter().flat_map(|model| ["--model", model]))
         .arg("--resume")
         .arg(session)
@@ -32,18 +36,18 @@ pub fn start(stage: &Stage) -> Result<Claude> {
         .arg(stage.put("servers.json", &servers.to_string())?)
         // Otherwise an `@path` in a refused line would attach that file to the next prompt.
         .env("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1");
-    Process::start(command, stage.patience).map(Claude)
+    Ok(Box::new(ClaudeWriter { process: stage.start(command)?, definitions: stage.tools.clone() }))
 }
 
-impl Conversation for Claude {
-    fn ask(&mut self, prompt: &str, tools: &mut Tools) -> Result<String> {
-        self.0.send(json!({"type": "user", "message": {"role": "user", "content": prompt}}));
+impl Dialogue for ClaudeWriter {
+    fn ask(&mut self, prompt: &str, tools: ToolHost) -> Result<String> {
+        self.process.send(json!({"type": "user", "message": {"role": "user", "content": prompt}}));
         loop {
-            let heard = self.0.receive()?;
+            let heard = self.process.receive()?;
             if heard["type"] == "control_request" {
-                let mut response = control(&heard["request"], tools)?;
+                let mut response = control(&heard["request"], &self.definitions, tools)?;
                 response["request_id"] = heard["request_id"].clone();
-                self.0.send(json!({"type": "control_response", "response": response}));
+                self.process.send(json!({"type": "control_response", "response": response}));
             } else if heard["type"] == "result" {
                 let text = heard["result"].as_str().map(str::to_owned);
                 return match text {
@@ -56,7 +60,7 @@ impl Conversation for Claude {
 }
 
 /// The client reaches a server of type `sdk` through its host. Any other request is turned down.
-fn control(request: &Value, tools: &mut Tools) -> Result<Value> {
+fn control(request: &Value, definitions: &[Value], tools: ToolHost) -> Result<Value> {
     if request["subtype"] != "mcp_message" {
         return Ok(json!({"subtype": "error", "error": "snap allows only lookups"}));
     }
@@ -66,9 +70,9 @@ fn control(request: &Value, tools: &mut Tools) -> Result<Value> {
             "protocolVersion": params["protocolVersion"], "capabilities": {"tools": {}},
             "serverInfo": {"name": "snap", "version": env!("CARGO_PKG_VERSION")},
         }),
-        Some("tools/list") => json!({"tools": Tools::definitions()}),
+        Some("tools/list") => json!({"tools": definitions}),
         Some("tools/call") => {
-            let text = tools.call(&params["name"], &params["arguments"])?;
+            let text = tools(&params["name"], &params["arguments"])?;
             json!({"content": [{"type": "text", "text": text}]})
         }
         _ => json!({}),

@@ -1,0 +1,163 @@
+//! What is installed in Codex, and the answers to its hooks.
+
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::client::interface::{HookedSession, Kit};
+use crate::client::places::own_path;
+use crate::client::rescue::FRAMES_GONE;
+use crate::client::threshold::{Fill, marker};
+use crate::error::{Error, IoContext, Result};
+use crate::files;
+use crate::handoff::INSTRUCTIONS;
+use crate::message::shell_word;
+use crate::model::Host;
+
+/// A turn's token count follows its last reply, so this much of the file's end holds it.
+const TAIL_BYTES: u64 = 256 << 10;
+
+/// A skill, the lookup tools, and hooks for the notice at the threshold and around a compaction.
+pub fn kit(command: &str) -> Kit {
+    let word = invocation(command);
+    let skill =
+        include_str!("SKILL.md").replace("{verdicts}", INSTRUCTIONS).replace("{command}", &word);
+    let [stop, before, after] = ["stop", "pre-compact", "compacted"]
+        .map(|event| toml_edit::value(format!("{word} hook codex-{event}")));
+    let command = toml_edit::value(command);
+    let config = format!(
+        r#"# Added by `snap install codex`.
+[mcp_servers.snap]
+command = {command}
+args = ["mcp"]
+env_vars = ["XDG_CONFIG_HOME", "CODEX_HOME"]
+
+[[hooks.Stop]]
+[[hooks.Stop.hooks]]
+type = "command"
+command = {stop}
+
+[[hooks.PreCompact]]
+[[hooks.PreCompact.hooks]]
+type = "command"
+command = {before}
+
+[[hooks.SessionStart]]
+matcher = "compact"
+[[hooks.SessionStart.hooks]]
+type = "command"
+command = {after}
+additionalContextLimit = 0
+"#
+    );
+    Kit {
+        folder: "skills/snap",
+        files: vec![("SKILL.md", skill)],
+        generated: &[],
+        config: Some(("config.toml", config)),
+        next_step: "Start Codex again, and trust snap's hooks when it asks. Type $snap when the context fills up.",
+    }
+}
+
+/// Codex does not show why a hook failed, and takes exit status 2 for "keep working", so a failure
+/// is part of the answer.
+pub fn answer(event: &str, session: Result<&dyn HookedSession>) -> Result<Value> {
+    let (answer, mut fallback) = match event {
+        "stop" => (session.and_then(notice), json!({})),
+        "pre-compact" => (session.and_then(put_aside), json!({})),
+        "compacted" => (session.and_then(put_back), after_compaction(FRAMES_GONE)),
+        _ => return Err(Error::Options(format!("codex has no hook {event}"))),
+    };
+    Ok(answer.unwrap_or_else(|error| {
+        fallback["systemMessage"] = format!("snap: {error}").into();
+        fallback
+    }))
+}
+
+fn notice(session: &dyn HookedSession) -> Result<Value> {
+    // A session that is not saved has no file, and cannot be carried on.
+    let Some(rollout) = session.file() else { return Ok(json!({})) };
+    let Some(fill) = context_use(rollout)? else { return Ok(json!({})) };
+    let Some(reason) = session.reason_to_switch(fill)? else { return Ok(json!({})) };
+    let command = format!("{} resume {}", invocation(&own_path()?), session.id());
+    Ok(
+        json!({"systemMessage": format!("snap: {reason} Type $snap to record the verdicts, then run: {command}")}),
+    )
+}
+
+fn put_aside(session: &dyn HookedSession) -> Result<Value> {
+    if let Some(rollout) = session.file() {
+        files::put(&aside(rollout)?, &session.rescue()?)?;
+    }
+    Ok(json!({}))
+}
+
+fn put_back(session: &dyn HookedSession) -> Result<Value> {
+    let Some(rollout) = session.file() else { return Ok(after_compaction(FRAMES_GONE)) };
+    let aside = aside(rollout)?;
+    let text = match files::read_if_present(&aside)? {
+        Some(text) => fs::remove_file(&aside).map(|()| text).cannot("remove", &aside)?,
+        // The earlier hook failed or is not trusted. The file still holds the history.
+        None => session.rescue()?,
+    };
+    Ok(after_compaction(&text))
+}
+
+/// Each hook runs in a process of its own, so the handoff waits in a file. That goes by the
+/// session's file, since subagents share their parent's id.
+fn aside(rollout: &Path) -> Result<PathBuf> {
+    marker("rescued", &rollout.to_string_lossy())
+}
+
+fn after_compaction(context: &str) -> Value {
+    json!({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": context}})
+}
+
+/// The tokens in a session's context after its last turn, and the size of its window.
+fn context_use(rollout: &Path) -> Result<Option<Fill>> {
+    let mut tail = Vec::new();
+    let mut read = || {
+        let mut file = File::open(rollout)?;
+        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
+        file.read_to_end(&mut tail)
+    };
+    read().cannot("read", rollout)?;
+    Ok(tail.rsplit(|&byte| byte == b'\n').find_map(|line| {
+        memchr::memmem::find(line, b"\"token_count\"")?;
+        let record: Value = serde_json::from_slice(line).ok()?;
+        let info = &record["payload"]["info"];
+        let window = info["model_context_window"].as_u64().unwrap_or(Host::CODEX_WINDOW);
+        Some(Fill { tokens: info["last_token_usage"]["input_tokens"].as_u64()?, window })
+    }))
+}
+
+/// How the shell that Codex uses is told to run `program`.
+fn invocation(program: &str) -> String {
+    if cfg!(windows) { in_powershell(program) } else { shell_word(Path::new(program)) }
+}
+
+/// A quoted path is only a string there, unless `&` calls it. One that needs no quotes also runs in `cmd`.
+fn in_powershell(program: &str) -> String {
+    if program.chars().all(|c| c.is_ascii_alphanumeric() || r"\/:._-".contains(c)) {
+        return program.to_owned();
+    }
+    // Typographic quotes end a string too.
+    let escaped = |c: char| std::iter::repeat_n(c, 1 + usize::from("'‘’‚‛".contains(c)));
+    format!("& '{}'", program.chars().flat_map(escaped).collect::<String>())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn powershell_calls_a_path_that_needs_quotes_and_expands_nothing_in_it() {
+        assert_eq!(in_powershell(r"C:\bin\snap.exe"), r"C:\bin\snap.exe");
+        assert_eq!(
+            in_powershell(r"C:\Users\O'Neil’s $x\snap.exe"),
+            r"& 'C:\Users\O''Neil’’s $x\snap.exe'"
+        );
+    }
+}
