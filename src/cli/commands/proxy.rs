@@ -68,7 +68,7 @@ impl ProxyOptions {
             budget_tokens: self.budget,
             wishes: Wishes { pins: self.pins, ..Wishes::default() },
             settings: Settings::load()?,
-            ..Options::default()
+            ..CompactOptions::default().render
         };
         let compact = CompactOptions { render, lean: self.lean, ..CompactOptions::default() };
         Ok(Config { compact, measure: self.measure, ..Config::default() })

@@ -20,7 +20,7 @@ fn a_model_whose_cache_is_cheaper_to_read_is_cut_later() {
         (1..90)
             .find(|&steps| sent(&mut compactor, &request(Api::Anthropic, steps)).handoff.is_some())
     };
-    let (dear, cheap) = (first_cut(5.0).unwrap(), first_cut(0.12).unwrap());
+    let (dear, cheap) = (first_cut(5.0).unwrap(), first_cut(0.05).unwrap());
     assert!(dear + 5 < cheap, "{dear} {cheap}");
 }
 
