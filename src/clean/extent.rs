@@ -18,10 +18,9 @@ pub fn quoted(text: &str) -> Option<&str> {
     let quote = *text.as_bytes().get(escapes).filter(|byte| b"\"'`".contains(byte))?;
     let rest = until(ahead(text, escapes + 1, MAX_VALUE_BYTES), b"\n");
     let inside = |at: usize| rest[..at].trim_end_matches('\\');
-    let end =
-        memchr::memchr_iter(quote, rest.as_bytes()).find(|&at| at - inside(at).len() <= escapes);
+    let mut quotes = memchr::memchr_iter(quote, rest.as_bytes());
     // With no end, the quote closed something else, or the line was cut short.
-    Some(end.map_or_else(|| word(rest), inside))
+    Some(quotes.find(|&at| at - inside(at).len() <= escapes).map_or_else(|| word(rest), inside))
 }
 
 /// The unquoted value that opens `text`, without the punctuation around it.
@@ -40,8 +39,7 @@ pub fn word(text: &str) -> &str {
         _ => false,
     };
     let whole = &text[..(0..bytes.len()).find(is_end).unwrap_or(bytes.len())];
-    let bare =
-        if whole.ends_with("...") { whole } else { whole.trim_end_matches([',', ';', '.', ':']) };
+    let bare = if whole.ends_with("...") { whole } else { trim_end(whole, b",;.:") };
     // A bracket at the end closes something around the value, unless it opened inside.
     if bare.contains(['{', '[', '(']) { bare } else { bare.trim_end_matches([')', '}', ']']) }
 }

@@ -1,11 +1,11 @@
-//! Values that no sign joins to a secret's name: a few words on, below it, or before it.
+//! Values that no sign joins to a secret's name: a few words on, in a column, or near a weak cue.
 
 use std::ops::Range;
 
 use super::extent::{ahead, behind, line, trim, trim_end, until, word};
-use super::values::{Look, look};
-use super::words::{ABOUT, PUBLIC, VALUE, senses, words};
-use super::{Finding, Found};
+use super::values::{Look::*, is_handle, is_prefixed, look};
+use super::words::*;
+use super::{Finding, Found, GENERIC};
 use crate::slice::offset_in;
 
 /// How far from its name a value may be.
@@ -39,23 +39,6 @@ pub fn later<'a>(after: &'a str, values: &mut Vec<&'a str>) -> Option<()> {
     None
 }
 
-/// The one in `X is the password`, `X # token`, `echo X | ...` or `value: X, name: ...`.
-pub fn earlier(before: &str) -> Option<&str> {
-    // Only a value with a digit after a letter is looked for, which spares most names the search.
-    let pairs = before.as_bytes().iter().zip(before.as_bytes().get(1..)?);
-    pairs.fold(false, |any, (a, b)| any | (*a >= b'A') & b.is_ascii_digit()).then_some(())?;
-    let mut parts = before.rsplit(BREAKS).filter(|it| !it.is_empty()).take(8);
-    let value = parts.find(|it| it.len() > 7 && stands_out(it))?;
-    let gap = &before[offset_in(before, value) + value.len()..];
-    let link = trim(gap, b"\"'`,;) ").split(' ').next()?;
-    let is_given = match parts.find_map(|it| words(it).last()).map_or(0, senses) {
-        label if label & VALUE != 0 && !gap.contains(['}', '-']) && words(gap).count() == 1 => true,
-        label if label & (ABOUT | PUBLIC) != 0 || gap.contains('\n') => false,
-        _ => matches!(link, "is" | "was" | "as" | "#" | "//" | "<-" | "|" | ">"),
-    };
-    Some(word(value)).filter(|it| is_given && !it.contains(['.', '=', '/', ':']))
-}
-
 /// The cells under a table's heading, until a few of them were plain.
 pub fn column<'a>(text: &'a str, name: Range<usize>, values: &mut Vec<&'a str>) -> Option<()> {
     let (before, rest) = (behind(text, name.start, NEAR_BYTES), &text[name.end..]);
@@ -71,7 +54,7 @@ pub fn column<'a>(text: &'a str, name: Range<usize>, values: &mut Vec<&'a str>) 
     let (index, mut plain) = (left.rsplit(sign).skip(1).filter(is_cell).count(), 0);
     for row in text[name.start - left.len()..].lines() {
         let cell = row.split(sign).filter(is_cell).nth(index).unwrap_or("").trim_matches(BREAKS);
-        let is_secret = stands_out(cell) && look(cell) >= Look::Coined;
+        let is_secret = stands_out(cell) && look(cell) >= Coined;
         plain += usize::from(!is_secret);
         // The heading must be plain itself, so no row is read again for each one above it.
         (1..5).contains(&plain).then(|| values.extend(is_secret.then_some(cell)))?;
@@ -79,13 +62,73 @@ pub fn column<'a>(text: &'a str, name: Range<usize>, values: &mut Vec<&'a str>) 
     None
 }
 
-/// The one that is alone in the next line, if the name is near the end of its own.
-pub fn below(after: &str) -> Option<&str> {
-    let end = memchr::memchr(b'\n', ahead(after, 0, 40).as_bytes())?;
-    let rest = trim(&after[end..], b" \r\n`");
-    let next = until(ahead(rest, 0, NEAR_BYTES), b" \t\r\n`,|./:(_");
-    let is_alone = stands_out(next) && trim(line(&rest[next.len()..]), b"` ").is_empty();
-    (is_alone && word(next) == next && !next.trim_end_matches('=').contains('=')).then_some(next)
+/// Adds the values that stand out by themselves. Each has a digit after a letter: that is quick to seek.
+pub fn strays(text: &str, found: &mut Found) -> Option<()> {
+    found.sort_by_key(|it| it.range.start);
+    let (bytes, named, mut end) = (text.as_bytes(), found.len(), 0);
+    let is_pair = |all: &[u8], at: usize| (all[at] >= b'A') & all[at + 1].is_ascii_digit();
+    let is_plain = |all: &&[u8; 33]| (0..32).fold(true, |is, at| is & !is_pair(*all, at));
+    let inside = |it: &&u8| it.is_ascii_alphanumeric() || b"_-+/.!@#$%^*".contains(it);
+    loop {
+        end += 32 * bytes[end..].array_windows().step_by(32).take_while(is_plain).count();
+        let at = (end + 1..bytes.len()).find(|at| is_pair(bytes, at - 1))?;
+        let start = at - bytes[..at].iter().rev().take_while(inside).count();
+        end = at + bytes[at..].iter().take_while(inside).count();
+        let last = || found[..named].partition_point(|it| it.range.start < end).checked_sub(1);
+        if end - start > 7 && last().is_none_or(|it| found[it].range.end <= start) {
+            found.extend(stray(text, start + usize::from(text[..start].ends_with('\\'))..end));
+        }
+    }
+}
+
+/// The likelier the value, the weaker its cue and its place may be.
+fn stray(text: &str, run: Range<usize>) -> Option<Finding> {
+    let run = Some(&text[run]).filter(|it| !it.starts_with("0x"))?;
+    let in_url = run.strip_prefix("//").and_then(|it| it.rsplit('/').next());
+    let value = in_url.unwrap_or(trim(run, b"+*")).trim_end_matches('.');
+    ((8..=64).contains(&value.len()) && !value.contains('.') && !is_prefixed(value))
+        .then_some(())?;
+    let (at, has_capital) = (offset_in(text, value), value.contains(char::is_uppercase));
+    let (before, has_cases) = (&text[..at], has_capital && value.contains(char::is_lowercase));
+    let (front, is_quoted) = (trim_end(before, b"\"'`\\ +"), before.ends_with(['"', '\'']));
+    let value = if is_quoted { word(ahead(text, at, 65)) } else { value };
+    let after = line(ahead(text, at + value.len(), 80));
+    let link = until(trim(after, b"\"'`\\,;)= "), b" ");
+    let is_named = front.ends_with(['=', ':']) && !before.ends_with(':');
+    let is_linked = is_named || matches!(link, "is" | "was" | "as" | "#" | "//" | "<-" | "|" | ">");
+    let is_alone = front.ends_with('\n') && link.is_empty() && !is_quoted;
+    // A call, a cell or a part of a path in code; the longest are lines of a certificate.
+    let is_other = after.starts_with(['(', ':']) || before.ends_with(',') || before.ends_with("::");
+    (!is_other && if has_cases { value.len() < 60 } else { is_linked || is_alone }).then_some(())?;
+    let look = (!is_handle(value)).then(|| look(value)).filter(|it| *it >= Coined)?;
+    // A marker is no cue, or a second pass would find more.
+    let is_marked = behind(text, at, NEAR_BYTES).contains("[redacted: ");
+    let before = behind(text, at, 120).rsplit(|c| is_marked && c == ']').next()?;
+    let label = trim_end(before, b"\"'`\\ +=:/").rsplit(|c| "\n\t ,&./".contains(c)).next()?;
+    let name = Some(meaning(label)).filter(|it| it & (ABOUT | PUBLIC) == 0)?;
+    let earlier = meaning(before);
+    let near = earlier | meaning(after.split("[redacted: ").next()?);
+    let is_cued = has_cases && near & (CUE | KIND | ACCESS) != 0;
+    let is_placed = is_quoted || front.ends_with([':', '>']) || front.ends_with(" /");
+    let spelled: usize = words(value).filter(|it| is_pronounceable(it)).map(str::len).sum();
+    let is_secret = match look {
+        _ if in_url.is_some() => look == Random && matches!(label, "v1" | "v2" | "v3"),
+        _ if is_alone => earlier & CUE != 0 && earlier & PUBLIC == 0,
+        Random if is_cued => is_placed || spelled * 5 < value.len() * 3 && !value.contains('_'),
+        _ if is_named && name & (VALUE | CUE) == 0 => false,
+        _ if is_linked && near & CUE & !KEY != 0 => true,
+        _ if !is_cued || !is_placed && label != "-p" => false,
+        Coined => value.bytes().filter(u8::is_ascii_digit).count() > 2,
+        _ => value.contains(['!', '@', '#', '$']),
+    };
+    is_secret.then(|| Finding::secret_in(text, value, GENERIC))
+}
+
+/// What the words of a text mean, but for those that random characters spell.
+fn meaning(text: &str) -> Senses {
+    let parts = text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '+' | '/'));
+    let all = parts.filter(|it| it.len() < 16 || is_wordy(it)).flat_map(words);
+    all.fold(0, |all, word| all | senses(word))
 }
 
 /// The random values in a list of cookies.
@@ -93,7 +136,7 @@ pub fn cookies(text: &str, cue: Range<usize>, found: &mut Found) -> Option<()> {
     let list = line(&text[cue.end..]).trim_start_matches([' ', '"', '\'', '\\', ']']);
     (list.starts_with([':', '=', '(']) || word(list).contains('=')).then_some(())?;
     let values = list.split([';', ' ', '=', '"', '\'', '\\', ',']);
-    let random = values.filter(|value| value.len() >= 10 && look(value) >= Look::Id);
+    let random = values.filter(|value| value.len() >= 10 && look(value) >= Id);
     found.extend(random.map(|value| Finding::secret_in(text, value, "cookie")));
     None
 }

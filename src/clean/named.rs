@@ -76,13 +76,10 @@ pub fn find(text: &str, cue: Range<usize>, sense: Senses, found: &mut Found) -> 
     let is_call = value.contains('(');
     (form >= Form::Code || value.len() < 3 || is_call || value.ends_with(' ')).then_some(())?;
     found.extend(sibling(before, name, after).and_then(|it| judge(text, class, it)));
-    let mut values = Vec::from_iter(loose::below(after));
     // A bare `key` is too common a word for more.
-    if class != Class::Key || is_call {
-        values.extend(loose::earlier(behind(text, start, NEAR_BYTES / 2)));
-        loose::later(after, &mut values);
-        loose::column(text, start..end, &mut values);
-    }
+    let mut values = (class != Class::Key || is_call).then(Vec::new)?;
+    loose::later(after, &mut values);
+    loose::column(text, start..end, &mut values);
     found.extend(values.into_iter().filter_map(|it| judge(text, class, (Form::Near, it))));
     None
 }
@@ -203,9 +200,8 @@ fn whole(form: Form, rest: &str) -> Given<'_> {
     let is_block = matches!(line(rest), "|" | "|-" | ">" | ">-");
     let rest = if is_block { trim(rest, b"|>-\r\n ") } else { rest };
     let first = word(rest);
-    let is_passphrase =
-        |it: &&str| look(it) == Chosen && (it.split(' ').count() > 2 || look(first) >= Chosen);
-    let value = phrase(rest).filter(is_passphrase).unwrap_or(first);
+    let is_long = |it: &str| it.split(' ').count() > 2 || look(first) >= Chosen;
+    let value = phrase(rest).filter(|it| look(it) == Chosen && is_long(it)).unwrap_or(first);
     let end = line(&rest[value.len()..]).trim_start();
     let is_whole = matches!(end.as_bytes(), [] | b"." | [b'#', ..] | [b'.' | b',', b' ', ..]);
     Some((if is_whole { form } else { Form::Code }, value))

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use super::places::{self, PLACES};
 use super::shapes::{self, VENDORS};
 use super::words::{CUE, GLUED, WORDS, senses, starts_word, words};
-use super::{Found, named};
+use super::{Found, loose, named};
 
 /// In an opening, the bits of names and of exact cues: one for each value of a fourth byte's low bits.
 const NAMES: u16 = 0xff;
@@ -34,8 +34,7 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
         }
     }
     let rows = PLACES.iter().map(|it| it.0).chain(VENDORS.iter().map(|it| it.0)).enumerate();
-    for (cue, row) in rows.flat_map(|(row, cues)| cues.iter().map(move |cue| (cue.as_bytes(), row)))
-    {
+    for (cue, row) in rows.flat_map(|(row, all)| all.iter().map(move |it| (it.as_bytes(), row))) {
         open([cue[0], cue[1]], &cue[2..], EXACT);
         index.exact.entry(&cue[..3]).or_default().push((cue, row));
     }
@@ -65,7 +64,9 @@ pub fn secrets(text: &str) -> Found {
             && let Some(word) = words(&text[at..]).next()
             && let sense = senses(word)
             && sense & CUE != 0
-            && (sense & GLUED != 0 || is_camel(&text[..at], word) || starts_word(&bytes[..at]))
+            // A word may begin by its case, as in `dbPass`, `dbPASS` and `DBPass`.
+            && let is_camel = [word, &text[..at]].iter().any(|it| it.ends_with(char::is_lowercase))
+            && (sense & GLUED != 0 || is_camel && bytes[at] < b'a' || starts_word(&bytes[..at]))
         {
             named::find(text, at..at + word.len(), sense, &mut found);
         }
@@ -73,13 +74,8 @@ pub fn secrets(text: &str) -> Found {
         let around = found[count..].iter().find(|it| it.range.start <= at);
         from = around.map_or(0, |it| it.range.end).max(at + 1);
     }
+    loose::strays(text, &mut found);
     found
-}
-
-/// Whether a word begins by its case, as in `dbPass`, `dbPASS` and `DBPass`.
-fn is_camel(before: &str, word: &str) -> bool {
-    word.starts_with(char::is_uppercase)
-        && [word, before].iter().any(|it| it.ends_with(char::is_lowercase))
 }
 
 /// The next place where a cue may open. Blocks of a fixed size let the compiler unroll the loop.

@@ -128,15 +128,11 @@ pub fn pem(text: &str, word: Range<usize>, found: &mut Found) -> Option<()> {
     let start = text[..begin].trim_end_matches('-').len().max(begin.saturating_sub(5));
     let header_end = word.end + dashes(&text[word.end..])?;
     let body_end = body_end(text, header_end);
-    let footer =
-        ahead(text, body_end, MAX_GAP_BYTES).split_once("--END ").and_then(|(body, rest)| {
-            let word_end = offset_in(text, rest.split_once("PRIVATE KEY")?.1);
-            Some((body, word_end + dashes(&text[word_end..])?))
-        });
-    let is_short_key =
-        |body: &str| body.starts_with(['\n', '\\']) && !is_wordy(body) && !is_placeholder(body);
-    let footer = footer.filter(|(body, _)| body_end > header_end || is_short_key(body));
-    let end = footer.map_or(body_end, |(_, end)| end);
+    let footer = ahead(text, body_end, MAX_GAP_BYTES).split_once("--END ");
+    let is_key = |it: &str| it.starts_with(['\n', '\\']) && !is_wordy(it) && !is_placeholder(it);
+    let footer = footer.filter(|(body, _)| body_end > header_end || is_key(body));
+    let close = footer.and_then(|(_, rest)| rest.split_once("PRIVATE KEY"));
+    let end = close.and_then(|(_, it)| Some(offset_in(text, it) + dashes(it)?)).unwrap_or(body_end);
     (end > header_end).then(|| found.push(Finding::secret(start..end, "private key")))
 }
 

@@ -7,6 +7,7 @@ use super::words::*;
 const MAX_PHRASE_BYTES: usize = 220;
 /// How adjectives, adverbs and participles end.
 const ENDINGS: &str = "ed ing ly able ible ive ous ful less al ic ent ant ary ory ion ity where";
+const HEX: &[u8] = b"#0123456789abcdefABCDEF";
 
 /// How much a value looks like a secret, from least to most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,8 +46,7 @@ pub fn look(value: &str) -> Look {
     let is_solid = digits + letters == value.len();
     let is_jumbled = count > 4 && is_mixed || count > 3 && is_solid && value.len() >= 12;
     // `shop-2027` and `user2` are more often names.
-    let is_name =
-        digits < 2 && all != 0 || value.contains('-') && !value.contains(char::is_uppercase);
+    let is_name = digits < 2 && all != 0 || value.contains('-') && value == value.to_lowercase();
     let last = value.rsplit_once(':').map(|(_, last)| last);
     match value.len() {
         _ if value.contains(' ') && is_message(value, count, all) => Look::Common,
@@ -83,10 +83,14 @@ pub fn phrase(text: &str) -> Option<&str> {
 
 /// Whether it is a short hash or a record's id, as a message names one: `dlv_5e0c71b8`, `9fceb02d`.
 pub fn is_handle(value: &str) -> bool {
-    let (prefix, body) = value.rsplit_once(['_', '-']).unwrap_or(("", value));
-    let is_hex = body.len() <= 12 && body.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let is_typed = value.contains('_') && body.len() <= 16 && !is_wordy(body);
-    (is_hex || is_typed) && prefix.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'_' | b'-'))
+    let body = value.rsplit(['_', '-']).next().filter(|_| is_prefixed(value)).unwrap_or(value);
+    body.len() <= 16 && (trim(body, HEX).is_empty() || body != value && !is_wordy(body))
+}
+
+/// Whether a word in lower case is set off in it, as in a path, a flag or a typed id.
+pub fn is_prefixed(value: &str) -> bool {
+    let is_word = |it: &str| it.len() != 1 && it.bytes().all(|byte| byte.is_ascii_lowercase());
+    value.rsplit(['_', '-', '/', '$']).skip(1).any(is_word)
 }
 
 /// Whether a word ends in a number that is no count or width, as in `worker01` and `Vector128`.
@@ -128,14 +132,11 @@ pub fn is_placeholder(value: &str) -> bool {
         _ => false,
     };
     let is_template = value.split_once('{').and_then(|(_, rest)| rest.split_once('}'));
-    let is_hint = |word: &str| {
-        value.len() < 64 && senses(word) & HINT != 0
-            || word.len() * 3 >= value.len() && is_crossed_out(word)
-    };
+    let is_blank = |word: &str| word.len() * 3 >= value.len() && is_crossed_out(word);
     is_variable
         || is_template.is_some_and(|(name, _)| name.len() > 2 && is_wordy(name) && is_name(name))
         || ["***", ":**", "...", "…", "•••", "ENC["].iter().any(|mask| value.contains(mask))
-        || words(value).any(is_hint)
+        || words(value).any(|word| is_blank(word) || value.len() < 64 && senses(word) & HINT != 0)
         || senses(value) & (STAND_IN | TYPE) != 0
         || !value.contains(char::is_alphanumeric)
 }
@@ -151,7 +152,7 @@ fn is_location(value: &str) -> bool {
     let is_host = stem.contains('@') && is_wordy(value) && !ending.contains(['!', '#', '$']);
     value.contains("://")
         || value.get(1..3) == Some(":\\")
-        || (is_path && (is_wordy(value) || !stem.is_empty()))
+        || (is_path && (is_wordy(value) || !stem.is_empty() || is_prefixed(&value[1..])))
         || (senses(ending) & FILE != 0 || is_host)
         || value.starts_with("arn:")
 }
@@ -169,10 +170,8 @@ fn is_code(value: &str) -> bool {
     let is_figure = tail.len() < value.len() && value.len() < 32 && (is_dotted || has_unit);
     let is_constant = path.contains('_') && !path.contains(char::is_lowercase) && all & CUE != 0;
     let opens = ["(", "[", "<", "{", "::", "?.", "!(", "![", "!.", "->", "=", ",", ";", "|"];
-    let is_number = value.starts_with("0x") && matches!(value.len(), 0..=10 | 42)
-        || value.len() < 10
-            && trim(value, b"#0123456789abcdefABCDEF").is_empty()
-            && path.is_empty();
+    let is_color = value.len() < 10 && path.is_empty() && trim(value, HEX).is_empty();
+    let is_number = is_color || value.starts_with("0x") && matches!(value.len(), 0..=10 | 42);
     let is_plain = || value.len() < 12 || rest.ends_with(">>") || path.len() > 3 && is_wordy(path);
     let reads = || is_plain() && !value.contains(['@', '#', '$', '%', '^']) || is_wordy(value);
     match rest {

@@ -34,6 +34,9 @@ lists! {
         seed encryption license licence master personal preshared priv private recovery refresh role root \
         secret service shared signing smtp mail subscription unseal user vault webhook write \
         anthropic aws azure discord github gitlab google npm openai sendgrid slack stripe twilio",
+    // Near a value that stands out, these are cue enough, as are those of `KIND`.
+    ACCESS: "connect connection conn authentication authorized signin unlock decrypt encrypt cipher \
+        init ssh ftp sftp imap ldap vpn wifi mysql mysqli postgres redis localhost database username",
     // After the word, these change nothing. An unknown word there asks for a likelier value.
     STAGE: "prod production stage staging dev development test qa uat live local old new current \
         primary secondary backup base data value plain b hex string confirmation phrase",
@@ -45,7 +48,7 @@ lists! {
         names path file dir url uri endpoint type prefix ref arn label title hint message msg error \
         prompt placeholder description field length len count size policy regex pattern version \
         expiry expires ttl timeout lifetime header stdin algorithm provider method request req trace \
-        session kid nonce toolu call color",
+        session kid nonce toolu call color cursor h jti",
     // At the start of a name, these make it an action's or a switch's.
     VERB: "set get reset forgot change update show hide toggle confirm enter check validate verify \
         has is use allow require skip enable disable invalid missing wrong bad min max on handle",
@@ -130,11 +133,11 @@ pub fn words(mut text: &str) -> impl Iterator<Item = &str> + Clone {
 pub fn is_wordy(value: &str) -> bool {
     let (mut count, mut letters, mut odd, mut known, mut is_long) = (0, 0, 0, 0, false);
     for word in words(value) {
-        is_long |= word.len() > if word.as_bytes()[0].is_ascii_digit() { 8 } else { 15 };
+        let is_number = word.as_bytes()[0].is_ascii_digit();
+        is_long |= word.len() > if is_number { 8 } else { 15 };
         let is_known = word.len() > 1 && senses(word) != 0;
         known += if is_known && word.len() > 3 { word.len() } else { 0 };
-        let weight =
-            if word.as_bytes()[0].is_ascii_digit() { word.len().min(4) } else { word.len() };
+        let weight = if is_number { word.len().min(4) } else { word.len() };
         odd += if is_known || is_pronounceable(word) { 0 } else { weight };
         (count, letters) = (count + 1, letters + word.len());
     }
