@@ -26,6 +26,8 @@
 pub mod compact;
 pub mod cost;
 pub mod lookup;
+#[doc(hidden)]
+pub mod message;
 
 pub use api::Api;
 pub use bundle::{
@@ -56,7 +58,6 @@ mod formats;
 mod frame;
 mod git;
 mod handoff;
-mod message;
 mod model;
 mod plan;
 mod settings;

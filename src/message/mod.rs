@@ -11,7 +11,7 @@ mod origin;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::api::Api;
+pub use crate::api::Api;
 use crate::turn::{BUNDLE_CLOSING, MARKER, TurnNo};
 pub(crate) use body::{Body, push_quoted};
 pub use guide::Lookup;
@@ -40,7 +40,7 @@ pub enum Part<'a> {
 /// The parts of the message that are settled at a render. A bundle stores them, so that its frames
 /// keep the legend that they were drawn for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Wording {
+pub(crate) struct Wording {
     /// How the frames are marked; empty when there are none.
     pub legend: String,
     /// What stands between the frames and the handoff.

@@ -2,7 +2,7 @@
 
 use super::remains::Remains;
 use crate::conversation::Conversation;
-use crate::error::{Error, Result};
+use crate::error::{Error, Remedy, Result};
 use crate::turn::{Turn, TurnRange};
 
 const REDACTION: &str = "[redacted: ";
@@ -28,10 +28,7 @@ pub(super) fn ensure_own(old: &Remains, new: &Conversation) -> Result<()> {
         },
         None => "a damaged bundle that does not hold this session's turns".into(),
     };
-    Err(Error::Bundle(format!(
-        "{} is {whose}; name another folder with -o, or remove this one",
-        old.path.display()
-    )))
+    Err(Error::Avoidable(Remedy::OtherFolder.to(format!("{} is {whose}", old.path.display()))))
 }
 
 /// Whether `new` holds all of `old`, whose last turn may have been unfinished. Either may have a

@@ -11,7 +11,7 @@ use super::roster::Roster;
 use super::subagents::Subagents;
 use super::{commit, names, parts, plain, source};
 use crate::bundle::{Bundle, Frame, Manifest};
-use crate::error::{Error, IoContext, Result};
+use crate::error::{Error, IoContext, Remedy, Result};
 use crate::handoff::Handoff;
 use crate::message::Wording;
 use crate::transcript::Attachment;
@@ -190,7 +190,7 @@ fn create(path: &Path) -> Result<bool> {
         Err(error) if error.kind() == ErrorKind::AlreadyExists && path.is_dir() => Ok(false),
         Err(error) if error.kind() == ErrorKind::AlreadyExists => {
             let what = if path.exists() { "a file" } else { "a link to nothing" };
-            Err(Error::Bundle(format!("{} is {what}; name a new folder with -o", path.display())))
+            Err(Error::Avoidable(Remedy::OtherFolder.to(format!("{} is {what}", path.display()))))
         }
         created => created.map(|()| true).cannot("create", path),
     }
@@ -202,9 +202,9 @@ fn existing_bundle(path: &Path) -> Result<Option<Remains>> {
     match names.iter().find(|name| ![names::LOCK, names::STAGING].contains(&name.as_str())) {
         None => Ok(None),
         Some(_) if parts::is_bundle(path) => Remains::locked(path, None).map(Some),
-        Some(other) => Err(Error::Bundle(format!(
-            "{} is not a bundle and holds other files, such as {other}; name a new or empty folder with -o",
+        Some(other) => Err(Error::Avoidable(Remedy::OtherFolder.to(format!(
+            "{} is not a bundle and holds other files, such as {other}",
             path.display()
-        ))),
+        )))),
     }
 }

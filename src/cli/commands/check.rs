@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use crate::cli::Output;
 use crate::error::Error;
 use crate::files;
-use crate::handoff::{self, Checked, Handoff, Project};
+use crate::handoff::{self, Checked, Handoff, Problem, Project};
 use crate::store::names::HANDOFF;
 use crate::store::{self, Folder, Input, change_handoff};
 use crate::turn::Turn;
@@ -102,7 +102,13 @@ fn describe(checked: &Checked, file: &Path) -> String {
         .iter()
         .map(|standing| (Some(standing.line), standing.grade, standing.summary()));
     let findings = checked.findings.iter().map(|finding| {
-        (finding.line, if finding.fault { "fault" } else { "warning" }, finding.message.clone())
+        let way_out = match finding.problem {
+            Problem::ChangedPin => "; restore it, or run with --accept if the change is yours",
+            Problem::MissingTurn => ", which --fill-turns adds",
+            _ => "",
+        };
+        let kind = if finding.fault { "fault" } else { "warning" };
+        (finding.line, kind, finding.message.clone() + way_out)
     });
     let mut rows: Vec<_> = verdicts.chain(findings).collect();
     rows.sort_by_key(|(line, ..)| line.unwrap_or(usize::MAX));

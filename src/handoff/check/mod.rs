@@ -70,7 +70,6 @@ fn without_secrets(markdown: &str) -> (String, Vec<Finding>) {
 }
 
 fn pins(handoff: &Handoff, sheet: &Markdown) -> Vec<Finding> {
-    const WAY_OUT: &str = "restore it, or run with --accept if the change is yours";
     let pinned = &handoff.state.pinned;
     let mut findings = Vec::new();
     for (section, pin) in [(Section::Goal, &pinned.goal), (Section::DoneMeans, &pinned.done)] {
@@ -78,14 +77,14 @@ fn pins(handoff: &Handoff, sheet: &Markdown) -> Vec<Finding> {
         if let Some(first) = changed.and_then(|pin| pin.first()) {
             let line = sheet.section(section).next().map(|entry| entry.number);
             let (title, was) = (section.title(), clip(&Entry::new(first).content(), 20));
-            let message = format!("{title} differs from what the user pinned, {was}; {WAY_OUT}");
+            let message = format!("{title} differs from what the user pinned, {was}");
             findings.push(Problem::ChangedPin.at(line, message));
         }
     }
     let gone = pinned.rules.iter().filter(|rule| !sheet.holds(Section::Constraints, rule));
     findings.extend(gone.map(|rule| {
         let rule = Entry::new(rule).content();
-        Problem::ChangedPin.at(None, format!("Constraints lacks {rule}; {WAY_OUT}"))
+        Problem::ChangedPin.at(None, format!("Constraints lacks {rule}"))
     }));
     findings
 }

@@ -80,8 +80,7 @@ fn standing(
     let turn = backed.turn.unwrap_or_default();
     findings.extend(match verdict.turn {
         None => Some(
-            Problem::MissingTurn
-                .at(line, format!("no turn is cited; --fill-turns adds turn {turn}")),
+            Problem::MissingTurn.at(line, format!("no turn is cited; the quote is in turn {turn}")),
         ),
         Some(cited) if verifier.is_in(&verdict.quote, cited) => None,
         Some(cited) => Some(
