@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::destination::Destination;
 use super::interface::HookedSession;
 use super::places::own_path;
-use super::reader::Reader;
 use super::resume::{Packed, carried_restrictions};
 use super::saved::Saved;
 use super::sessions::saved_session;
@@ -100,7 +100,7 @@ impl Hook {
 
     /// The prompt that `/snap` starts with.
     fn begin(&self) -> Result<Value> {
-        let model = self.options.settings.model(Some(&self.reader(&self.load()?)?.id));
+        let model = self.destination(&self.load()?)?.model;
         let offered = marker("eye-test-offered", &model.id)?;
         let could_gain =
             model.vision && self.request.vision != Some(false) && model.profile == Profile::Large;
@@ -170,18 +170,18 @@ impl Hook {
     }
 
     fn pack(&self, loaded: &Loaded, options: &Options) -> Result<Packed> {
-        Packed::render(self.client, loaded, &self.reader(loaded)?, options)
+        Packed::render(self.client, loaded, &self.destination(loaded)?, options)
     }
 
     fn saved(&self, loaded: &Loaded) -> Result<Saved<'_>> {
         saved_session(Input::Path(self.transcript()?), loaded.transcript())
     }
 
-    fn reader(&self, loaded: &Loaded) -> Result<Reader> {
-        let (client, saved) = (self.client, self.saved(loaded)?);
-        let mut reader = Reader::choose(client, loaded.transcript(), &saved, None, &self.options)?;
-        reader.window = self.request.window.unwrap_or(reader.window);
-        Ok(reader)
+    fn destination(&self, loaded: &Loaded) -> Result<Destination> {
+        let mut chosen =
+            Destination::choose(self.client, loaded.transcript(), None, &self.options)?;
+        chosen.model.window = self.request.window.unwrap_or(chosen.model.window);
+        Ok(chosen)
     }
 
     /// The session's history, up to and including the last reply, which is where the verdicts are.
@@ -230,7 +230,7 @@ impl HookedSession for Hook {
             return Ok(None);
         }
         let loaded = self.load()?;
-        let options = self.reader(&loaded)?.applied_to(&self.options);
+        let options = self.destination(&loaded)?.applied_to(&self.options);
         let draft = loaded.prepare(&options, None, None)?;
         Ok(fill.after_switch(loaded.transcript(), draft.manifest.tokens.message()).map(|fresh| {
             let (now, fresh) = (fill.tokens.div_ceil(1000), fresh.div_ceil(1000));

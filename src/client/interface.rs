@@ -47,18 +47,13 @@ pub trait CodingClient: Sync {
     /// The model in its settings, unless that is an alias which only the client can resolve.
     fn configured_model(&self, settings: &Settings) -> Option<String>;
 
-    /// The id under which a saved session ran a model, where its replies spell that otherwise.
-    fn model_as_run(&self, _saved: &Saved, _model: &str) -> Option<String> {
-        None
-    }
-
     /// How it narrows a model's window.
     fn host(&self) -> Host {
         Host::Other
     }
 
     /// The route that it takes to its maker's models in a project, where their ids do not say.
-    fn route(&self, _saved: &Saved, _project: &Path) -> Option<&'static str> {
+    fn route(&self, _project: &Path) -> Option<&'static str> {
         None
     }
 

@@ -6,6 +6,7 @@
 
 mod claude;
 mod codex;
+mod destination;
 pub(crate) mod headless;
 pub(crate) mod hook;
 pub(crate) mod install;
@@ -14,7 +15,6 @@ pub(crate) mod kept;
 mod pi;
 pub(crate) mod places;
 mod process;
-mod reader;
 mod registry;
 mod rescue;
 mod restrictions;

@@ -6,9 +6,9 @@ use std::process::Command;
 
 use serde::Serialize;
 
+use super::destination::Destination;
 use super::interface::{Created, Opening};
 use super::places::{own_path, project_folders};
-use super::reader::Reader;
 use super::restrictions::{Reach, Restrictions};
 use super::saved::Saved;
 use super::sessions::{saved_session, short_title};
@@ -72,33 +72,40 @@ impl Packed {
             _ => None,
         };
         let rendered_for = bundle.as_ref().and_then(|bundle| bundle.manifest.model.as_deref());
-        let reader = Reader::choose(client, loaded.transcript(), &saved, rendered_for, options)?;
+        let destination = Destination::choose(client, loaded.transcript(), rendered_for, options)?;
         // What the user looked at is what is sent, if it suits and `options` ask for nothing.
-        let suits = |bundle: &Folder| {
-            reader.takes(&bundle.manifest, &options.settings) && !shapes_a_render(options)
-        };
+        let suits =
+            |bundle: &Folder| destination.takes(&bundle.manifest) && !shapes_a_render(options);
+        let given = bundle.as_ref().and_then(|bundle| bundle.manifest.options.clone());
         let packed = match bundle.filter(suits) {
-            Some(bundle) => Self::copy(client, loaded, &reader, &bundle),
-            None => Self::render(client, loaded, &reader, options),
+            Some(bundle) => Self::copy(client, loaded, &destination, &bundle),
+            None => {
+                Self::render(client, loaded, &destination, &destination.keeping(given, options))
+            }
         };
         Ok(Self { restrictions, is_guess: saved.is_gone(), ..packed? })
     }
 
-    fn copy(client: Client, loaded: &Loaded, reader: &Reader, bundle: &Folder) -> Result<Self> {
+    fn copy(
+        client: Client,
+        loaded: &Loaded,
+        destination: &Destination,
+        bundle: &Folder,
+    ) -> Result<Self> {
         let path = kept::new_path()?;
         store::copy(bundle, &path)?;
-        Ok(Self::at(path, bundle.manifest.clone(), client, loaded, reader))
+        Ok(Self::at(path, bundle.manifest.clone(), client, loaded, destination))
     }
 
     pub(super) fn render(
         client: Client,
         loaded: &Loaded,
-        reader: &Reader,
+        destination: &Destination,
         options: &Options,
     ) -> Result<Self> {
         let path = kept::new_path()?;
-        let manifest = store::save(loaded, &path, &reader.applied_to(options))?;
-        Ok(Self::at(path, manifest, client, loaded, reader))
+        let manifest = store::save(loaded, &path, &destination.applied_to(options))?;
+        Ok(Self::at(path, manifest, client, loaded, destination))
     }
 
     fn at(
@@ -106,14 +113,14 @@ impl Packed {
         manifest: Manifest,
         client: Client,
         loaded: &Loaded,
-        reader: &Reader,
+        destination: &Destination,
     ) -> Self {
         let first_words = loaded.transcript().turns.iter().find(|turn| turn.role == Role::User);
         let title =
             manifest.session.title.as_deref().or(first_words.map(|turn| turn.text.as_str()));
         let title = title.unwrap_or("untitled").trim_start_matches(TITLE_PREFIX);
         let title = short_title(Some(&format!("{TITLE_PREFIX}{title}")));
-        let model = reader.is_certain.then(|| reader.id.clone());
+        let model = destination.is_certain.then(|| destination.model.id.clone());
         Self { client, path, manifest, title, model, restrictions: None, is_guess: false }
     }
 

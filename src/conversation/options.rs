@@ -70,8 +70,7 @@ impl Options {
 
     /// The model that was asked for, or else the session's own, as its client names it.
     pub(crate) fn model_id<'a>(&'a self, session: &'a Session) -> Option<&'a str> {
-        let selected = session.selected_model.as_deref().filter(|id| is_own(id, session));
-        self.model.as_deref().or(selected).or(session.model.as_deref())
+        self.model.as_deref().or(session.model_as_run())
     }
 
     /// The model as the transcript's own client runs it.
@@ -116,6 +115,13 @@ impl Options {
         // Even if none is drawn, since a manifest with another size would not open.
         let frame = self.frame.unwrap_or(model.frame).for_frames()?;
         Ok(Reader { model, profile, frame, images: self.images, budget_tokens, tail_tokens })
+    }
+}
+
+impl Session {
+    /// The model of the last reply, under the id that its client started it with.
+    pub(crate) fn model_as_run(&self) -> Option<&str> {
+        self.selected_model.as_deref().filter(|id| is_own(id, self)).or(self.model.as_deref())
     }
 }
 

@@ -7,7 +7,7 @@ mod writer;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::json;
 use uuid::Uuid;
 
 use super::headless::{Dialogue, Stage};
@@ -18,7 +18,7 @@ use super::places::{folder_from, session_files_in};
 use super::restrictions::{Reach, Restrictions};
 use super::saved::{Saved, write_records};
 use crate::error::Result;
-use crate::model::{Host, plain_name};
+use crate::model::Host;
 use crate::settings::Settings;
 use crate::transcript::Format;
 use mode::PermissionMode;
@@ -55,20 +55,12 @@ impl CodingClient for ClaudeCode {
         settings.model(Some(&id)).known.then_some(id)
     }
 
-    /// Its replies leave a `[1m]` out.
-    fn model_as_run(&self, saved: &Saved, model: &str) -> Option<String> {
-        let named =
-            |record: Value| Some(record["attachment"]["identity"]["modelId"].as_str()?.to_owned());
-        let id = saved.records(["\"modelId\""]).rev().find_map(named)?;
-        (plain_name(&id) == plain_name(model)).then_some(id)
-    }
-
     fn host(&self) -> Host {
         Host::ClaudeCode
     }
 
-    fn route(&self, saved: &Saved, project: &Path) -> Option<&'static str> {
-        settings::route(saved, project)
+    fn route(&self, project: &Path) -> Option<&'static str> {
+        settings::route(project)
     }
 
     fn session_variable(&self) -> &'static str {

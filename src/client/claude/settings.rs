@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::client::places::{folder_from, home_in, json_file};
-use crate::client::saved::Saved;
 use crate::error::Result;
 
 pub fn home() -> Result<PathBuf> {
@@ -25,23 +24,14 @@ pub fn setting(cwd: &Path, pointer: &str) -> Option<Value> {
     layers.find_map(|settings| settings.pointer(pointer).cloned())
 }
 
-/// The cloud that the client is set to use, or that gave the `saved` session's last reply. Its
-/// model ids do not show either.
-pub fn route(saved: &Saved, cwd: &Path) -> Option<&'static str> {
-    const CLOUDS: [[&str; 3]; 2] = [
-        ["bedrock", "CLAUDE_CODE_USE_BEDROCK", "msg_bdrk_"],
-        ["vertex", "CLAUDE_CODE_USE_VERTEX", "msg_vrtx_"],
-    ];
+/// The cloud that the client is set to use. Its model ids do not show that.
+pub fn route(cwd: &Path) -> Option<&'static str> {
+    const CLOUDS: [(&str, &str); 2] =
+        [("bedrock", "CLAUDE_CODE_USE_BEDROCK"), ("vertex", "CLAUDE_CODE_USE_VERTEX")];
     let is_on = |variable: &str| {
         let set = setting(cwd, &format!("/env/{variable}")).map(|value| value.to_string());
         let value = set.or_else(|| env::var(variable).ok()).unwrap_or_default();
         ["1", "true", "yes", "on"].contains(&value.trim_matches(['"', ' ']).to_lowercase().as_str())
     };
-    let cloud = CLOUDS.iter().find(|[_, variable, _]| is_on(variable)).or_else(|| {
-        saved.records(CLOUDS.map(|[.., prefix]| prefix)).rev().find_map(|record| {
-            let id = record["message"]["id"].as_str()?;
-            CLOUDS.iter().find(|[.., prefix]| id.starts_with(prefix))
-        })
-    });
-    cloud.map(|&[route, ..]| route)
+    CLOUDS.into_iter().find_map(|(route, variable)| is_on(variable).then_some(route))
 }
