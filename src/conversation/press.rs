@@ -22,7 +22,7 @@ pub struct Prepared {
     /// One for each of the manifest's frames.
     pub pages: Vec<Page>,
     pub handoff: Handoff,
-    pub wording: Wording,
+    pub(crate) wording: Wording,
 }
 
 /// Prepares one growing history for one reader.
