@@ -26,15 +26,15 @@ export class World {
   /** What to end before the folder goes. */
   readonly cleanups: (() => Promise<void>)[] = [];
 
-  /** A world that ends with the test. */
-  static async create(test: TestContext): Promise<World> {
+  /** A world that ends with the test. With a `url`, its clients are set to that provider instead of its own. */
+  static async create(test: TestContext, url?: string): Promise<World> {
     const outside = Object.values(networkInterfaces())
       .flat()
       .filter((address) => !address?.internal);
     assert.deepEqual(outside, [], "run these tests through .ci/clients, which leaves them only loopback");
     const world = new World();
     test.after(() => world.end());
-    world.furnish(await world.provider.start());
+    world.furnish(url ?? (await world.provider.start()));
     return world;
   }
 
