@@ -93,6 +93,8 @@ mod proxy;
 #[cfg(feature = "cli")]
 mod report;
 #[cfg(feature = "cli")]
+mod run;
+#[cfg(feature = "cli")]
 mod stats;
 #[cfg(feature = "cli")]
 mod writer;

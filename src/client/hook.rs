@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::destination::Destination;
 use super::interface::HookedSession;
+use super::launch::{COMPACTING_VARIABLE, variable};
 use super::places::own_path;
 use super::resume::{Packed, carried_restrictions};
 use super::saved::Saved;
@@ -226,7 +227,11 @@ impl HookedSession for Hook {
     }
 
     fn reason_to_switch(&self, fill: Fill) -> Result<Option<String>> {
-        if !fill.is_due(&self.request.id, &self.request.cwd, &self.options.settings)? {
+        // The proxy keeps such a session small by itself.
+        let is_proxied = variable(COMPACTING_VARIABLE).is_some();
+        if is_proxied
+            || !fill.is_due(&self.request.id, &self.request.cwd, &self.options.settings)?
+        {
             return Ok(None);
         }
         let loaded = self.load()?;

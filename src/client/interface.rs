@@ -2,7 +2,6 @@
 
 use std::any::Any;
 use std::cmp::Reverse;
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -10,6 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::headless::{Dialogue, Stage};
+use super::launch::{Launcher, command_for};
 use super::places::modified;
 use super::restrictions::{Reach, Restrictions};
 use super::saved::Saved;
@@ -21,7 +21,7 @@ use crate::settings::Settings;
 use crate::transcript::Format;
 
 /// Where one client keeps things, and how it spells them.
-pub trait CodingClient: Sync {
+pub trait CodingClient: Launcher + Sync {
     /// Its command, which is also its name on our command line.
     fn name(&self) -> &'static str;
 
@@ -31,11 +31,7 @@ pub trait CodingClient: Sync {
     fn home(&self) -> Result<PathBuf>;
 
     fn command(&self) -> Command {
-        // On Windows npm installs a batch file, which is not found by its bare name.
-        let batch = format!("{}.cmd", self.name());
-        let is_on = |path| env::split_paths(&path).any(|folder| folder.join(&batch).is_file());
-        let is_batch = cfg!(windows) && env::var_os("PATH").is_some_and(is_on);
-        Command::new(if is_batch { &batch } else { self.name() })
+        command_for(self.name().as_ref())
     }
 
     /// Whether it runs this model without being set up for it.

@@ -12,6 +12,7 @@ pub(crate) mod hook;
 pub(crate) mod install;
 mod interface;
 pub(crate) mod kept;
+pub(crate) mod launch;
 mod pi;
 pub(crate) mod places;
 mod process;

@@ -25,7 +25,7 @@ pub fn lookup_definitions() -> Vec<Value> {
 
 /// The text of a call's result, or of what is wrong with it. `arguments` is an object, or its JSON.
 pub fn look_up(bundle: &Path, name: &str, arguments: &Value) -> String {
-    let server = Server { bundle: Some(bundle.to_owned()), examiner: Default::default() };
+    let server = Server { bundle: Some(bundle.to_owned()), ..Server::default() };
     let result = serde_json::from_str(&as_text(arguments)).and_then(|mut arguments: Map<_, _>| {
         arguments.remove("bundle");
         // A draft can quote only the session's own turns.

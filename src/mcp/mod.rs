@@ -12,6 +12,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{CallToolResult, ContentBlock, Implementation, ServerCapabilities, ServerConfig};
 use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
@@ -19,6 +20,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::client::launch;
 use crate::client::places::own_path;
 use crate::error::{Error, IoContext, Result};
 use crate::eval::Answers;
@@ -34,7 +36,7 @@ const INSTRUCTIONS: &str = "If this session opens with a snap record, or names a
     the exact text of every earlier turn. Look up an id, number, path or command with show or grep before relying on it.";
 
 /// Serves one client on standard input and output until it leaves. `bundle` is for calls that name none.
-pub fn serve(bundle: Option<PathBuf>) -> Result<()> {
+pub fn serve(bundle: Option<PathBuf>, is_proxied: bool) -> Result<()> {
     drop(bundle.as_ref().map(Folder::open).transpose()?);
     let failed = |cause: &dyn std::fmt::Display| {
         Error::Client(format!("the MCP connection failed: {cause}"))
@@ -44,7 +46,7 @@ pub fn serve(bundle: Option<PathBuf>) -> Result<()> {
         .build()
         .map_err(|cause| failed(&cause))?;
     let served = runtime.block_on(async {
-        let server = Server { bundle, examiner: Mutex::default() };
+        let server = Server { bundle, is_proxied, ..Server::default() };
         let service =
             server.serve(rmcp::transport::stdio()).await.map_err(|cause| failed(&cause))?;
         service.waiting().await.map(drop).map_err(|cause| failed(&cause))
@@ -54,8 +56,10 @@ pub fn serve(bundle: Option<PathBuf>) -> Result<()> {
     served
 }
 
+#[derive(Default)]
 struct Server {
     bundle: Option<PathBuf>,
+    is_proxied: bool,
     examiner: Mutex<eye::Examiner>,
 }
 
@@ -165,7 +169,7 @@ impl Server {
     // It changes nothing: the call stays in the transcript, where the next render finds it.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     fn record(&self, Parameters(Record { draft }): Parameters<Record>) -> CallToolResult {
-        outcome(record::check(&draft).map(|text| vec![ContentBlock::text(text)]))
+        outcome(record::check(&draft, self.is_proxied).map(|text| vec![ContentBlock::text(text)]))
     }
 
     /// Starts the eye test, which tells whether you can read denser frames. Only when the user asks for it.
@@ -194,7 +198,7 @@ impl Server {
     }
 }
 
-#[tool_handler]
+#[tool_handler(router = self.offered())]
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
@@ -204,6 +208,13 @@ impl ServerHandler for Server {
 }
 
 impl Server {
+    /// Every definition is paid for in each request, so a proxied session gets only those that it uses.
+    fn offered(&self) -> ToolRouter<Self> {
+        let mut router = Self::tool_router();
+        router.map.retain(|name, _| !self.is_proxied || launch::TOOLS.contains(&&**name));
+        router
+    }
+
     fn in_bundle(
         &self,
         place: &Place,

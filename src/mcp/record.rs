@@ -14,13 +14,18 @@ const FLUSH: Duration = Duration::from_secs(3);
 const NEWEST_SESSIONS: usize = 4;
 /// The call is at the end of its session, but for the calls made beside it and their results.
 const LAST_TURNS: usize = 50;
+const NOTED: &str = "Noted. Each line is kept if its quote is word for word in this conversation.";
 
 /// What to tell the agent about `draft`.
-pub fn check(draft: &str) -> Result<String> {
+pub fn check(draft: &str, is_proxied: bool) -> Result<String> {
     if draft.trim().is_empty() {
         return Ok(forms());
     }
-    let (loaded, call) = session_of_call(draft)?;
+    let (loaded, call) = match session_of_call(draft) {
+        // The proxy takes the call from the request, so it needs no session file.
+        Err(_) if is_proxied => return Ok(NOTED.into()),
+        found => found?,
+    };
     let verified =
         loaded.earlier.clone().unwrap_or_default().verify(draft, &loaded.turns()[..call]);
     if verified.accepted == 0 && verified.refused.is_empty() {

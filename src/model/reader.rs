@@ -26,12 +26,15 @@ pub enum Images {
 pub enum Host {
     ClaudeCode,
     Codex,
+    Pi,
     Other,
 }
 
 impl Host {
     /// The context that Codex 0.177 reports for its default model, though the model's API takes more.
     pub const CODEX_WINDOW: u64 = 258_400;
+    /// What pi 1.11 lists for OpenAI's usual models.
+    const PI_GPT_WINDOW: u64 = 272_000;
     /// Claude Code gives these their long window only under an id that ends in `[1m]`.
     const OPT_IN: [&str; 2] = ["claude-opus-4-6", "claude-sonnet-4-6"];
 
@@ -42,6 +45,7 @@ impl Host {
         match self {
             Self::ClaudeCode if is_short(Name::parse(&model.id)) => model.window.min(200_000),
             Self::Codex => model.window.min(Self::CODEX_WINDOW),
+            Self::Pi if model.route == "openai" => model.window.min(Self::PI_GPT_WINDOW),
             _ => model.window,
         }
     }

@@ -23,8 +23,8 @@ use crate::compact::CompactOptions;
 use crate::error::{Error, Result};
 use conversations::Conversations;
 use ledger::Ledger;
-pub use route::Route;
 use route::Routes;
+pub use route::{Route, check_upstream};
 use store::CutStore;
 use upstream::Network;
 
@@ -63,7 +63,8 @@ pub fn start(config: Config) -> Result<Running> {
     let address = listener.local_addr().map_err(failure)?;
     let routes = Routes::new(&upstreams, address.port())?;
     let settings = compact.render.settings.clone();
-    let program = std::env::current_exe().unwrap_or_else(|_| PathBuf::from("snap"));
+    let program =
+        PathBuf::from(crate::client::places::own_path().unwrap_or_else(|_| "snap".into()));
     let conversations = Arc::new(Conversations::new(compact, program, CutStore::new()?, measure));
     let ledger = Ledger::open(settings, conversations.clone())?;
     let proxy =

@@ -20,6 +20,8 @@ pub enum Route {
     Gemini,
     /// Gemini with a Google login.
     CodeAssist,
+    /// Any further upstream, for a client that is set up with several.
+    Gateway(usize),
 }
 
 impl Route {
@@ -27,14 +29,24 @@ impl Route {
         [Self::Anthropic, Self::OpenAi, Self::ChatGpt, Self::Gemini, Self::CodeAssist];
 
     /// The first segment of its paths.
-    pub fn name(self) -> &'static str {
-        match self {
+    pub fn name(self) -> String {
+        let name = match self {
             Self::Anthropic => "anthropic",
             Self::OpenAi => "openai",
             Self::ChatGpt => "chatgpt",
             Self::Gemini => "gemini",
             Self::CodeAssist => "code-assist",
-        }
+            Self::Gateway(number) => return format!("gateway-{number}"),
+        };
+        name.into()
+    }
+
+    /// The route that goes to this base URL when no upstream is named for it.
+    pub fn of_provider(base: &str) -> Option<Self> {
+        let base = base.trim_end_matches('/');
+        Self::ALL
+            .into_iter()
+            .find(|it| matches!(it.provider().strip_prefix(base), Some("" | "/codex")))
     }
 
     fn provider(self) -> &'static str {
@@ -44,6 +56,7 @@ impl Route {
             Self::ChatGpt => "https://chatgpt.com/backend-api/codex",
             Self::Gemini => "https://generativelanguage.googleapis.com",
             Self::CodeAssist => "https://cloudcode-pa.googleapis.com",
+            Self::Gateway(_) => "",
         }
     }
 
@@ -68,16 +81,16 @@ pub(super) struct Routes(BTreeMap<Route, String>);
 
 impl Routes {
     pub fn new(given: &BTreeMap<Route, String>, own_port: u16) -> Result<Self> {
-        let checked = given.iter().map(|(&route, base)| Ok((route, check(base, own_port)?)));
+        let checked =
+            given.iter().map(|(&route, base)| Ok((route, check_upstream(base, own_port)?)));
         checked.collect::<Result<_>>().map(Self)
     }
 
     /// The route that a request takes, and its address there.
     pub fn resolve(&self, uri: &Uri, headers: &HeaderMap) -> Option<(Route, Uri)> {
         let whole = uri.path_and_query()?.as_str();
-        let prefixed = Route::ALL
-            .into_iter()
-            .find_map(|route| Some((route, after_segment(whole, route.name())?)));
+        let prefixed = (Route::ALL.iter().chain(self.0.keys()))
+            .find_map(|&route| Some((route, after_segment(whole, &route.name())?)));
         let is_one = || Route::ALL.iter().all(|&it| self.base(it) == self.base(Route::Anthropic));
         let (mut route, mut rest) = prefixed
             .or_else(|| Some((Route::of_plain(uri.path(), headers)?, whole)))
@@ -112,7 +125,7 @@ fn after_segment<'a>(path: &'a str, segment: &str) -> Option<&'a str> {
 }
 
 /// A message never repeats the address, which may hold a key.
-fn check(base: &str, own_port: u16) -> Result<String> {
+pub fn check_upstream(base: &str, own_port: u16) -> Result<String> {
     let fault = |why: &str| Err(Error::Options(format!("the upstream {why}")));
     let uri = base.parse::<Uri>().unwrap_or_default();
     let (Some("http" | "https"), Some(authority)) = (uri.scheme_str(), uri.authority()) else {

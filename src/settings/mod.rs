@@ -16,7 +16,7 @@ use serde::Deserialize;
 pub use save::save_profile;
 
 use crate::error::{Error, IoContext, Result};
-use crate::model::{Catalog, Entry, Model, RouteEntry};
+use crate::model::{Catalog, Entry, Host, Model, RouteEntry};
 
 const VERSION: i64 = 1;
 
@@ -31,6 +31,9 @@ pub struct Settings {
     models: BTreeMap<String, Entry>,
     routes: BTreeMap<String, RouteEntry>,
     projects: BTreeMap<PathBuf, Project>,
+    /// The client that every model runs in, and the most context that it is set to give one.
+    #[serde(skip)]
+    client: Option<(Host, u64)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -83,7 +86,17 @@ impl Settings {
 
     /// The model with this id in any gateway's spelling, or else the user's default model.
     pub(crate) fn model(&self, id: Option<&str>) -> Model {
-        self.catalog().model(id.or(self.default_model.as_deref()))
+        let mut model = self.catalog().model(id.or(self.default_model.as_deref()));
+        if let Some((host, most)) = self.client {
+            model.window = host.window(&model).min(most);
+        }
+        model
+    }
+
+    /// Narrows every model's window to what a client gives it, which a request does not show.
+    #[cfg(feature = "cli")]
+    pub(crate) fn run_in(&mut self, host: Host, window: Option<u64>) {
+        self.client = Some((host, window.unwrap_or(u64::MAX)));
     }
 
     /// These settings with `route` for every model that the user has not given one.

@@ -22,6 +22,7 @@ mod readers;
 mod render;
 mod repair;
 mod report;
+mod run;
 mod stored;
 mod subagents;
 mod support;

@@ -9,9 +9,12 @@ use crate::cli::Output;
 pub struct Args {
     /// The bundle to use when a call names none
     bundle: Option<PathBuf>,
+    /// Offer only what a session behind the proxy needs: show, grep and record
+    #[arg(long)]
+    proxied: bool,
 }
 
 pub fn run(args: Args, _: Output) -> anyhow::Result<ExitCode> {
-    crate::mcp::serve(args.bundle)?;
+    crate::mcp::serve(args.bundle, args.proxied)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -18,6 +18,7 @@ mod proxy;
 mod render;
 mod report;
 mod resume;
+mod run;
 mod sessions;
 mod show;
 mod uninstall;
@@ -28,6 +29,7 @@ use super::Output;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Run(run::Args),
     Render(render::Args),
     Show(show::Args),
     Grep(grep::Args),
@@ -54,6 +56,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, out: Output) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Run(args) => run::run(args, out),
             Self::Render(args) => render::run(args, out),
             Self::Show(args) => show::run(args, out),
             Self::Grep(args) => grep::run(args, out),

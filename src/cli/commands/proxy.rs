@@ -82,7 +82,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     tokio::runtime::Builder::new_current_thread().enable_io().build()?.block_on(async {
         let stopped = stop_signal()?;
         let running = proxy::start(config)?;
-        let urls = Route::ALL.map(|route| [route.name().to_owned(), running.base_url(route)]);
+        let urls = Route::ALL.map(|route| [route.name(), running.base_url(route)]);
         let named = urls.iter().map(|[name, url]| (name.clone(), url.as_str().into()));
         let value = serde_json::json!({
             "run": running.name(),

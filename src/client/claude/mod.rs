@@ -1,5 +1,6 @@
 //! Claude Code: where its sessions are, how to write one, and the plugin that it loads.
 
+mod launch;
 mod mode;
 mod settings;
 mod writer;

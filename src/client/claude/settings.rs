@@ -31,7 +31,12 @@ pub fn route(cwd: &Path) -> Option<&'static str> {
     let is_on = |variable: &str| {
         let set = setting(cwd, &format!("/env/{variable}")).map(|value| value.to_string());
         let value = set.or_else(|| env::var(variable).ok()).unwrap_or_default();
-        ["1", "true", "yes", "on"].contains(&value.trim_matches(['"', ' ']).to_lowercase().as_str())
+        is_true(&value)
     };
     CLOUDS.into_iter().find_map(|(route, variable)| is_on(variable).then_some(route))
+}
+
+/// Whether a variable with this value is switched on.
+pub fn is_true(value: &str) -> bool {
+    ["1", "true", "yes", "on"].contains(&value.trim_matches(['"', ' ']).to_lowercase().as_str())
 }

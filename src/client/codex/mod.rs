@@ -2,6 +2,7 @@
 
 mod app_server;
 mod hooks;
+mod launch;
 mod policy;
 mod writer;
 

@@ -1,5 +1,6 @@
 //! pi: where its sessions are, how to write one, and the extension that it loads.
 
+mod launch;
 mod tools;
 mod writer;
 
@@ -19,6 +20,7 @@ use super::restrictions::{Reach, Restrictions};
 use super::saved::{Saved, header, write_records};
 use crate::error::Result;
 use crate::message::Message;
+use crate::model::Host;
 use crate::settings::Settings;
 use crate::transcript::Format;
 use tools::EnabledTools;
@@ -49,6 +51,10 @@ impl CodingClient for PiAgent {
 
     fn configured_model(&self, _: &Settings) -> Option<String> {
         Some(user_settings()?["defaultModel"].as_str()?.to_owned())
+    }
+
+    fn host(&self) -> Host {
+        Host::Pi
     }
 
     fn session_variable(&self) -> &'static str {

@@ -29,9 +29,15 @@ function bindings(body: Json): string[] {
 
 function checkMarks(body: Json): void {
   const marked = objects([body.tools, body.system, body.messages]).filter((part) => part.cache_control);
-  demand(marked.length + (body.cache_control ? 1 : 0) <= 4, "A maximum of 4 blocks with cache_control may be provided.");
+  demand(
+    marked.length + (body.cache_control ? 1 : 0) <= 4,
+    "A maximum of 4 blocks with cache_control may be provided.",
+  );
   const isLong = marked.map((part) => (part.cache_control as Json).ttl === "1h");
-  demand(isLong.lastIndexOf(true) < isLong.concat(false).indexOf(false), "a ttl='1h' block must not come after a ttl='5m' block");
+  demand(
+    isLong.lastIndexOf(true) < isLong.concat(false).indexOf(false),
+    "a ttl='1h' block must not come after a ttl='5m' block",
+  );
   demand(!marked.some((part) => part.type === "thinking"), "thinking cannot carry cache_control");
 }
 
@@ -42,17 +48,29 @@ function checkPairs(body: Json): void {
   for (const message of messages) {
     const [all, results] = [blocks(message.content), ofType(message, "tool_result")];
     demand(all.length, "all messages must have non-empty content");
-    demand(ofType(message, "text").every((block) => String(block.text).trim()), "text blocks must be non-empty");
-    demand(same(results.map((block) => block.tool_use_id).sort(), calls.sort()), "tool_use and tool_result do not pair");
-    demand(results.every((block, at) => all[at] === block), "tool_result blocks must come first");
+    demand(
+      ofType(message, "text").every((block) => String(block.text).trim()),
+      "text blocks must be non-empty",
+    );
+    demand(
+      same(results.map((block) => block.tool_use_id).sort(), calls.sort()),
+      "tool_use and tool_result do not pair",
+    );
+    demand(
+      results.every((block, at) => all[at] === block),
+      "tool_result blocks must come first",
+    );
     calls = ofType(message, "tool_use").map((block) => block.id);
   }
   for (const { tool_name } of objects(messages).filter((part) => part.type === "tool_reference")) {
-    demand(list(body.tools).some((tool) => tool.name === tool_name), `Tool reference '${tool_name}' not found`);
+    demand(
+      list(body.tools).some((tool) => tool.name === tool_name),
+      `Tool reference '${tool_name}' not found`,
+    );
   }
 }
 
-function thinks(body: Json): boolean {
+function asksToThink(body: Json): boolean {
   return ["enabled", "adaptive"].includes(String((body.thinking as Json | undefined)?.type));
 }
 
@@ -89,7 +107,7 @@ export const anthropic: Dialect = {
   },
   tooLong: (tokens, window) => `prompt is too long: ${tokens} tokens > ${window} maximum`,
   error: (message) => ({ type: "error", error: { type: "invalid_request_error", message } }),
-  reply(body, { text, call }, { prompt, cached, output }) {
+  reply(body, { text, call, thinks = asksToThink(body) }, { prompt, cached, output }) {
     const content: Json[] = [];
     const events: Json[] = [];
     const add = (block: Json, blank: Json, ...deltas: Json[]) => {
@@ -98,9 +116,12 @@ export const anthropic: Dialect = {
       events.push(...deltas.map((delta) => ({ type: "content_block_delta", index, delta })));
       events.push({ type: "content_block_stop", index });
     };
-    if (thinks(body)) {
+    if (thinks) {
       const [thinking, signature] = ["What is next?", bindings(body).at(-1)];
-      const deltas = [{ type: "thinking_delta", thinking }, { type: "signature_delta", signature }];
+      const deltas = [
+        { type: "thinking_delta", thinking },
+        { type: "signature_delta", signature },
+      ];
       add({ type: "thinking", thinking, signature }, { thinking: "", signature: "" }, ...deltas);
     }
     if (text) add({ type: "text", text }, { text: "" }, { type: "text_delta", text });
@@ -108,11 +129,21 @@ export const anthropic: Dialect = {
       const delta = { type: "input_json_delta", partial_json: JSON.stringify(call.input) };
       add({ type: "tool_use", id: freshId("toolu"), name: call.name, input: call.input }, { input: {} }, delta);
     }
-    const usage = { input_tokens: 0, cache_read_input_tokens: cached, cache_creation_input_tokens: prompt - cached, output_tokens: output };
+    const usage = {
+      input_tokens: 0,
+      cache_read_input_tokens: cached,
+      cache_creation_input_tokens: prompt - cached,
+      output_tokens: output,
+    };
     const message = { id: freshId("msg"), type: "message", role: "assistant", model: body.model, content: [], usage };
     const delta = { stop_reason: call ? "tool_use" : "end_turn" };
     return {
-      events: [{ type: "message_start", message }, ...events, { type: "message_delta", delta, usage }, { type: "message_stop" }],
+      events: [
+        { type: "message_start", message },
+        ...events,
+        { type: "message_delta", delta, usage },
+        { type: "message_stop" },
+      ],
       whole: { ...message, ...delta, content },
     };
   },

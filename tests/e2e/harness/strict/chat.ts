@@ -29,7 +29,12 @@ export const chat: Dialect = {
     const message = { role: "assistant", content: text ?? null, tool_calls };
     const finish_reason = call ? "tool_calls" : "stop";
     const head = { id: freshId("chatcmpl"), created: 1, model: body.model };
-    const usage = { prompt_tokens: prompt, prompt_tokens_details: { cached_tokens: cached }, completion_tokens: output, total_tokens: prompt + output };
+    const usage = {
+      prompt_tokens: prompt,
+      prompt_tokens_details: { cached_tokens: cached },
+      completion_tokens: output,
+      total_tokens: prompt + output,
+    };
     return {
       events: [
         { ...head, choices: [{ index: 0, delta: message }] },

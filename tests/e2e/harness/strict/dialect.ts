@@ -8,6 +8,8 @@ export type Json = Record<string, unknown>;
 /** What the agent does next. */
 export interface Step {
   text?: string;
+  /** With adaptive thinking a reply may have none. */
+  thinks?: false;
   /** A string as `input` is the source of a script, for a tool that takes no JSON. */
   call?: { name: string; input: Json | string; namespace?: string };
 }

@@ -14,7 +14,8 @@ import { responses } from "./responses.ts";
 
 const PNG = /^(?:data:image\/png;base64,)?(iVBORw0KGgo[\w+/]{22})/;
 /** Fields that the model does not read. */
-const UNREAD = /^(type|role|id|call_id|tool_use_id|tool_call_id|signature|thoughtSignature|encrypted_content|cache_control)$/;
+const UNREAD =
+  /^(type|role|id|call_id|tool_use_id|tool_call_id|signature|thoughtSignature|encrypted_content|cache_control)$/;
 
 function strings(value: unknown): string[] {
   if (typeof value === "string") return [value];
@@ -23,13 +24,17 @@ function strings(value: unknown): string[] {
 }
 
 function textOf(value: unknown): string {
-  return strings(value).filter((text) => !PNG.test(text)).join("\n");
+  return strings(value)
+    .filter((text) => !PNG.test(text))
+    .join("\n");
 }
 
 function tokensOf(dialect: Dialect, value: unknown): number {
   const one = (text: string) => {
     const header = Buffer.from(text.match(PNG)?.[1] ?? "", "base64");
-    return header.length ? dialect.imageTokens(header.readUInt32BE(16), header.readUInt32BE(20)) : text.length / dialect.charsPerToken;
+    return header.length
+      ? dialect.imageTokens(header.readUInt32BE(16), header.readUInt32BE(20))
+      : text.length / dialect.charsPerToken;
   };
   return Math.ceil(strings(value).reduce((sum, text) => sum + one(text), 0));
 }
@@ -45,6 +50,7 @@ export class Asked {
   readonly latest: string;
   readonly images: number;
   readonly tokens: number;
+  readonly charsPerToken: number;
   /** The names of the tools that the model sees. */
   readonly tools: string[];
   refusal: string | undefined;
@@ -59,6 +65,7 @@ export class Asked {
     this.latest = textOf(history.slice(history.findLastIndex(dialect.isReply) + 1));
     this.images = strings(history).filter((text) => PNG.test(text)).length;
     this.tokens = tokensOf(dialect, [preamble, history]);
+    this.charsPerToken = dialect.charsPerToken;
     this.tools = offered.flatMap(({ name }) => (typeof name === "string" ? [name] : []));
   }
 }
@@ -67,6 +74,8 @@ export class StrictProvider {
   readonly requests: Asked[] = [];
   /** The method and path of every other request. */
   readonly others: string[] = [];
+  /** What the script threw. */
+  readonly failures: unknown[] = [];
   window = 200_000;
   script: (asked: Asked) => Step | Promise<Step> = () => ({ text: "Understood." });
   /** Answers to other paths, by how the path ends. */
@@ -74,8 +83,9 @@ export class StrictProvider {
   private readonly cache = new Set<string>();
   private readonly server = createServer((request, response) => {
     this.answer(request, response).catch((error) => {
-      console.error(error);
-      response.destroy(error);
+      // Clients do not retry this status.
+      this.failures.push(error);
+      response.writeHead(400).end(String(error));
     });
   });
 
@@ -100,7 +110,8 @@ export class StrictProvider {
     const dialect = [anthropic, responses, chat, gemini].find((dialect) => dialect.path.test(path));
     if (!dialect || incoming.method !== "POST") {
       this.others.push(`${incoming.method} ${path}`);
-      if (path.endsWith("/count_tokens")) return send(200, { input_tokens: new Asked(anthropic, incoming, parse()).tokens });
+      if (path.endsWith("/count_tokens"))
+        return send(200, { input_tokens: new Asked(anthropic, incoming, parse()).tokens });
       if (path.endsWith(":countTokens")) return send(200, { totalTokens: new Asked(gemini, incoming, parse()).tokens });
       const fixed = Object.entries(this.fixed).find(([end]) => path.endsWith(end));
       return send(fixed ? 200 : incoming.headers.upgrade ? 426 : 404, fixed?.[1] ?? {});
@@ -111,14 +122,21 @@ export class StrictProvider {
       dialect.check(asked.body);
       demand(asked.tokens <= this.window, dialect.tooLong(asked.tokens, this.window));
       const isPlan = "chatgpt-account-id" in asked.headers;
-      demand(!isPlan || !objects(asked.body).some((part) => "prompt_cache_breakpoint" in part), "Unsupported parameter: prompt_cache_breakpoint");
+      demand(
+        !isPlan || !objects(asked.body).some((part) => "prompt_cache_breakpoint" in part),
+        "Unsupported parameter: prompt_cache_breakpoint",
+      );
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       asked.refusal = error.message;
       return send(400, dialect.error(error.message));
     }
     const step = await this.script(asked);
-    const usage = { prompt: asked.tokens, cached: this.readCache(dialect, asked.body), output: tokensOf(dialect, step) };
+    const usage = {
+      prompt: asked.tokens,
+      cached: this.readCache(dialect, asked.body),
+      output: tokensOf(dialect, step),
+    };
     const { events, whole } = dialect.reply(asked.body, step, usage);
     if (!asked.body.stream && !path.includes(":stream")) return send(200, whole);
     response.writeHead(200, { "content-type": "text/event-stream" });

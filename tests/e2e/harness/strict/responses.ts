@@ -19,12 +19,19 @@ export const responses: Dialect = {
     const waiting = new Set<unknown>();
     for (const [at, item] of items.entries()) {
       if (/_call$/.test(String(item.type))) waiting.add(item.call_id);
-      if (/_output$/.test(String(item.type))) demand(waiting.delete(item.call_id), `No tool call found for output ${item.call_id}.`);
+      if (/_output$/.test(String(item.type)))
+        demand(waiting.delete(item.call_id), `No tool call found for output ${item.call_id}.`);
       if (item.type === "reasoning") {
-        demand(item.encrypted_content === mark(items[at + 1]), `Item ${at} of type 'reasoning' was provided without its required following item.`);
+        demand(
+          item.encrypted_content === mark(items[at + 1]),
+          `Item ${at} of type 'reasoning' was provided without its required following item.`,
+        );
       } else if (/_call$/.test(String(item.type))) {
         const before = items[at - 1];
-        demand(before?.type === "reasoning" || before?.role === "assistant", `Item ${at} was provided without its required 'reasoning' item.`);
+        demand(
+          before?.type === "reasoning" || before?.role === "assistant",
+          `Item ${at} was provided without its required 'reasoning' item.`,
+        );
       }
     }
     demand(!waiting.size, `No tool output found for function call ${[...waiting]}.`);
@@ -54,7 +61,13 @@ export const responses: Dialect = {
     const opened = { id: freshId("resp"), object: "response", created_at: 1, model: body.model };
     const whole = { ...opened, status: "completed", output: items, usage };
     const itemEvents = items.flatMap((item, output_index) => {
-      const delta = { type: "response.output_text.delta", output_index, item_id: item.id, content_index: 0, delta: text };
+      const delta = {
+        type: "response.output_text.delta",
+        output_index,
+        item_id: item.id,
+        content_index: 0,
+        delta: text,
+      };
       const isText = item.type === "message";
       return [
         { type: "response.output_item.added", output_index, item: isText ? { ...item, content: [] } : item },
@@ -62,7 +75,11 @@ export const responses: Dialect = {
         { type: "response.output_item.done", output_index, item },
       ];
     });
-    const events = [{ type: "response.created", response: opened }, ...itemEvents, { type: "response.completed", response: whole }];
+    const events = [
+      { type: "response.created", response: opened },
+      ...itemEvents,
+      { type: "response.completed", response: whole },
+    ];
     return { events, whole };
   },
 };
