@@ -100,6 +100,12 @@ impl Entries {
             .all(|entry| !(self.start..place).contains(&entry.names))
     }
 
+    /// Whether a note may follow the exchanges from `place` to `end`. While a call names a tool of the
+    /// provider's, its result has to stand alone.
+    pub fn may_be_noted(&self, place: usize, end: usize) -> bool {
+        self.all[place..end].iter().all(|it| it.names >= place && !it.rules.stays)
+    }
+
     /// Whether a request was sent with the entries before `place`, as a reply starts there.
     pub fn opens_reply(&self, place: usize) -> bool {
         self.before(place + 1).requests > self.before(place).requests

@@ -129,9 +129,9 @@ impl Schedule {
         cuts.filter(move |cut| (1..limit).contains(&cut.at).then(|| limit = cut.at).is_some())
     }
 
-    /// The lengths of the history after `place` at which the agent was asked for its verdicts.
+    /// The lengths of the history from `place` on at which the agent was asked for its verdicts.
     pub fn asked_after(&self, place: usize) -> Vec<usize> {
-        let later = self.0.iter().rev().take_while(|standing| standing.end > place);
+        let later = self.0.iter().rev().take_while(|standing| standing.end >= place);
         later.filter(|it| it.asked_at == Some(it.end)).map(|it| it.end).collect()
     }
 
@@ -175,10 +175,9 @@ fn decide(before: Standing, end: usize, entries: &Entries, terms: &Terms) -> Sta
     if is_due(1.0) || has_too_many_images {
         return cut;
     }
-    // While the last call names a tool of the provider's, its result has to stand alone.
     let may_ask = is_due(NEAR)
         && drawn >= LEAST_ASKED_TOKENS.min(reader.model.window / WORKING_SHARE)
-        && entries.all[at..end].iter().all(|it| it.names >= at && !it.rules.stays);
+        && entries.may_be_noted(at, end);
     Standing { waste, asked_at: before.asked_at.or(may_ask.then_some(end)), ..stays }
 }
 
@@ -204,7 +203,15 @@ fn after_cut(cut: CutPoint, entries: &Entries, terms: &Terms) -> Standing {
     let record = message.min(reader.budget_tokens) + kept.iter().map(|it| it.tokens).sum::<u64>();
     // At its budget a record loses old frames now and then, so less of it can be counted on.
     let settled = (GUIDE_TOKENS + frames as u64 * frame).min(reader.budget_tokens / 2);
-    Standing { cut, record, settled, ..Standing::default() }
+    // Where steps are so large that no cut is ever near, the cut itself asks, once in half a window.
+    let previous = (0..cut.made_at).rfind(|&place| entries.opens_reply(place)).unwrap_or(0);
+    let [then, now] = [previous, cut.made_at].map(|place| entries.before(place).tokens);
+    let (window, is_paced) = (reader.model.window, terms.step_tokens.is_none());
+    let asks = is_paced
+        && now - then > window / WORKING_SHARE
+        && then * 2 / window < now * 2 / window
+        && entries.may_be_noted(cut.at, cut.made_at);
+    Standing { cut, record, settled, asked_at: asks.then_some(cut.made_at), ..Standing::default() }
 }
 
 /// The place after `last` that keeps the most within the tail, and at least the last exchange.

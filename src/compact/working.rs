@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use super::totals::Totals;
 use crate::message::push_quoted;
 use crate::model::Model;
-use crate::turn::{Action, Argument, MARKER, Turn, heading};
+use crate::turn::{Action, Argument, MARKER, Turn, heading, script};
 
 /// The largest piece that stays, of a file that was only read and of one that was edited, in tokens.
 const LARGEST: [f64; 2] = [8_000.0, 12_000.0];
@@ -46,9 +46,13 @@ impl Touch {
         model: &Model,
     ) -> Option<Self> {
         let call = result.call_in(turns).filter(|_| !result.failed())?;
-        let (path, is_edit) = match result.changed().first() {
-            Some(path) => (path.as_str(), true),
-            None => (*call.action().prints().first()?, false),
+        let (line, patch) = (script::argument(call, "exec_command", "cmd"), script::patch(call));
+        let patched = patch.as_deref().and_then(|it| Action::Patch(it).changes().first().copied());
+        let (path, is_edit) = match result.changed().first().map(String::as_str).or(patched) {
+            Some(path) => (path, true),
+            None => {
+                (*line.as_deref().map_or(call.action(), Action::Shell).prints().first()?, false)
+            }
         };
         (is_edit || !OUTPUTS.contains(&path.rsplit('.').next()?)).then_some(())?;
         let is_whole = matches!(call.action(), Action::Write(_))

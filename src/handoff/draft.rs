@@ -1,5 +1,7 @@
 //! What a writer wrote in, its lines typed but not yet checked out.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::markdown::{Chapter, Entry, Markdown};
@@ -7,7 +9,7 @@ use super::sheet::{Line, Section};
 use super::text::{fence, is_item, prose_lines};
 use super::verdict::{Verdict, VerdictKind, has_label};
 use super::words::Words;
-use crate::turn::{Action, Role, Turn, TurnNo, numbered};
+use crate::turn::{Action, Role, Turn, TurnNo, numbered, script};
 
 const TITLE: &str = "# Handoff draft";
 
@@ -62,7 +64,7 @@ impl Draft {
     /// The drafts and the verdict lines that the turns after the first `known` hold, in order.
     pub fn all_in(turns: &[Turn], known: usize) -> impl Iterator<Item = Self> {
         numbered(turns).skip(known).filter_map(|(number, turn)| {
-            Some(match within(turn) {
+            Some(match within(turn).as_deref() {
                 Some(text) if text.lines().any(is_title) => Self::parse(text, Scope::Whole, number),
                 Some(text) => Self::parse(text, Scope::Points, number),
                 None => Self::aside(turn, number)?,
@@ -82,15 +84,16 @@ impl Draft {
 }
 
 /// The draft that a turn holds: a reply under the title, or the argument of the tool `record`.
-pub fn within(turn: &Turn) -> Option<&str> {
+pub fn within(turn: &Turn) -> Option<Cow<'_, str>> {
     match (turn.role, turn.action()) {
-        (_, Action::Record(draft)) => Some(draft),
+        (_, Action::Record(draft)) => Some(draft.into()),
+        (Role::Call, _) => script::argument(turn, "snap__record", "draft").map(Cow::Owned),
         (Role::Assistant, _) if turn.text.contains(TITLE) => {
             let text = turn.text.trim_start();
             // Models wrap a whole reply in a fence; anywhere else a fence shows an example.
             let wrapped = fence(text.lines().next()?).and(text.lines().nth(1));
             let title = wrapped.into_iter().chain(prose_lines(text)).find(|line| is_title(line))?;
-            Some(&text[crate::slice::offset_in(text, title)..])
+            Some(text[crate::slice::offset_in(text, title)..].into())
         }
         _ => None,
     }

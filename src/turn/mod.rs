@@ -6,6 +6,7 @@ mod loss;
 mod marker;
 mod range;
 mod run;
+pub(crate) mod script;
 mod shell;
 
 use std::ops::Range;

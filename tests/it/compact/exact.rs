@@ -101,3 +101,30 @@ fn lean_draws_large_output_as_it_arrives_and_keeps_its_ends_and_errors() {
     assert_eq!(sent(LOOKUP_TOOL, json!({"turns": "3"}), lean()).figures.frames, 0);
     assert_eq!(sent("Read", json!({"file_path": "/app/AGENTS.md"}), lean()).figures.frames, 0);
 }
+
+#[test]
+fn what_a_script_reads_patches_and_records_counts_as_the_tools_own_calls_do() {
+    let draft = "- RULED OUT: the cache. It is empty. [\"0 entries in the cache\"]";
+    let patch = "*** Begin Patch\n*** Update File: row.rs\n-cents: u32\n+cents: u64\n*** End Patch";
+    let scripts = [
+        ("text(await tools.exec_command({cmd: 'sed -n 1,9p total.rs'}))".into(), CODE),
+        ("text(await tools.exec_command({cmd: 'cachectl'}))".into(), "0 entries in the cache"),
+        (format!("const patch = `{patch}`; await tools.apply_patch(patch)"), "Done."),
+        (format!("await tools.mcp__snap__record({})", json!({"draft": draft})), "Recorded."),
+    ];
+    let early = scripts.iter().enumerate().flat_map(|(id, (script, output)): (_, &(String, _))| {
+        let id = format!("script_{id}");
+        [
+            json!({"type": "custom_tool_call", "call_id": id, "name": "exec", "input": script}),
+            json!({"type": "custom_tool_call_output", "call_id": id, "output": output}),
+        ]
+    });
+    let mut request = request(Api::Responses, 0);
+    let later = (1..=LONG).flat_map(|step| exchange(Api::Responses, step));
+    request["input"].as_array_mut().unwrap().extend(early.chain(later));
+    let text = record(&request);
+    for kept in ["Row::cents", "+cents: u64", "\n- RULED OUT: the cache."] {
+        assert!(text.contains(kept), "{kept}");
+    }
+    assert!(!text.contains("cachectl'"));
+}

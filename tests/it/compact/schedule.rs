@@ -53,6 +53,25 @@ fn the_agent_is_asked_once_before_a_cut_and_only_if_it_can_record() {
 }
 
 #[test]
+fn with_steps_so_large_that_each_is_cut_the_agent_is_still_asked_now_and_then() {
+    let render = Options { window: Some(60_000), ..CompactOptions::default().render };
+    let mut compactor = Compactor::new(CompactOptions { render, ..Default::default() });
+    let mut request = request(Api::Anthropic, 0);
+    request["tools"] = json!([{"name": "mcp__snap__record", "input_schema": {}}]);
+    let mut asked = 0;
+    for step in 1..=9 {
+        let mut exchange = conversation::exchange(Api::Anthropic, step * 5);
+        exchange[1]["content"][0]["content"] =
+            conversation::log(&step.to_string()).repeat(14).into();
+        request["messages"].as_array_mut().unwrap().extend(exchange);
+        let compacted = sent(&mut compactor, &request);
+        let asks = compacted.request.contains("will soon be drawn");
+        asked += usize::from(asks && compacted.figures.is_new_cut);
+    }
+    assert!((1..=4).contains(&asked), "{asked}");
+}
+
+#[test]
 fn a_stored_cut_is_sent_again_for_its_own_history_alone() {
     let stored = include_str!("../../../fixtures/stored/cut-1/saved.json");
     let restored = |request: &Value| {
