@@ -12,11 +12,12 @@ use serde::Serialize;
 use super::failure::with_flags;
 use super::output::{Output, note, table};
 use crate::bundle::Manifest;
+use crate::clean;
+use crate::cli::writer;
 use crate::conversation::Options;
 use crate::numbers::thousands;
 use crate::store::{self, Input};
 use crate::turn::{LossKind, Losses};
-use crate::{clean, writer};
 
 #[derive(Serialize)]
 struct Outcome {

@@ -6,6 +6,7 @@ mod failure;
 mod options;
 pub(crate) mod output;
 mod summary;
+mod writer;
 
 use std::io;
 use std::process::ExitCode;

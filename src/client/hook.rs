@@ -19,7 +19,7 @@ use super::{Client, kept, rescue};
 use crate::bundle::{Bundle, Manifest};
 use crate::conversation::Options;
 use crate::error::{Error, Result};
-use crate::handoff::{self, INSTRUCTIONS, Wishes};
+use crate::handoff::{self, Handoff, INSTRUCTIONS, Wishes};
 use crate::message::Part;
 use crate::model::{Images, Profile};
 use crate::settings::{Settings, Switch};
@@ -50,6 +50,9 @@ struct Request {
     attended: bool,
     focus: Option<String>,
     last_reply: Option<String>,
+    /// Whether the last reply answers `/snap`.
+    #[serde(default)]
+    asked: bool,
 }
 
 /// The answer to `request`. Our scripts ask for one of these events, and a client's own hooks for `CLIENT-EVENT`.
@@ -130,7 +133,7 @@ impl Hook {
         let handoff = Folder::open(&packed.path)?.handoff()?;
         let fresh = packed.into_session(&self.request.cwd)?;
         Ok(
-            json!({"id": fresh.id, "summary": format!("{summary} The old session is {}.", self.request.id), "refused": handoff.refused()}),
+            json!({"id": fresh.id, "summary": format!("{summary} The old session is {}.", self.request.id), "refused": handoff.refused(), "warning": no_draft(&handoff, loaded.turns())}),
         )
     }
 
@@ -157,7 +160,7 @@ impl Hook {
         };
         let parts: Value = bundle.message(&packed.lookup()?).parts.into_iter().map(part).collect();
         Ok(
-            json!({"summary": rescued(&packed, &bundle, usize::MAX)?, "parts": parts, "refused": bundle.handoff.refused()}),
+            json!({"summary": rescued(&packed, &bundle, usize::MAX)?, "parts": parts, "refused": bundle.handoff.refused(), "warning": self.request.asked.then(|| no_draft(&bundle.handoff, &bundle.turns))}),
         )
     }
 
@@ -247,6 +250,14 @@ impl HookedSession for Hook {
         let (packed, bundle) = self.pack_in_place(&self.options)?;
         rescued(&packed, &bundle, self.client.rescue_units())
     }
+}
+
+/// What to tell the user if the last reply, which was asked for a draft, holds none.
+fn no_draft(handoff: &Handoff, turns: &[Turn]) -> Option<&'static str> {
+    let reply = turns.iter().rfind(|turn| turn.role == Role::Assistant);
+    let verified = handoff.verify(reply.map_or("", |turn| &turn.text), turns);
+    (verified.accepted == 0 && verified.refused.is_empty())
+        .then_some("The agent's reply held no draft, so it added no rules or verdicts.")
 }
 
 fn rescued(packed: &Packed, bundle: &Bundle, limit: usize) -> Result<String> {

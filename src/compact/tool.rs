@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use crate::api::Api;
 use crate::error::{Error, Result};
-use crate::lookup::{self, Search};
+use crate::lookup::Search;
+use crate::lookup::query::{Haystack, Query, as_text};
 use crate::turn::Turn;
 
 /// The name of the lookup tool.
@@ -13,8 +14,6 @@ pub const LOOKUP_TOOL: &str = "snap_lookup";
 
 const DESCRIPTION: &str = "Exact text from the earlier turns that are shown as frames. Give \
     `turns` to read them, or `pattern` to list matching lines with their turn numbers.";
-/// The most that one call returns, so that a lookup cannot undo the compaction.
-const PAGE_BYTES: usize = 20_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -40,19 +39,14 @@ pub(super) fn answer(arguments: &str, turns: &[Turn]) -> Result<String> {
         serde_json::from_str(arguments).map_err(|error| {
             Error::Input(format!("the arguments of {LOOKUP_TOOL} are wrong: {error}"))
         })?;
-    let range = range.map(|range| range.as_str().map_or_else(|| range.to_string(), str::to_owned));
     let given = |text: Option<String>| text.filter(|text| !text.is_empty());
-    let text = match (given(range), given(pattern)) {
-        (Some(range), None) => lookup::listing(&lookup::show(turns, range.parse()?)?),
+    let query = match (given(range.as_ref().map(as_text)), given(pattern)) {
+        (Some(range), None) => Query::Turns(range.parse()?),
         (None, Some(pattern)) => {
             let search = Search { pattern, ignore_case: true, ..Search::default() };
-            given(Some(search.listing(&search.run(turns)?)))
-                .unwrap_or_else(|| "No line matches.".into())
+            Query::Lines { search, in_subagents: false }
         }
         _ => return Err(Error::Input(format!("{LOOKUP_TOOL} takes either `turns` or `pattern`"))),
     };
-    let start = text.floor_char_boundary(offset.unwrap_or(0));
-    let end = text.floor_char_boundary(start + PAGE_BYTES);
-    let more = format!("\n[there is more: call again with offset {end}]");
-    Ok(text[start..end].to_owned() + if end < text.len() { &more } else { "" })
+    query.page(Haystack::Memory(turns), offset.unwrap_or(0))
 }

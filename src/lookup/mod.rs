@@ -1,6 +1,7 @@
 //! Exact text out of the source: turns by number, and lines by pattern.
 
 mod grep;
+pub(crate) mod query;
 mod thread;
 
 use std::fmt::Write;

@@ -52,7 +52,7 @@ mod tests {
     use rmcp::handler::server::wrapper::Parameters;
     use serde_json::json;
 
-    use super::super::{Reader, Reading, Server};
+    use super::super::{EyeAnswersCall, EyeTestCall, Server};
     use super::*;
     use crate::settings::Settings;
 
@@ -70,12 +70,12 @@ mod tests {
         }
         let server = Server { bundle: None, examiner: Default::default() };
         for (misses, earned) in [(2, Profile::Large), (1, Profile::Balanced)] {
-            let sheet = json!(server.eye_test(Parameters(Reader { model: "gpt-5.5".into() })));
+            let sheet = json!(server.eye_test(Parameters(EyeTestCall { model: "gpt-5.5".into() })));
             let questions = server.examiner().open.as_ref().unwrap().1.questions.clone();
             let right: Vec<_> =
                 (1..).zip(questions.iter().map(|question| question.expected[0].clone())).collect();
             let answers = json!(Answers(right.iter().skip(misses).cloned().collect()));
-            let marked = json!(server.eye_test_answer(Parameters(Reading { answers })));
+            let marked = json!(server.eye_test_answer(Parameters(EyeAnswersCall { answers })));
 
             let blocks =
                 [sheet, marked].map(|result| result["content"].as_array().unwrap().clone());

@@ -5,7 +5,8 @@ use std::path::Path;
 use rmcp::handler::server::wrapper::Parameters;
 use serde_json::{Map, Value, json};
 
-use super::{Server, as_text};
+use super::Server;
+use crate::lookup::query::as_text;
 
 /// Their names.
 pub const LOOKUPS: [&str; 2] = ["show", "grep"];

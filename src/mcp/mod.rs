@@ -24,7 +24,8 @@ use crate::client::launch;
 use crate::client::places::own_path;
 use crate::error::{Error, IoContext, Result};
 use crate::eval::Answers;
-use crate::lookup::{self, Search};
+use crate::lookup::Search;
+use crate::lookup::query::{Haystack, Query, as_text};
 use crate::message::{Lookup, Part};
 use crate::settings::Settings;
 use crate::store::Folder;
@@ -64,7 +65,7 @@ struct Server {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Place {
+struct BundlePage {
     /// The bundle's folder, as the snap record names it.
     bundle: Option<PathBuf>,
     /// Which page of a long result to return, counted from 1.
@@ -72,16 +73,16 @@ struct Place {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Show {
+struct ShowCall {
     /// One turn, such as "41", a range, such as "41-45", or a subagent's, such as "a2.7".
     #[schemars(with = "String")]
     turns: Value,
     #[serde(flatten)]
-    place: Place,
+    place: BundlePage,
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Grep {
+struct GrepCall {
     /// A regular expression, matched against one line at a time.
     pattern: String,
     /// Take the pattern as plain text.
@@ -97,11 +98,11 @@ struct Grep {
     #[serde(default)]
     no_subagents: bool,
     #[serde(flatten)]
-    place: Place,
+    place: BundlePage,
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Record {
+struct RecordCall {
     /// Markdown, such as `## Verdicts` and then `- RULED OUT: claim. ["exact words of a result"]`.
     /// Leave it empty to be told every form.
     #[serde(default)]
@@ -109,13 +110,13 @@ struct Record {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Reader {
+struct EyeTestCall {
     /// Your exact model id.
     model: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Reading {
+struct EyeAnswersCall {
     /// What you read, by question number: {"1": "...", "2": "..."}.
     #[schemars(with = "std::collections::BTreeMap<String, String>")]
     answers: Value,
@@ -125,33 +126,22 @@ struct Reading {
 impl Server {
     /// Returns the exact text of turns of an earlier session, by the numbers in its snap record.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
-    fn show(&self, Parameters(Show { turns, place }): Parameters<Show>) -> CallToolResult {
-        self.in_bundle(&place, |folder| {
-            let listing = lookup::listing(&folder.thread(as_text(&turns).parse()?)?.shown());
-            blocks(vec![Part::Text(listing)], place.page)
-        })
+    fn show(&self, Parameters(ShowCall { turns, place }): Parameters<ShowCall>) -> CallToolResult {
+        self.look_up(&place, as_text(&turns).parse().map(Query::Turns))
     }
 
     /// Searches the exact text of an earlier session. Each matching line comes as turn:role:text.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
-    fn grep(&self, Parameters(call): Parameters<Grep>) -> CallToolResult {
-        let Grep { pattern, fixed, ignore_case, context, no_subagents, place } = call;
+    fn grep(&self, Parameters(call): Parameters<GrepCall>) -> CallToolResult {
+        let GrepCall { pattern, fixed, ignore_case, context, no_subagents, place } = call;
         let search = Search { pattern, fixed, ignore_case, context };
-        self.in_bundle(&place, |folder| {
-            let threads = match no_subagents {
-                true => vec![folder.thread(lookup::Place::ALL)?],
-                false => folder.threads()?,
-            };
-            let listing = search.listing(&search.run_all(&threads)?);
-            let text = if listing.is_empty() { "No line matches.".into() } else { listing };
-            blocks(vec![Part::Text(text)], place.page)
-        })
+        self.look_up(&place, Ok(Query::Lines { search, in_subagents: !no_subagents }))
     }
 
     /// Loads a whole bundle: the history as frames, then the handoff. Read every page. It is large,
     /// and not needed if this session already opens with that record.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
-    fn load(&self, Parameters(place): Parameters<Place>) -> CallToolResult {
+    fn load(&self, Parameters(place): Parameters<BundlePage>) -> CallToolResult {
         self.in_bundle(&place, |folder| {
             let path = std::path::absolute(folder.path()).cannot("find", folder.path())?;
             if folder.manifest.frames.iter().any(|frame| frame.width.max(frame.height) > INTACT_PX) {
@@ -168,13 +158,16 @@ impl Server {
     /// session that follows this one. Quotes are checked, and the reply names any refused line.
     // It changes nothing: the call stays in the transcript, where the next render finds it.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
-    fn record(&self, Parameters(Record { draft }): Parameters<Record>) -> CallToolResult {
+    fn record(&self, Parameters(RecordCall { draft }): Parameters<RecordCall>) -> CallToolResult {
         outcome(record::check(&draft, self.is_proxied).map(|text| vec![ContentBlock::text(text)]))
     }
 
     /// Starts the eye test, which tells whether you can read denser frames. Only when the user asks for it.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
-    fn eye_test(&self, Parameters(Reader { model }): Parameters<Reader>) -> CallToolResult {
+    fn eye_test(
+        &self,
+        Parameters(EyeTestCall { model }): Parameters<EyeTestCall>,
+    ) -> CallToolResult {
         let sheet = Settings::load()
             .and_then(|settings| self.examiner().hand_out(settings.model(Some(&model))));
         outcome(sheet.and_then(|sheet| {
@@ -190,7 +183,7 @@ impl Server {
     #[tool(annotations(destructive_hint = false, open_world_hint = false))]
     fn eye_test_answer(
         &self,
-        Parameters(Reading { answers }): Parameters<Reading>,
+        Parameters(EyeAnswersCall { answers }): Parameters<EyeAnswersCall>,
     ) -> CallToolResult {
         let marked =
             Answers::parse(&as_text(&answers)).and_then(|answers| self.examiner().mark(&answers));
@@ -215,26 +208,27 @@ impl Server {
         router
     }
 
+    fn look_up(&self, place: &BundlePage, query: Result<Query>) -> CallToolResult {
+        self.in_bundle(place, |folder| {
+            blocks(vec![Part::Text(query?.text(Haystack::Bundle(folder.into()))?)], place.page)
+        })
+    }
+
     fn in_bundle(
         &self,
-        place: &Place,
-        work: impl FnOnce(&Folder) -> Result<Vec<ContentBlock>>,
+        place: &BundlePage,
+        work: impl FnOnce(Folder) -> Result<Vec<ContentBlock>>,
     ) -> CallToolResult {
         let path = place.bundle.as_ref().or(self.bundle.as_ref());
         let path = path.ok_or_else(|| {
             Error::Input("pass `bundle`: the folder that the snap record names".into())
         });
-        outcome(path.and_then(Folder::open).and_then(|folder| work(&folder)))
+        outcome(path.and_then(Folder::open).and_then(work))
     }
 
     fn examiner(&self) -> std::sync::MutexGuard<'_, eye::Examiner> {
         self.examiner.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-/// Models pass a number for a string, or an object's text for the object, as often as not.
-fn as_text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 fn blocks(parts: Vec<Part>, page: Option<usize>) -> Result<Vec<ContentBlock>> {

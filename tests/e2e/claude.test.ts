@@ -172,6 +172,20 @@ test("when snap fails the user sees why, and the session goes on", async (contex
   assert.ok(request.text.includes(lease("billing")));
 });
 
+test("when snap fails at a compaction, the model still learns that the frames are gone", async (context) => {
+  const world = await World.create(context);
+  world.provider.script = agent();
+  const terminal = await start(world);
+  await study(terminal, "billing");
+  world.write(".local/share/snapctx", "a file where the folder belongs");
+  await terminal.send("/compact");
+  await terminal.shows("Compacted");
+  await terminal.send("Carry on.");
+  const request = await terminal.until("a request", () => world.provider.asked("Carry on."));
+  assert.match(request.text, /frames of earlier turns are gone/);
+  assert.doesNotMatch(request.text, /snap saved this session's whole history/);
+});
+
 test("the plugin passes the client's validation, and type-checks against its declarations", async (context) => {
   const world = await World.create(context);
   await world.snap("install", "claude");

@@ -62,5 +62,5 @@ test("when snap fails the user sees why, and pi summarises as usual", async (con
   world.write(".local/share/snapctx", "a file where the folder belongs");
   const shown = await world.run("sh", "-c", 'pi -p --session "$0" "Study search." "Carry on." 2>&1', session);
   assert.match(shown, /snap: pi will summarise instead: error: cannot/);
-  assert.match(world.provider.asked("Carry on.")?.text ?? "", /An aside/);
+  assert.match(world.provider.asked("Carry on.")?.text ?? "", /An aside.*frames of earlier turns are gone/s);
 });

@@ -2,7 +2,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::cli::Output;
-use crate::lookup::{Place, Search};
+use crate::lookup::Search;
+use crate::lookup::query::{Haystack, Hits, Query};
 use crate::store::Folder;
 
 /// Print the lines of a bundle's source that match, with turn and role; exit 1 if none does
@@ -35,11 +36,10 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     let Args { bundle, pattern, fixed_strings: fixed, ignore_case, context, no_subagents, .. } =
         args;
     let search = Search { pattern, fixed, ignore_case, context };
-    let threads = match no_subagents {
-        true => vec![Folder::open(bundle)?.thread(Place::ALL)?],
-        false => Folder::open(bundle)?.threads()?,
-    };
-    let lines = search.run_all(&threads)?;
-    out.result(&lines, || search.listing(&lines))?;
-    Ok(if lines.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    let haystack = Haystack::Bundle(Folder::open(bundle)?.into());
+    Query::Lines { search, in_subagents: !no_subagents }.run(haystack, |hits| {
+        out.result(&hits, || hits.listing())?;
+        let is_empty = matches!(hits, Hits::Lines(_, lines) if lines.is_empty());
+        Ok(if is_empty { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    })?
 }

@@ -2,8 +2,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use crate::cli::options::{Given, RenderOptions, output_path};
+use crate::cli::writer;
 use crate::cli::{Output, batch, summary};
-use crate::{cost, store, writer};
+use crate::{cost, store};
 
 /// Turn a transcript into a bundle: frames, a handoff and the exact source
 #[derive(clap::Args)]

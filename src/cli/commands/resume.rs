@@ -6,14 +6,15 @@ use anyhow::{Context, anyhow, ensure};
 
 use crate::cli::options::{Given, RenderOptions};
 use crate::cli::output::note;
+use crate::cli::writer;
 use crate::cli::{Output, summary};
 use crate::client::Client;
 use crate::client::resume::{Fresh, Packed};
 use crate::conversation::Options;
+use crate::cost;
 use crate::error::{Error, IoContext};
 use crate::message::shell_word;
 use crate::store::{self, Loaded, names};
-use crate::{cost, writer};
 
 /// Carry a session on in a fresh one that opens with its bundle
 #[derive(clap::Args)]

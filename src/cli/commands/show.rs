@@ -5,7 +5,8 @@ use serde_json::json;
 
 use crate::cli::Output;
 use crate::fold;
-use crate::lookup::{self, Place};
+use crate::lookup::Place;
+use crate::lookup::query::{Haystack, Query};
 use crate::store::{Folder, Subagent};
 use crate::turn::TurnRange;
 
@@ -37,10 +38,8 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
         anyhow::ensure!(place.subagent.is_none(), "subagents are not drawn; leave out --drawn");
         return drawn(folder, place.turns, out);
     }
-    let thread = folder.thread(place)?;
-    drop(folder);
-    let shown = thread.shown();
-    out.result(&shown, || lookup::listing(&shown))?;
+    Query::Turns(place)
+        .run(Haystack::Bundle(folder.into()), |hits| out.result(&hits, || hits.listing()))??;
     Ok(ExitCode::SUCCESS)
 }
 

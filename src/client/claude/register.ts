@@ -4,6 +4,7 @@
 import type { EngineInterface, Register } from "claude-code";
 
 const SNAP = "__SNAP__";
+const FRAMES_GONE = "__FRAMES_GONE__";
 
 interface Opening {
   prompt: string;
@@ -15,6 +16,8 @@ interface Switched {
   summary: string;
   /** The lines of the draft that were not taken, each with its reason. */
   refused: string[];
+  /** Says so if the agent was asked for a draft and wrote none. */
+  warning: string | null;
 }
 
 /** Set from the request for a draft to the end of the turn that answers it. */
@@ -68,10 +71,11 @@ async function askForDraft($: EngineInterface, focus: string, attended: boolean)
 
 async function switchSession($: EngineInterface, focus: string, lastReply: string): Promise<void> {
   if (backgroundTasks > 0) throw new Error("background work is running; use /snap when it has ended");
-  const { id, summary, refused } = await hook<Switched>($, "switch", { focus, lastReply });
+  const { id, summary, refused, warning } = await hook<Switched>($, "switch", { focus, lastReply });
   const refusal = await $.session.load({ id }).then((loaded) => loaded.skip, String);
   $.ui.log(refusal ? `session ${id} holds the history up to here, but did not open: ${refusal}` : summary);
   for (const line of refused) $.ui.log(`In the draft, ${line}`);
+  if (warning) $.ui.log(warning);
 }
 
 async function watchThreshold($: EngineInterface): Promise<void> {
@@ -135,8 +139,8 @@ export const register: Register = (on) => {
 
   on("classic.SessionStart", async (_, event, next) => {
     const result = await next(event);
-    if (event.source !== "compact" || event.agent_id || !rescued) return result;
-    const additionalContext = [...(result.additionalContext ?? []), rescued];
+    if (event.source !== "compact" || event.agent_id) return result;
+    const additionalContext = [...(result.additionalContext ?? []), rescued ?? FRAMES_GONE];
     rescued = undefined;
     return { ...result, additionalContext };
   });

@@ -22,8 +22,9 @@ const TAIL_BYTES: u64 = 256 << 10;
 /// A skill, the lookup tools, and hooks for the notice at the threshold and around a compaction.
 pub fn kit(command: &str) -> Kit {
     let word = invocation(command);
-    let skill =
-        include_str!("SKILL.md").replace("{verdicts}", INSTRUCTIONS).replace("{command}", &word);
+    let skill = include_str!("SKILL.md")
+        .replace("{instructions}", INSTRUCTIONS)
+        .replace("{command}", &word);
     let [stop, before, after] = ["stop", "pre-compact", "compacted"]
         .map(|event| toml_edit::value(format!("{word} hook codex-{event}")));
     let command = toml_edit::value(command);
@@ -83,7 +84,7 @@ fn notice(session: &dyn HookedSession) -> Result<Value> {
     let Some(reason) = session.reason_to_switch(fill)? else { return Ok(json!({})) };
     let command = format!("{} resume {}", invocation(&own_path()?), session.id());
     Ok(
-        json!({"systemMessage": format!("snap: {reason} Type $snap to record the verdicts, then run: {command}")}),
+        json!({"systemMessage": format!("snap: {reason} Type $snap to draft the handoff, then run: {command}")}),
     )
 }
 

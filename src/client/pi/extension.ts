@@ -6,6 +6,7 @@ import { readFile } from "node:fs/promises";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 
 const SNAP = "__SNAP__";
+const FRAMES_GONE = "__FRAMES_GONE__";
 
 /** A piece of the bundle's message: text, or the path of a frame. */
 type Part = { text: string } | { frame: string };
@@ -20,6 +21,8 @@ interface Replacement {
   parts: Part[];
   /** The lines of the latest draft that were not taken, each with its reason. */
   refused: string[];
+  /** Says so if the agent was asked for a draft and wrote none. */
+  warning: string | null;
 }
 
 function hook<T>(context: ExtensionContext, event: string, extra: object): Promise<T> {
@@ -64,8 +67,10 @@ async function content(part: Part) {
 export default function snap(pi: ExtensionAPI): void {
   /** Set from the request for a draft to the end of the turn that answers it. */
   let pending: { focus: string } | undefined;
+  /** Whether the next compaction follows that answer. */
+  let asked = false;
   /** Held until a compaction has ended, since that redraws the screen. */
-  let refused: string[] = [];
+  let warnings: string[] = [];
 
   pi.registerMcpServer("snap", { command: SNAP, args: ["mcp"], exposure: "direct" });
 
@@ -84,18 +89,20 @@ export default function snap(pi: ExtensionAPI): void {
 
   pi.on("agent_settled", (event, context) => {
     const onComplete = () => {
-      for (const line of refused.splice(0)) tell(context, `In the draft, ${line}`, "warning");
+      for (const warning of warnings.splice(0)) tell(context, warning, "warning");
     };
-    if (pending && !event.aborted) context.compact({ customInstructions: pending.focus, onComplete });
+    asked = pending !== undefined && !event.aborted;
+    if (asked) context.compact({ customInstructions: pending?.focus, onComplete });
     pending = undefined;
   });
 
   pi.on("session_before_compact", (event, context) =>
     reporting(context, "pi will summarise instead", async () => {
       const { firstKeptEntryId, tokensBefore } = event.preparation;
-      const request = { focus: event.customInstructions };
-      const { summary, parts, ...report } = await hook<Replacement>(context, "replace", request);
-      refused = report.refused;
+      const request = { focus: event.customInstructions, asked };
+      asked = false;
+      const { summary, parts, refused, warning } = await hook<Replacement>(context, "replace", request);
+      warnings = refused.map((line) => `In the draft, ${line}`).concat(warning ?? []);
       return { compaction: { summary, firstKeptEntryId, tokensBefore, details: { snap: parts } } };
     }),
   );
@@ -106,7 +113,12 @@ export default function snap(pi: ExtensionAPI): void {
       const entry = context.sessionManager.getBranch().findLast((entry) => entry.type === "compaction");
       const parts = (entry?.details as { snap?: Part[] } | undefined)?.snap;
       const at = event.messages.findIndex((message) => message.role === "compactionSummary");
-      if (!parts || at < 0) return undefined;
+      const standIn = event.messages[at];
+      if (standIn?.role !== "compactionSummary") return undefined;
+      if (!parts) {
+        // pi wrote this summary itself, and it may still point to frames.
+        return { messages: event.messages.with(at, { ...standIn, summary: `${standIn.summary}\n\n${FRAMES_GONE}` }) };
+      }
       const message = { role: "user" as const, content: await Promise.all(parts.map(content)), timestamp: 0 };
       return { messages: event.messages.with(at, message) };
     }),

@@ -140,3 +140,21 @@ fn a_switch_keeps_the_permission_mode() {
         "--permission-mode plan"
     );
 }
+
+#[test]
+fn a_reply_that_was_asked_for_a_draft_and_holds_none_is_named() {
+    let sandbox = with_session();
+    let warns = |(event, reply, asked): (&str, &str, bool)| {
+        from_claude(&sandbox, event, json!({"lastReply": reply, "asked": asked}))["warning"]
+            .is_string()
+    };
+    let draft =
+        "## Verdicts\n- CONFIRMED: the lease is stale. [\"pool 3/50 in use, lease 7f3a9c\"]";
+    let cases = [
+        ("switch", "Sure.", true),
+        ("switch", draft, true),
+        ("replace", "Sure.", true),
+        ("replace", "Sure.", false),
+    ];
+    assert_eq!(cases.map(warns), [true, false, true, false]);
+}

@@ -6,13 +6,14 @@ use std::time::Duration;
 use clap::builder::NonEmptyStringValueParser;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Job, Written};
-use crate::cli::output::note;
+use super::output::note;
 use crate::client::Client;
 use crate::conversation::Options;
 use crate::error::Result;
+use crate::handoff::INSTRUCTIONS;
 use crate::numbers::thousands;
 use crate::store::{self, Folder, Input, Loaded};
+use crate::writer::{Job, Written};
 
 /// A draft is recent if no more turns follow it: about one short exchange.
 const RECENT_TURNS: usize = 20;
@@ -59,7 +60,7 @@ impl Args {
         if self.writer.is_some() || seen.is_some_and(|seen| seen as usize + RECENT_TURNS >= turns) {
             return None;
         }
-        Some(self.job(client, bundle, options).ok()?.1.cost(options))
+        Some(cost(&self.job(client, bundle, options).ok()?.1, options))
     }
 
     fn job(&self, client: Client, bundle: &Path, options: &Options) -> Result<(Loaded, Job)> {
@@ -72,7 +73,7 @@ impl Args {
     fn write(&self, client: Client, bundle: &Path, options: &Options) -> Result<Drafted> {
         let (loaded, job) = self.job(client, bundle, options)?;
         let (name, model) = (client.name(), job.model.as_deref().unwrap_or("its default model"));
-        note(&format!("Asking {name} ({model}) for the handoff: {}.", job.cost(options)));
+        note(&format!("Asking {name} ({model}) for the handoff: {}.", cost(&job, options)));
         let style = ProgressStyle::with_template("{spinner} {elapsed} {msg}");
         let spinner = ProgressBar::new_spinner().with_style(style.expect("the template is fixed"));
         spinner.set_message("reading");
@@ -91,13 +92,10 @@ impl Args {
     }
 }
 
-impl Job {
-    fn cost(&self, options: &Options) -> String {
-        let model = options.settings.model(self.bundle.manifest.model.as_deref());
-        let tokens =
-            self.bundle.manifest.tokens.message() + model.estimate_tokens(super::INSTRUCTIONS);
-        let price = model.input_price(tokens).map(|dollars| format!(" (${dollars:.2})"));
-        let price = price.unwrap_or_default();
-        format!("~{} tokens{price}, read again from the cache at each lookup", thousands(tokens))
-    }
+fn cost(job: &Job, options: &Options) -> String {
+    let model = options.settings.model(job.bundle.manifest.model.as_deref());
+    let tokens = job.bundle.manifest.tokens.message() + model.estimate_tokens(INSTRUCTIONS);
+    let price = model.input_price(tokens).map(|dollars| format!(" (${dollars:.2})"));
+    let price = price.unwrap_or_default();
+    format!("~{} tokens{price}, read again from the cache at each lookup", thousands(tokens))
 }

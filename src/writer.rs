@@ -4,8 +4,6 @@
 //! and the user's servers, hooks and plugins are off. It has two lookups, which this process
 //! answers from the one bundle, so nothing in a transcript can make it run or read anything.
 
-mod command;
-
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
@@ -22,7 +20,6 @@ use crate::handoff::{INSTRUCTIONS, Verified};
 use crate::mcp;
 use crate::message::Lookup;
 use crate::store::{Input, Loaded};
-pub use command::Args;
 
 /// Takes the place of the client's system prompt, which is about tools that the writer lacks.
 const ROLE: &str = "You write the handoff for a past coding session, from its record. You do none \
@@ -35,21 +32,21 @@ const LOOKUPS: usize = 30;
 const EXCERPT_CHARS: usize = 200;
 
 /// A history, rendered for the model that will write about it.
-struct Job {
+pub struct Job {
     client: Client,
     /// `None` leaves the client on its default.
-    model: Option<String>,
-    bundle: Bundle,
+    pub model: Option<String>,
+    pub bundle: Bundle,
 }
 
 /// A draft, and what the verifier made of it.
-struct Written {
-    draft: String,
-    verified: Verified,
+pub struct Written {
+    pub draft: String,
+    pub verified: Verified,
 }
 
 /// The writer's lookups.
-struct Tools<'a> {
+struct MeteredLookups<'a> {
     bundle: &'a Path,
     calls: usize,
     progress: &'a dyn Fn(&str),
@@ -57,7 +54,7 @@ struct Tools<'a> {
 
 impl Job {
     /// `options` are the reader's. Only what they ask of the handoff applies to the writer.
-    fn new(
+    pub fn new(
         client: Client,
         model: Option<String>,
         loaded: &Loaded,
@@ -74,7 +71,12 @@ impl Job {
     }
 
     /// Asks for a draft, and once more if lines are refused. `source` is a bundle of this history.
-    fn run(&self, source: &Path, patience: Duration, progress: &dyn Fn(&str)) -> Result<Written> {
+    pub fn run(
+        &self,
+        source: &Path,
+        patience: Duration,
+        progress: &dyn Fn(&str),
+    ) -> Result<Written> {
         let folder = tempfile::tempdir().cannot("create a folder in", std::env::temp_dir())?;
         let stage = Stage {
             role: ROLE,
@@ -85,7 +87,7 @@ impl Job {
             timeout: patience,
         };
         let mut dialogue = self.client.start_writer(&stage)?;
-        let mut tools = Tools { bundle: source, calls: 0, progress };
+        let mut tools = MeteredLookups { bundle: source, calls: 0, progress };
         let mut ask = |prompt: &str| -> Result<Written> {
             let draft = dialogue.ask(prompt, &mut |name, arguments| tools.call(name, arguments))?;
             Ok(Written { verified: self.bundle.handoff.verify(&draft, &self.bundle.turns), draft })
@@ -109,7 +111,7 @@ impl Job {
     }
 }
 
-impl Tools<'_> {
+impl MeteredLookups<'_> {
     /// What the model is told, a mistake of its own included.
     fn call(&mut self, name: &Value, arguments: &Value) -> Result<String> {
         self.calls += 1;
