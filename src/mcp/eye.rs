@@ -68,7 +68,7 @@ mod tests {
             let printed = String::from_utf8_lossy(&run.stdout);
             return assert!(printed.contains("1 passed"), "{printed}");
         }
-        let server = Server { bundle: None, examiner: Default::default() };
+        let server = Server::default();
         for (misses, earned) in [(2, Profile::Large), (1, Profile::Balanced)] {
             let sheet = json!(server.eye_test(Parameters(EyeTestCall { model: "gpt-5.5".into() })));
             let questions = server.examiner().open.as_ref().unwrap().1.questions.clone();
