@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::headless::{Dialogue, Stage};
 use super::launch::{Launcher, command_for};
-use super::places::modified;
+use super::places::{modified, once_each, session_files_in};
 use super::restrictions::{Reach, Restrictions};
 use super::saved::Saved;
 use super::threshold::Fill;
@@ -61,8 +61,14 @@ pub trait CodingClient: Launcher + Sync {
         false
     }
 
+    /// The folders of all its sessions, each with how many levels below it they may lie.
+    fn session_folders(&self) -> Result<Vec<(PathBuf, usize)>>;
+
     /// Its session files in all projects. Each has the session's id in its name.
-    fn session_files(&self) -> Result<Vec<PathBuf>>;
+    fn session_files(&self) -> Result<Vec<PathBuf>> {
+        let files = |(folder, depth): (PathBuf, usize)| session_files_in(&folder, depth);
+        Ok(once_each(self.session_folders()?.into_iter().flat_map(files).collect()))
+    }
 
     /// Those of `files` that a session goes on in.
     fn current_files(&self, files: Vec<PathBuf>) -> Vec<PathBuf> {

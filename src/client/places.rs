@@ -1,5 +1,6 @@
 //! Folders and files, as every client needs to find them.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{env, fs};
@@ -49,15 +50,31 @@ pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 /// The JSON and JSON Lines files, compressed or not, in a folder and up to `depth` levels below it.
 pub fn session_files_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
-    let mut found = Vec::new();
-    for path in entries(folder) {
+    search_sessions(folder, depth, &mut Vec::new())
+}
+
+/// The same, and adds to `unlisted` each folder that may hold more.
+pub fn search_sessions(folder: &Path, depth: usize, unlisted: &mut Vec<PathBuf>) -> Vec<PathBuf> {
+    let (mut found, mut failure) = (Vec::new(), None);
+    let listed = fs::read_dir(folder).map_err(|error| failure = Some(error.kind()));
+    for entry in listed.into_iter().flatten() {
+        let Ok(path) = entry.map(|it| it.path()).map_err(|error| failure = Some(error.kind()))
+        else {
+            break;
+        };
         let name = path.as_os_str().as_encoded_bytes();
         if [".jsonl", ".json", ".jsonl.zst"].iter().any(|ending| name.ends_with(ending.as_bytes()))
         {
             found.push(path);
         } else if depth > 0 {
-            found.extend(session_files_in(&path, depth - 1));
+            found.extend(search_sessions(&path, depth - 1, unlisted));
         }
+    }
+    match failure {
+        None | Some(ErrorKind::NotADirectory) => {}
+        // A link to nothing may lead to a drive that is not mounted.
+        Some(ErrorKind::NotFound) if !folder.is_symlink() => {}
+        Some(_) => unlisted.push(folder.to_owned()),
     }
     found
 }

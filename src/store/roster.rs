@@ -36,7 +36,7 @@ pub struct Subagent {
 }
 
 impl Subagent {
-    pub(super) fn file(&self) -> String {
+    pub(crate) fn file(&self) -> String {
         format!("subagent-{}.jsonl", self.digest)
     }
 }

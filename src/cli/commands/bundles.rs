@@ -21,14 +21,14 @@ pub struct Args {
     /// List what would be removed, and remove nothing
     #[arg(long, requires = "prune")]
     dry_run: bool,
+    /// Spare those whose sessions were saved where this environment does not look
+    #[arg(long, requires = "prune", hide = true)]
+    unattended: bool,
 }
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
-    let mut bundles = kept::list()?;
-    if args.prune {
-        let idle = args.idle.map(|days| Duration::from_hours(24 * u64::from(days)));
-        bundles.retain(|bundle| bundle.is_stale(idle));
-    }
+    let idle = args.idle.map(|days| Duration::from_hours(24 * u64::from(days)));
+    let bundles = if args.prune { kept::stale(idle, args.unattended)? } else { kept::list()? };
     for bundle in bundles.iter().filter(|_| args.prune && !args.dry_run) {
         bundle.remove()?;
         for session in &bundle.sessions {
@@ -41,7 +41,11 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     out.result(&bundles, || match (args.prune, bundles.is_empty()) {
         (false, true) => "No bundles are kept.".into(),
         (true, true) => "Nothing to prune.".into(),
-        (false, false) => listing("BUNDLE", &bundles),
+        (false, false) => {
+            let total = kilobytes(kept::size(bundles.iter().map(|bundle| bundle.path.clone())));
+            let table = listing("BUNDLE", &bundles);
+            format!("{}\n{total} in all, counting shared files once.", table.trim_end())
+        }
         (true, false) => listing(if args.dry_run { "WOULD REMOVE" } else { "REMOVED" }, &bundles),
     })?;
     Ok(ExitCode::SUCCESS)

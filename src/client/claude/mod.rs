@@ -68,8 +68,8 @@ impl CodingClient for ClaudeCode {
         "CLAUDE_CODE_SESSION_ID"
     }
 
-    fn session_files(&self) -> Result<Vec<PathBuf>> {
-        Ok(session_files_in(&projects()?, 1))
+    fn session_folders(&self) -> Result<Vec<(PathBuf, usize)>> {
+        Ok(vec![(projects()?, 1)])
     }
 
     fn project_files(&self, folders: &[&Path]) -> Result<Vec<ProjectFile>> {

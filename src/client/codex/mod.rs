@@ -71,11 +71,9 @@ impl CodingClient for CodexCli {
         "CODEX_THREAD_ID"
     }
 
-    fn session_files(&self) -> Result<Vec<PathBuf>> {
+    fn session_folders(&self) -> Result<Vec<(PathBuf, usize)>> {
         let home = self.home()?;
-        Ok(["sessions", "archived_sessions"]
-            .map(|name| session_files_in(&home.join(name), DEPTH))
-            .concat())
+        Ok(["sessions", "archived_sessions"].map(|name| (home.join(name), DEPTH)).into())
     }
 
     /// The file that each thread goes on in. A rewind starts `rollout-TIME-<id>_<other>.jsonl`, and

@@ -65,10 +65,10 @@ impl CodingClient for PiAgent {
         true
     }
 
-    fn session_files(&self) -> Result<Vec<PathBuf>> {
+    fn session_folders(&self) -> Result<Vec<(PathBuf, usize)>> {
         let cwd = env::current_dir().unwrap_or_default();
         let folders = shared_folders(&project_folders(&cwd).collect::<Vec<_>>())?;
-        Ok(once_each(folders.iter().flat_map(|folder| session_files_in(folder, 1)).collect()))
+        Ok(folders.into_iter().map(|folder| (folder, 1)).collect())
     }
 
     fn project_files(&self, folders: &[&Path]) -> Result<Vec<ProjectFile>> {

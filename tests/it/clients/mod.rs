@@ -2,6 +2,8 @@
 
 mod hooks;
 mod install;
+#[cfg(unix)]
+mod kept;
 mod mcp;
 mod restrictions;
 mod resume;
