@@ -115,7 +115,7 @@ impl Setup {
     /// `opening` is the history before the first reply, where some clients list their tools.
     pub fn offers_record<'a>(&'a self, opening: impl Iterator<Item = &'a str>) -> bool {
         let names = |text: &str| {
-            ["snap__record", "snap_record", "mcp__snap:"].iter().any(|it| text.contains(it))
+            ["snap__record", "snap_record", "mcp__snap"].iter().any(|it| text.contains(it))
         };
         opening.chain([&*self.skeleton]).any(names)
     }

@@ -61,9 +61,10 @@ impl Launcher for CodexCli {
                 ("args", json!(SERVER_ARGUMENTS)),
                 ("env_vars", json!(["XDG_CONFIG_HOME", "CODEX_HOME"])),
                 ("default_tools_approval_mode", json!("approve")),
-                // Without these two the first request does not wait for the tools, and none lists them.
+                // The first request waits for the tools.
                 ("required", json!(true)),
-                ("omit_tools_from", json!(["deferred"])),
+                // They are listed in it, and called directly: a draft inside a script would not be found.
+                ("omit_tools_from", json!(["deferred", "code_mode"])),
             ];
             overrides.extend(server.map(|(key, value)| format!("mcp_servers.snap.{key}={value}")));
         }

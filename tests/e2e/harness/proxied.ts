@@ -91,11 +91,12 @@ export class Proxied {
   *study(topic: string, windows: number, first: Asked): Agent<Asked> {
     let asked = first;
     for (let part = 0, goal = this.read + windows * WINDOW; this.read < goal; part++) {
-      const log = findings(`${topic}${part}`, PART_LINES);
+      // Small steps let the first cut be seen coming, and large ones keep the test short.
+      const log = findings(`${topic}${part}`, part > 0 && part < 8 ? PART_LINES / 5 : PART_LINES);
       writeFileSync(join(this.world.project, "log.txt"), log);
       asked = yield { text: `Part ${part}.`, call: this.driver.shell(`cat log.txt # ${topic} ${part}`) };
       assert.ok(
-        asked.latest.includes(`${topic}${part} worker 200 `),
+        asked.latest.includes(`${topic}${part} worker 40 `),
         `fresh output is not text: ${asked.latest.slice(-300)}`,
       );
       this.read += log.length / asked.charsPerToken;
@@ -155,7 +156,7 @@ export const codex: Driver = {
     writeFileSync(path, `model_context_window = ${WINDOW}\n${readFileSync(path, "utf8")}`);
   },
   shell: (cmd) => ({ name: "exec", input: `text((await tools.exec_command(${JSON.stringify({ cmd })})).output)` }),
-  tool: (name, input) => ({ name: "exec", input: `text(await tools.mcp__snap__${name}(${JSON.stringify(input)}))` }),
+  tool: (name, input) => ({ namespace: "mcp__snap", name, input }),
 };
 
 export const pi: Driver = {
