@@ -18,6 +18,8 @@ use crate::turn::{BUNDLE_OPENING, Role, Turn};
 
 /// Under these keys lies what a tool was given or gave back, whose ids are not the API's.
 const PAYLOADS: [&str; 5] = ["input", "arguments", "args", "output", "response"];
+/// Codex's own notes on an entry. All entries of a turn have the same `turn_id` there, which ties nothing.
+const CLIENT_NOTES: &str = "internal_chat_message_metadata_passthrough";
 const MAX_DEPTH: usize = 8;
 /// What an image is taken to cost, whatever its size.
 const IMAGE_TOKENS: u64 = 1_600;
@@ -243,7 +245,8 @@ fn walk<'a>(
     if json.is_object() && !is_leaf {
         let object = json.object();
         let fields = object.fields().iter().map(|&(key, value)| (key.word(), value));
-        for (key, value) in fields.filter(|(key, _)| *key != "type" && !MARK_KEYS.contains(key)) {
+        let is_read = |key| !["type", CLIENT_NOTES].contains(&key) && !MARK_KEYS.contains(&key);
+        for (key, value) in fields.filter(|&(key, _)| is_read(key)) {
             walk(value, key, depth + 1, hasher, id);
         }
     } else if json.is_list() && !is_leaf {

@@ -65,6 +65,17 @@ fn a_tool_that_was_loaded_stays_loaded() {
 }
 
 #[test]
+fn the_turn_id_that_codex_notes_on_every_entry_does_not_hold_a_turn_together() {
+    let mut request = request(Api::Responses, LONG);
+    let plain = compact(&request, options()).0.figures.replaced_messages;
+    for entry in request["input"].as_array_mut().unwrap() {
+        entry["internal_chat_message_metadata_passthrough"] = json!({"turn_id": "first"});
+    }
+    assert!(plain > 0);
+    assert_eq!(compact(&request, options()).0.figures.replaced_messages, plain);
+}
+
+#[test]
 fn entries_that_name_each_other_stay_or_go_together() {
     let server =
         json!({"type": "server_tool_use", "id": "owner", "name": "code_execution", "input": {}});
