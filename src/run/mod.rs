@@ -91,8 +91,12 @@ pub fn run(
     for (number, upstream) in upstreams.into_iter().enumerate() {
         let url = behind.get(&upstream.url).unwrap_or(&upstream.url).clone();
         let route = Route::of_provider(&url).unwrap_or_else(|| {
-            config.upstreams.insert(Route::Gateway(number), url.clone());
-            Route::Gateway(number)
+            // A gateway to ChatGPT's backend is bound by that backend's rules.
+            let is_plan =
+                url.contains("/backend-api") && !config.upstreams.contains_key(&Route::ChatGpt);
+            let route = if is_plan { Route::ChatGpt } else { Route::Gateway(number) };
+            config.upstreams.insert(route, url.clone());
+            route
         });
         routes.push((upstream, route, url));
     }
