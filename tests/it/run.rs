@@ -132,8 +132,11 @@ fn requests_reach_the_users_gateway_also_from_a_nested_run_and_the_port_closes_w
 
     let server = std::thread::spawn(move || {
         let (mut stream, _) = gateway.accept().unwrap();
-        let head: Vec<_> =
-            BufReader::new(&stream).lines().flatten().take_while(|it| !it.is_empty()).collect();
+        let head: Vec<_> = BufReader::new(&stream)
+            .lines()
+            .map_while(Result::ok)
+            .take_while(|it| !it.is_empty())
+            .collect();
         stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\nhi").unwrap();
         head
     });
