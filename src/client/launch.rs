@@ -82,6 +82,10 @@ impl Launch {
         self.arguments.splice(end..end, words.into_iter().map(Into::into));
     }
 
+    pub fn opens_with(&self, commands: &[&str]) -> bool {
+        self.arguments.first().is_some_and(|first| commands.iter().any(|it| first == it))
+    }
+
     pub fn has(&self, flags: &[&str]) -> bool {
         self.options().iter().any(|word| flags.iter().any(|flag| word == flag))
     }

@@ -17,10 +17,17 @@ const ADDRESSES: [[&str; 2]; 2] = [
     ["CODE_ASSIST_ENDPOINT", "https://cloudcode-pa.googleapis.com"],
 ];
 
+/// These call no model, and refuse a session's options.
+const COMMANDS: [&str; 9] =
+    ["mcp", "extensions", "extension", "skills", "skill", "hooks", "hook", "gemma", "models"];
+
 pub struct GeminiLauncher;
 
 impl Launcher for GeminiLauncher {
     fn reach(&self, launch: &Launch) -> Result<Reached> {
+        if launch.opens_with(&COMMANDS) {
+            return Ok(Reached::Directly("this command calls no model".into()));
+        }
         let sandbox = setting("/tools/sandbox")?.is_some_and(|it| it != false);
         let sandbox = variable("GEMINI_SANDBOX").map_or(sandbox, |it| it != "false" && it != "0");
         if sandbox || launch.has(&["-s", "--sandbox"]) {

@@ -211,6 +211,7 @@ fn what_cannot_be_proxied_runs_as_it_is_and_says_why() {
     for (words, variables, why) in [
         (&["claude", "-p"][..], &bedrock[..], "Bedrock"),
         (&["claude", "--bg"], &[], "background"),
+        (&["gemini", "mcp", "list"], &[], "calls no model"),
         (&["codex", "--oss"], &[], "--oss"),
         (&["claude"], &[("ANTHROPIC_BASE_URL", "http://127.0.0.1:9/?key=k")], "query"),
         (&["gemini", "-p"], &[], ".env sets GOOGLE_GEMINI_BASE_URL"),

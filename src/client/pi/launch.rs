@@ -22,7 +22,7 @@ const COMMANDS: [&str; 8] =
 impl Launcher for PiAgent {
     /// The extension moves a provider only if pi has the same address for it, so none can be wrong here.
     fn reach(&self, launch: &Launch) -> Result<Reached> {
-        if launch.arguments.first().is_some_and(|first| COMMANDS.iter().any(|it| first == it)) {
+        if launch.opens_with(&COMMANDS) {
             return Ok(Reached::Directly("this command calls no model".into()));
         }
         let models = json_file(&PiAgent.home()?.join("models.json")).unwrap_or_default();
