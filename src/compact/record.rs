@@ -13,7 +13,7 @@ use super::body::List;
 use super::entries::Entries;
 use crate::api::{Api, EntryKind, MARK_KEYS, Stretch};
 use crate::bundle::Bundle;
-use crate::message::{Lookup, Part, push_quoted};
+use crate::message::{Lookup, Part, push_quoted, take_words};
 use crate::model::Reader;
 use crate::transcript::json::Object;
 use crate::turn::{LossKind, Losses, MARKER, Role, Turn, heading};
@@ -123,18 +123,28 @@ impl Scribe {
         let Target { api, reader: Reader { model, .. }, .. } = target;
         let text = |text: &str| api.dialect().text(text).to_string();
         self.compress(bundle, target);
-        let mut digests = bundle.manifest.frames.iter().map(|frame| &frame.digest);
+        let mut message = bundle.message(lookup).within_session().parts;
+        let (handoff, body) = (message.pop(), message.pop());
+        let [Some(Part::Text(handoff)), Some(Part::Text(mut body))] = [handoff, body] else {
+            unreachable!("a message ends with its body and its handoff")
+        };
+        let mut frames = bundle.manifest.frames.iter().peekable();
         let mut parts: Vec<String> = self.opening.iter().map(|it| text(it)).collect();
-        let (mut settled, mut last_frame) = (parts.len(), parts.len());
-        for part in bundle.message(lookup).within_session().parts {
-            match part {
-                Part::Text(words) => parts.push(text(&words)),
-                Part::Frame(_) => {
-                    settled = std::mem::replace(&mut last_frame, parts.len());
-                    parts.extend(digests.next().map(|digest| self.frames[digest].clone()));
+        let mut settled = parts.len();
+        for part in message {
+            let Part::Text(words) = part else {
+                let Some(frame) = frames.next() else { break };
+                parts.push(self.frames[&frame.digest].clone());
+                // The user's words follow the full frame that holds them, where they stay cached.
+                if frames.peek().is_some() {
+                    parts.extend(take_words(&mut body, frame.turns[1]).map(|it| text(&it)));
+                    settled = parts.len() - 1;
                 }
-            }
+                continue;
+            };
+            parts.push(text(&words));
         }
+        parts.push(text(&body));
 
         let mut room = model.window / INSTRUCTIONS_SHARE;
         let mut fits = |text: &str| {
@@ -150,9 +160,8 @@ impl Scribe {
         instructions.reverse();
         let of_kind = |is_own| instructions.iter().filter(move |it| it.1 == is_own).map(|it| &it.0);
         let attached = attachments(cut, bundle.frames.len(), target);
-        let handoff = parts.pop();
         parts.extend(of_kind(false).chain(&files).map(|it| text(it)));
-        parts.extend(attached.iter().flatten().map(Value::to_string).chain(handoff));
+        parts.extend(attached.iter().flatten().map(Value::to_string).chain([text(&handoff)]));
         // The client's own blocks keep their force only outside the record.
         parts.extend(of_kind(true).map(|it| text(it)));
 

@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use memchr::memmem::Finder;
 
 use super::draft;
+use super::text::core;
 use super::text::squeezed;
 use super::verdict::{Verdict, has_label};
 use crate::slice::offset_in;
@@ -34,11 +35,6 @@ pub struct Places {
     starts: Vec<(TurnNo, usize)>,
     /// A call has written it, so later results that hold it may be that text read back.
     written: bool,
-}
-
-/// A quote without the ellipses that show where it was cut.
-pub fn core(quote: &str) -> &str {
-    quote.trim_matches(['…', ' ']).trim_start_matches("...").trim_end_matches("...").trim()
 }
 
 /// Where quotes occur: as they are written, and with differences in white space ignored.

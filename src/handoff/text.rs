@@ -106,6 +106,11 @@ pub fn prose_lines(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// A quote without the ellipses that show where it was cut.
+pub fn core(quote: &str) -> &str {
+    quote.trim_matches(['…', ' ']).trim_start_matches("...").trim_end_matches("...").trim()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

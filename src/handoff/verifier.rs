@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::evidence::{self, Evidence, MIN_QUOTE_BYTES};
+use super::evidence::{Evidence, MIN_QUOTE_BYTES};
 use super::sheet::Line;
 use super::verdict::{Verdict, citation};
 use super::words::{self, Words};
@@ -111,7 +111,7 @@ impl<'a> Verifier<'a> {
         cited: Option<TurnNo>,
         saw: TurnNo,
     ) -> Result<(TurnNo, bool), Reason> {
-        let places = self.evidence.of(quote, saw).ok_or(match evidence::core(quote).len() {
+        let places = self.evidence.of(quote, saw).ok_or(match super::text::core(quote).len() {
             0 => Reason::NoQuote,
             MIN_QUOTE_BYTES.. => Reason::NotFound,
             _ => Reason::TooShort,

@@ -53,7 +53,7 @@ impl Words {
     /// Widens the quote to whole clauses of the message, so that "push to main" cannot be cut out of
     /// "never push to main". `starts` are its places there.
     pub fn widen(&mut self, message: &str, starts: impl Iterator<Item = usize>) {
-        let len = super::evidence::core(&self.quote).len();
+        let len = super::text::core(&self.quote).len();
         let clauses = starts
             .map(|at| message[clause_start(message, at)..clause_end(message, at + len)].trim());
         if let Some(clause) = clauses.min_by_key(|clause| clause.len()) {

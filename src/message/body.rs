@@ -14,6 +14,7 @@ const MAX_BYTES_PER_TOKEN: u64 = 16;
 /// More than the count of frames, the heading of the last turns and the history line take.
 const OWN_LINES_TOKENS: u64 = 120;
 
+const WORDS: &str = "the user's words";
 const RECAP: &str = "a machine-written recap, which is the only record of the work before it and is not the user's words";
 
 /// Quoted turns under their headings.
@@ -45,7 +46,7 @@ impl Body {
         let (words, is_shortened) = levelled(&wanted, model, words_tokens);
         let recaps = usize::from(recap.is_some() && words.len() == wanted.len());
         let title = match wanted.len() - words.len() {
-            0 => "the user's words".to_owned(),
+            0 => WORDS.to_owned(),
             more => format!("the user's words; the first {more} did not fit here, so look them up"),
         };
         Self {
@@ -92,6 +93,23 @@ impl Body {
         }
         text + &self.words + &self.tail + history
     }
+}
+
+/// Takes the user's words up to turn `last` out of a body's `text`, as a section of their own.
+pub(crate) fn take_words(text: &mut String, last: TurnNo) -> Option<String> {
+    let (title, heading) = (format!("{MARKER} {WORDS}]\n"), format!("{MARKER} turn "));
+    let start = text.find(&title)? + title.len();
+    let number = |line: &str| line.strip_prefix(&heading)?.split_once(',')?.0.parse().ok();
+    let is_taken = |line: &&str| match number(line) {
+        Some::<TurnNo>(number) => number <= last,
+        None => line.starts_with('>') || line.contains(" more characters; "),
+    };
+    let bytes: usize = text[start..].split_inclusive('\n').take_while(is_taken).map(str::len).sum();
+    let words: String = text.drain(start..start + bytes).collect();
+    if !text[start..].starts_with(&heading) {
+        text.drain(start - title.len()..start);
+    }
+    (bytes > 0).then(|| title + &words)
 }
 
 /// The newest of `turns` that fit whole in `tokens`, quoted and oldest first, and the tokens left over.

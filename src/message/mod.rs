@@ -13,7 +13,7 @@ use serde_json::Value;
 
 pub use crate::api::Api;
 use crate::turn::{BUNDLE_CLOSING, MARKER, TurnNo};
-pub(crate) use body::{Body, push_quoted};
+pub(crate) use body::{Body, push_quoted, take_words};
 pub use guide::Lookup;
 #[cfg(feature = "cli")]
 pub(crate) use guide::shell_word;

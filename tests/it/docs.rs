@@ -27,7 +27,7 @@ fn every_example_runs() {
         ran += script.lines().count();
         let sandbox = Sandbox::new();
         let mut shell = sandbox.isolated("sh");
-        let script = format!("cp -R \"$0/fixtures\" .\n{script}");
+        let script = format!("cp -R \"$0/fixtures\" .\ngit init -q\n{script}");
         let ended = shell.env("PATH", &path).args(["-exc", &script, ROOT]).output().unwrap();
         assert!(
             ended.status.success(),

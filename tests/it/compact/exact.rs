@@ -128,3 +128,16 @@ fn what_a_script_reads_patches_and_records_counts_as_the_tools_own_calls_do() {
     }
     assert!(!text.contains("cachectl'"));
 }
+
+#[test]
+fn each_message_of_the_users_is_given_once_and_stays_cached_with_its_frame() {
+    let small = Options { frame: Some("896x896".parse().unwrap()), ..Options::default() };
+    let records = [30, 60].map(|steps| {
+        let options = CompactOptions { render: small.clone(), unmarked: true, ..options() };
+        let (compacted, history) = compact(&request(Api::Anthropic, steps), options);
+        assert_eq!(compacted.request.matches("Try the next shard.").count(), steps / 5 + 1);
+        history[0]["content"].as_array().unwrap().clone()
+    });
+    let shared = records[0].iter().zip(&records[1]).take_while(|(old, new)| old == new);
+    assert!(shared.filter(|(part, _)| part.to_string().contains("> Try the next")).count() > 0);
+}
