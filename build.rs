@@ -11,7 +11,7 @@ mod draw;
 #[expect(dead_code, reason = "only layout needs the space between rows")]
 mod face;
 
-use draw::Source;
+use draw::GlyphSource;
 use face::{BUILT_IN, FACES, Face, PHASES, Width};
 
 fn main() -> io::Result<()> {
@@ -48,6 +48,6 @@ fn main() -> io::Result<()> {
 
 /// The advance and the bitmaps of one built-in glyph.
 fn built_in(face: &'static Face, code: usize) -> (u8, Vec<Vec<u8>>) {
-    let source = Source::find(face, char::from((code % 128) as u8), Width::ALL[code / 128]);
+    let source = GlyphSource::find(face, char::from((code % 128) as u8), Width::ALL[code / 128]);
     source.map_or_else(Default::default, |it| (it.metrics(face).advance, it.bitmaps(face)))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Finding;
+use super::Sighting;
 use crate::turn::LossKind;
 
 /// Longer than any checksum: a SHA-512 in base64 has 88 characters.
@@ -24,7 +24,7 @@ const FILE_TYPES: [(&str, &str); 7] = [
 ];
 
 /// The encoded data in a text.
-pub fn find(text: &str) -> Vec<Finding> {
+pub fn find(text: &str) -> Vec<Sighting> {
     let (mut found, mut at) = (Vec::new(), 0);
     while let Some(run) = next_run(text.as_bytes(), at) {
         let blob = encoded(text, run);
@@ -59,7 +59,7 @@ fn is_base64(byte: &u8) -> bool {
 
 /// The encoded data that starts at `run`, a whole run of base64 characters. If it is no blob, the
 /// error is where the search can go on.
-fn encoded(text: &str, run: Range<usize>) -> Result<Finding, usize> {
+fn encoded(text: &str, run: Range<usize>) -> Result<Sighting, usize> {
     let bytes = text.as_bytes();
     let end = if WRAPPED_WIDTHS.contains(&run.len()) { unwrap(bytes, &run) } else { run.end };
     let data = &bytes[run.start..end];
@@ -76,7 +76,7 @@ fn encoded(text: &str, run: Range<usize>) -> Result<Finding, usize> {
         return Err(end);
     };
     let padding = bytes[end..].iter().take(2).take_while(|&&byte| byte == b'=').count();
-    Ok(Finding { range: run.start..end + padding, loss: LossKind::Blob, kind })
+    Ok(Sighting { range: run.start..end + padding, loss: LossKind::Blob, kind })
 }
 
 /// The end of the lines that are as wide as `first`, and of a shorter last one.
@@ -115,7 +115,7 @@ fn is_hex(data: &[u8]) -> bool {
 
 /// The stretches where control characters and undecodable bytes come thick, as when a program
 /// prints a binary file.
-pub fn binary(text: &str) -> Vec<Finding> {
+pub fn binary(text: &str) -> Vec<Sighting> {
     let is_odd = |c: char| {
         c == char::REPLACEMENT_CHARACTER || (c.is_control() && !"\0\x07\x08\t\n\r\x1b".contains(c))
     };
@@ -132,6 +132,6 @@ pub fn binary(text: &str) -> Vec<Finding> {
         let shown = text[range.clone()].chars().filter(|&c| c != '\0').count();
         *count >= 16 && count * 5 >= shown
     };
-    let finding = |(range, _)| Finding { range, loss: LossKind::Blob, kind: "binary data" };
+    let finding = |(range, _)| Sighting { range, loss: LossKind::Blob, kind: "binary data" };
     stretches.into_iter().filter(is_thick).map(finding).collect()
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::extent::{ahead, behind, line, trim, trim_end, until, word};
 use super::values::{Look::*, is_handle, is_prefixed, look};
 use super::words::*;
-use super::{Finding, Found, GENERIC};
+use super::{GENERIC, Sighting, Sightings};
 use crate::slice::offset_in;
 
 /// How far from its name a value may be.
@@ -63,7 +63,7 @@ pub fn column<'a>(text: &'a str, name: Range<usize>, values: &mut Vec<&'a str>) 
 }
 
 /// Adds the values that stand out by themselves. Each has a digit after a letter: that is quick to seek.
-pub fn strays(text: &str, found: &mut Found) -> Option<()> {
+pub fn strays(text: &str, found: &mut Sightings) -> Option<()> {
     found.sort_by_key(|it| it.range.start);
     let (bytes, named, mut end) = (text.as_bytes(), found.len(), 0);
     let is_pair = |all: &[u8], at: usize| (all[at] >= b'A') & all[at + 1].is_ascii_digit();
@@ -82,7 +82,7 @@ pub fn strays(text: &str, found: &mut Found) -> Option<()> {
 }
 
 /// The likelier the value, the weaker its cue and its place may be.
-fn stray(text: &str, run: Range<usize>) -> Option<Finding> {
+fn stray(text: &str, run: Range<usize>) -> Option<Sighting> {
     let run = Some(&text[run]).filter(|it| !it.starts_with("0x"))?;
     let in_url = run.strip_prefix("//").and_then(|it| it.rsplit('/').next());
     let value = in_url.unwrap_or(trim(run, b"+*")).trim_end_matches('.');
@@ -121,7 +121,7 @@ fn stray(text: &str, run: Range<usize>) -> Option<Finding> {
         Coined => value.bytes().filter(u8::is_ascii_digit).count() > 2,
         _ => value.contains(['!', '@', '#', '$']),
     };
-    is_secret.then(|| Finding::secret_in(text, value, GENERIC))
+    is_secret.then(|| Sighting::secret_in(text, value, GENERIC))
 }
 
 /// What the words of a text mean, but for those that random characters spell.
@@ -132,11 +132,11 @@ fn meaning(text: &str) -> Senses {
 }
 
 /// The random values in a list of cookies.
-pub fn cookies(text: &str, cue: Range<usize>, found: &mut Found) -> Option<()> {
+pub fn cookies(text: &str, cue: Range<usize>, found: &mut Sightings) -> Option<()> {
     let list = line(&text[cue.end..]).trim_start_matches([' ', '"', '\'', '\\', ']']);
     (list.starts_with([':', '=', '(']) || word(list).contains('=')).then_some(())?;
     let values = list.split([';', ' ', '=', '"', '\'', '\\', ',']);
     let random = values.filter(|value| value.len() >= 10 && look(value) >= Id);
-    found.extend(random.map(|value| Finding::secret_in(text, value, "cookie")));
+    found.extend(random.map(|value| Sighting::secret_in(text, value, "cookie")));
     None
 }

@@ -28,7 +28,7 @@ use crate::slice::offset_in;
 use crate::transcript::{Session, Transcript};
 use crate::turn::{LossKind, Losses, Role, Turn};
 use tags::Tags;
-use terminal::Origin;
+use terminal::TextOrigin;
 use values::Look;
 
 /// The kind of a secret that only its context gives away.
@@ -48,7 +48,7 @@ pub fn transcript(transcript: &mut Transcript) {
 
 /// Cleans one text, counting what it replaces.
 pub fn text<'a>(text: &'a str, losses: &mut Losses) -> Cow<'a, str> {
-    clean(text, Origin::Written, losses, &mut Vec::new()).map_or(text.into(), Cow::Owned)
+    clean(text, TextOrigin::Written, losses, &mut Vec::new()).map_or(text.into(), Cow::Owned)
 }
 
 /// Cleans a conversation as it grows. It remembers each secret that looks random, and redacts it in
@@ -115,7 +115,7 @@ impl Cleaner {
     /// The text without the known secrets, or `None` if it has none.
     fn redacted(&self, text: &str, losses: &mut Losses) -> Option<String> {
         let found = self.search.as_ref()?.find_iter(text);
-        let found = found.map(|it| Finding::secret(it.range(), self.known[it.pattern()].1));
+        let found = found.map(|it| Sighting::secret(it.range(), self.known[it.pattern()].1));
         replace(text, found.collect(), losses)
     }
 
@@ -144,16 +144,16 @@ impl Cleaner {
 }
 
 /// A part of a text that gives way to a marker.
-struct Finding {
+struct Sighting {
     range: Range<usize>,
     loss: LossKind,
     /// What it is, in the marker's words.
     kind: &'static str,
 }
 
-type Found = Vec<Finding>;
+type Sightings = Vec<Sighting>;
 
-impl Finding {
+impl Sighting {
     fn secret(range: Range<usize>, kind: &'static str) -> Self {
         Self { range, loss: LossKind::Secret, kind }
     }
@@ -165,19 +165,24 @@ impl Finding {
 }
 
 /// The cleaned text, or `None` if it is clean. Secrets that look random are added to `random`.
-fn clean(text: &str, from: Origin, lost: &mut Losses, random: &mut Vec<Secret>) -> Option<String> {
+fn clean(
+    text: &str,
+    from: TextOrigin,
+    lost: &mut Losses,
+    random: &mut Vec<Secret>,
+) -> Option<String> {
     let mut removed = Losses::default();
     let plain = terminal::clean(text, from, &mut removed);
     let text = plain.as_deref().unwrap_or(text);
     let mut findings = scan::secrets(text);
     findings.extend(blobs::find(text));
-    if let Origin::Argument(name) = from {
+    if let TextOrigin::Argument(name) = from {
         findings.extend(named::of_argument(name, text));
         // An argument loses its colour codes only if it holds something that they could have hidden.
         findings.first()?;
     }
     lost.merge(&removed);
-    for Finding { range, loss, kind } in &findings {
+    for Sighting { range, loss, kind } in &findings {
         let value = &text[range.clone()];
         let is_random = || matches!(values::look(value), Look::Id | Look::Odd | Look::Random);
         if *loss == LossKind::Secret && value.len() <= 256 && is_random() {
@@ -188,11 +193,11 @@ fn clean(text: &str, from: Origin, lost: &mut Losses, random: &mut Vec<Secret>) 
 }
 
 /// Puts markers in place of the findings. Those that overlap share the marker of the first.
-fn replace(text: &str, mut findings: Vec<Finding>, losses: &mut Losses) -> Option<String> {
+fn replace(text: &str, mut findings: Vec<Sighting>, losses: &mut Losses) -> Option<String> {
     findings.first()?;
     findings.sort_by_key(|finding| (finding.range.start, finding.loss, finding.kind == GENERIC));
     let (mut replaced, mut done) = (String::new(), 0);
-    for Finding { range, loss, kind } in findings {
+    for Sighting { range, loss, kind } in findings {
         if range.start >= done {
             replaced.push_str(&text[done..range.start]);
             replaced.push_str(&match loss {
@@ -211,7 +216,7 @@ fn replace(text: &str, mut findings: Vec<Finding>, losses: &mut Losses) -> Optio
 fn rewrite(
     turns: &mut [Turn],
     losses: &mut Losses,
-    change: impl Fn(&str, Origin, &mut Losses, &mut Vec<Secret>) -> Option<String> + Sync,
+    change: impl Fn(&str, TextOrigin, &mut Losses, &mut Vec<Secret>) -> Option<String> + Sync,
 ) -> (Option<usize>, Vec<Secret>) {
     let one = |turn: &mut Turn| {
         let (mut is_changed, mut lost, mut found) = (false, Losses::default(), Vec::new());
@@ -225,25 +230,26 @@ fn rewrite(
     (all.iter().position(|it| it.0), all.into_iter().flat_map(|(.., found)| found).collect())
 }
 
-fn rewrite_turn(turn: &mut Turn, mut change: impl FnMut(&str, Origin) -> Option<String>) {
-    let mut changed = |text, from: Origin| change(text, from).map_or(Cow::from(text), Cow::Owned);
+fn rewrite_turn(turn: &mut Turn, mut change: impl FnMut(&str, TextOrigin) -> Option<String>) {
+    let mut changed =
+        |text, from: TextOrigin| change(text, from).map_or(Cow::from(text), Cow::Owned);
     let mut args: Vec<[Cow<str>; 2]> = Vec::new();
     for (name, value) in turn.args() {
-        let name = changed(name, Origin::Written);
+        let name = changed(name, TextOrigin::Written);
         // In a list of flags, or of names with values, the argument before says what this one is.
         let last = args.last().map_or("", |[_, value]| value);
         let is_listed = name.contains('[') && (last.starts_with("--") || name.ends_with(".value"));
-        let value = changed(value, Origin::Argument(if is_listed { last } else { &name }));
+        let value = changed(value, TextOrigin::Argument(if is_listed { last } else { &name }));
         args.push([name, value]);
     }
     let is_output = matches!(turn.role, Role::Result | Role::Context);
-    let origin = if is_output { Origin::Printed } else { Origin::Written };
+    let origin = if is_output { TextOrigin::Printed } else { TextOrigin::Written };
     if args.as_flattened().iter().any(|text| matches!(text, Cow::Owned(_))) {
         *turn = Turn::call(turn.tool_name(), args.iter().map(|[name, value]| (name, value)));
     } else if let Some(text) = args.is_empty().then(|| change(&turn.text, origin)).flatten() {
         turn.text = text;
     }
     for label in turn.tool.iter_mut().flat_map(|it| it.changed.iter_mut().chain([&mut it.name])) {
-        *label = change(label, Origin::Written).unwrap_or_else(|| std::mem::take(label));
+        *label = change(label, TextOrigin::Written).unwrap_or_else(|| std::mem::take(label));
     }
 }

@@ -7,7 +7,7 @@ use super::extent::*;
 use super::loose::{self, NEAR_BYTES};
 use super::values::{Look, Look::*, is_handle, look, phrase};
 use super::words::*;
-use super::{Finding, Found, GENERIC};
+use super::{GENERIC, Sighting, Sightings};
 use crate::slice::offset_in;
 
 /// How far a name reaches on each side of its word.
@@ -49,10 +49,10 @@ fn least(class: Class, form: Form) -> Look {
 }
 
 /// A value, and how it is given.
-type Given<'a> = Option<(Form, &'a str)>;
+type NamedValue<'a> = Option<(Form, &'a str)>;
 
 /// Adds what is given to the name whose word, of these senses, is at `cue`.
-pub fn find(text: &str, cue: Range<usize>, sense: Senses, found: &mut Found) -> Option<()> {
+pub fn find(text: &str, cue: Range<usize>, sense: Senses, found: &mut Sightings) -> Option<()> {
     let in_name = |at: &usize| match text.as_bytes()[*at..] {
         [b'.', next, ..] => next.is_ascii_alphabetic(),
         [byte, ..] => byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-',
@@ -85,7 +85,7 @@ pub fn find(text: &str, cue: Range<usize>, sense: Senses, found: &mut Found) -> 
 }
 
 /// The value of a tool's argument, if its name says that it is secret.
-pub fn of_argument(name: &str, value: &str) -> Option<Finding> {
+pub fn of_argument(name: &str, value: &str) -> Option<Sighting> {
     let cue = words(name).filter(|word| senses(word) & CUE != 0).last()?;
     let (front, back) = name.split_at(offset_in(name, cue));
     let class = classify("", front, senses(cue), &back[cue.len()..])?;
@@ -118,7 +118,7 @@ fn classify(before: &str, front: &str, sense: Senses, back: &str) -> Option<Clas
     Some(if is_doubtful { lesser } else { class })
 }
 
-fn judge(text: &str, class: Class, (form, value): (Form, &str)) -> Option<Finding> {
+fn judge(text: &str, class: Class, (form, value): (Form, &str)) -> Option<Sighting> {
     let (form, value) = after_scheme(value).map_or((form, value), |value| (Form::Quoted, value));
     let least = least(class, form);
     // Most of what gets here is plain words, which this tells sooner than their look would.
@@ -129,7 +129,7 @@ fn judge(text: &str, class: Class, (form, value): (Form, &str)) -> Option<Findin
     let is_weak = least == Word && matches!(value, "secret" | "admin" | "root");
     (is_weak || look(value) >= least && (form < Form::Prose || !is_handle(value))).then_some(())?;
     let is_password = matches!(class, Class::Password | Class::Pass | Class::Login);
-    Some(Finding::secret_in(text, value, if is_password { "password" } else { GENERIC }))
+    Some(Sighting::secret_in(text, value, if is_password { "password" } else { GENERIC }))
 }
 
 /// The form of a literal that is given to this name.
@@ -144,7 +144,7 @@ fn after_scheme(value: &str) -> Option<&str> {
 }
 
 /// The value that follows a name.
-fn given<'a>(before: &str, name: &str, after: &'a str) -> Given<'a> {
+fn given<'a>(before: &str, name: &str, after: &'a str) -> NamedValue<'a> {
     let closed = trim(after, b"\"'`\\*])?");
     let is_quoted = trim(after, QUOTES).len() < after.len();
     let spaced = trim(closed, b" \t");
@@ -196,7 +196,7 @@ fn given<'a>(before: &str, name: &str, after: &'a str) -> Given<'a> {
 }
 
 /// The value that `rest` is. If more follows in its line or clause, it is code or a sentence.
-fn whole(form: Form, rest: &str) -> Given<'_> {
+fn whole(form: Form, rest: &str) -> NamedValue<'_> {
     let is_block = matches!(line(rest), "|" | "|-" | ">" | ">-");
     let rest = if is_block { trim(rest, b"|>-\r\n ") } else { rest };
     let first = word(rest);
@@ -208,7 +208,7 @@ fn whole(form: Form, rest: &str) -> Given<'_> {
 }
 
 /// A value after a space: of a flag, a directive, a `.netrc` entry or a sentence.
-fn after_space<'a>(before: &str, name: &str, rest: &'a str) -> Given<'a> {
+fn after_space<'a>(before: &str, name: &str, rest: &'a str) -> NamedValue<'a> {
     let rest = after_type(rest).unwrap_or(rest);
     let is_flag = name.starts_with('-') && name.len() > 3 && !rest.starts_with('-');
     let form = if literal(name) == Form::Constant || is_flag { Form::Constant } else { Form::Line };
@@ -249,7 +249,7 @@ fn is_netrc(before: &str) -> bool {
 }
 
 /// The value beside a name that is itself a value: `name: X` and `value: Y`, in any syntax.
-fn sibling<'a>(before: &str, name: &str, after: &'a str) -> Given<'a> {
+fn sibling<'a>(before: &str, name: &str, after: &'a str) -> NamedValue<'a> {
     let has_own = trim(after, QUOTES).strip_prefix(':').is_some_and(|it| !it.starts_with(" {"));
     let is_quoted = after.starts_with(['"', '\'', '\\', '<']) && !has_own;
     let is_label = |word: &str| matches!(word, "name" | "key" | "Name" | "Key" | "set");

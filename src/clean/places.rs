@@ -8,16 +8,16 @@ use regex::bytes::Regex;
 use super::extent::{argument, behind, line, trim, until};
 use super::values::{Look, is_placeholder, look};
 use super::words::*;
-use super::{Finding, Found, GENERIC, loose, named, shapes};
+use super::{GENERIC, Sighting, Sightings, loose, named, shapes};
 use crate::slice::offset_in;
-use Rule::{Code, Like, Other, Password};
+use PlaceRule::{Code, Like, Other, Password};
 
 /// How far a pattern looks on each side of its cue, and how far a manifest's data may be.
 const COMMAND_BYTES: usize = 400;
 const MANIFEST_BYTES: usize = 4096;
 
 /// Where a secret stands, given its cue.
-pub enum Rule {
+pub enum PlaceRule {
     /// A password, in the last group of a pattern that matches on the cue's line. An empty group
     /// is where an argument begins. The pattern is compiled when its cue is first met.
     Password(&'static str),
@@ -26,7 +26,7 @@ pub enum Rule {
     /// As after a name's word of these senses.
     Like(Senses),
     /// It adds what it finds, and may give up with `?`.
-    Code(fn(&str, Range<usize>, &mut Found) -> Option<()>),
+    Code(fn(&str, Range<usize>, &mut Sightings) -> Option<()>),
 }
 
 /// What the patterns of [`PLACES`] may use, beside `CUE` for the row's cues.
@@ -38,7 +38,7 @@ const SHORTHANDS: [(&str, &str); 3] = [
 
 /// Exact cues of three bytes or more, and where the secret then stands.
 #[rustfmt::skip]
-pub const PLACES: &[(&[&str], Rule)] = &[
+pub const PLACES: &[(&[&str], PlaceRule)] = &[
     (&["://"], Code(url)),
     (&["hooks.slack.com/", "hooks.zapier.com/", "/api/webhooks/"], Other("webhook", r"CUE(?:[a-z]+/)*([A-Z0-9][\w/-]{20,})")),
     (&[":AA"], Other("Telegram token", r"(\d{8,12}CUE[\w-]{30,})")),
@@ -78,7 +78,7 @@ pub const PLACES: &[(&[&str], Rule)] = &[
 ];
 
 /// Applies this row of [`PLACES`].
-pub fn find(row: usize, text: &str, cue: Range<usize>, found: &mut Found) -> Option<()> {
+pub fn find(row: usize, text: &str, cue: Range<usize>, found: &mut Sightings) -> Option<()> {
     static COMPILED: [OnceLock<Regex>; PLACES.len()] = [const { OnceLock::new() }; PLACES.len()];
     let (kind, pattern) = match PLACES[row].1 {
         Code(rule) => return rule(text, cue, found),
@@ -105,7 +105,7 @@ pub fn find(row: usize, text: &str, cue: Range<usize>, found: &mut Found) -> Opt
 }
 
 /// `scheme://user:password@host`, or a token in the user's place.
-fn url(text: &str, cue: Range<usize>, found: &mut Found) -> Option<()> {
+fn url(text: &str, cue: Range<usize>, found: &mut Sightings) -> Option<()> {
     let rest = line(&text[cue.end..]);
     memchr::memchr(b'@', rest.as_bytes())?;
     let url = until(rest, b" \t\"'`\\<");
@@ -121,7 +121,7 @@ fn url(text: &str, cue: Range<usize>, found: &mut Found) -> Option<()> {
 }
 
 /// Every value under the `data` of a Kubernetes Secret, which may come before its kind.
-fn kubernetes(text: &str, cue: Range<usize>, found: &mut Found) -> Option<()> {
+fn kubernetes(text: &str, cue: Range<usize>, found: &mut Sightings) -> Option<()> {
     (!text[cue.end..].starts_with(char::is_alphabetic)).then_some(())?;
     let ends = ["---", "kind", "apiVersion"];
     let earlier = behind(text, cue.start, MANIFEST_BYTES);
@@ -148,8 +148,9 @@ fn kubernetes(text: &str, cue: Range<usize>, found: &mut Found) -> Option<()> {
 }
 
 /// Adds `value`, a slice of `text`, unless it only shows where one would go.
-fn add(text: &str, value: &str, kind: &'static str, found: &mut Found) -> Option<()> {
+fn add(text: &str, value: &str, kind: &'static str, found: &mut Sightings) -> Option<()> {
     let is_word = senses(value) & (CUE | GRAMMAR) != 0 && value != "secret" && value != "pw";
     let is_other = is_word || value.starts_with(['-', '[', '/']) && is_wordy(value);
-    (!is_other && !is_placeholder(value)).then(|| found.push(Finding::secret_in(text, value, kind)))
+    (!is_other && !is_placeholder(value))
+        .then(|| found.push(Sighting::secret_in(text, value, kind)))
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use super::places::{self, PLACES};
 use super::shapes::{self, VENDORS};
 use super::words::{CUE, GLUED, WORDS, senses, starts_word, words};
-use super::{Found, loose, named};
+use super::{Sightings, loose, named};
 
 /// In an opening, the bits of names and of exact cues: one for each value of a fourth byte's low bits.
 const NAMES: u16 = 0xff;
@@ -47,7 +47,7 @@ fn slot(bytes: [u8; 4]) -> usize {
 }
 
 /// The secrets in a text, perhaps overlapping.
-pub fn secrets(text: &str) -> Found {
+pub fn secrets(text: &str) -> Sightings {
     let (index, bytes, mut found, mut from) = (&*INDEX, text.as_bytes(), Vec::new(), 0);
     while let Some((at, opens)) = next_opening(&index.openings, bytes, from) {
         let count = found.len();

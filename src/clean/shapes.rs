@@ -6,21 +6,21 @@ use std::ops::Range;
 use super::extent::{ahead, behind};
 use super::values::{is_crossed_out, is_placeholder};
 use super::words::{is_wordy, starts_word};
-use super::{Finding, Found};
+use super::{Sighting, Sightings};
 use crate::slice::offset_in;
 
 /// The bytes that may follow a prefix.
-type Body = fn(&u8) -> bool;
-const PLAIN: Body = u8::is_ascii_alphanumeric;
-const UPPER: Body = |byte| byte.is_ascii_uppercase() || byte.is_ascii_digit();
-const HEX: Body = u8::is_ascii_hexdigit;
-const URL: Body = |byte| PLAIN(byte) || matches!(byte, b'-' | b'_');
-const DOTTED: Body = |byte| URL(byte) || *byte == b'.';
-const WIDE: Body = |byte| DOTTED(byte) || matches!(byte, b'+' | b'/' | b'=' | b'~');
+type ShapeBody = fn(&u8) -> bool;
+const PLAIN: ShapeBody = u8::is_ascii_alphanumeric;
+const UPPER: ShapeBody = |byte| byte.is_ascii_uppercase() || byte.is_ascii_digit();
+const HEX: ShapeBody = u8::is_ascii_hexdigit;
+const URL: ShapeBody = |byte| PLAIN(byte) || matches!(byte, b'-' | b'_');
+const DOTTED: ShapeBody = |byte| URL(byte) || *byte == b'.';
+const WIDE: ShapeBody = |byte| DOTTED(byte) || matches!(byte, b'+' | b'/' | b'=' | b'~');
 
 /// Published prefixes, their body, its least length, and the kind. The first that fits wins.
 #[rustfmt::skip]
-pub const VENDORS: &[(&[&str], Body, usize, &str)] = &[
+pub const VENDORS: &[(&[&str], ShapeBody, usize, &str)] = &[
     (&["sk-ant-"], URL, 16, "Anthropic key"),
     (&["sk-or-"], URL, 20, "OpenRouter key"),
     (&["sk-proj-", "sk-svcacct-", "sk-admin-"], URL, 16, "OpenAI key"),
@@ -99,7 +99,7 @@ const MAX_GAP_BYTES: usize = 160;
 const MIN_LINE_BYTES: usize = 20;
 
 /// Adds the token of this row of [`VENDORS`] whose prefix is at `prefix`, if the rest fits.
-pub fn find(row: usize, text: &str, prefix: Range<usize>, found: &mut Found) -> Option<()> {
+pub fn find(row: usize, text: &str, prefix: Range<usize>, found: &mut Sightings) -> Option<()> {
     let ((_, body, least, kind), rest) = (VENDORS[row], &text[prefix.end..]);
     starts_word(&text.as_bytes()[..prefix.start]).then_some(())?;
     let take = |most| &rest[..rest.bytes().take(most).take_while(body).count()];
@@ -111,7 +111,7 @@ pub fn find(row: usize, text: &str, prefix: Range<usize>, found: &mut Found) -> 
     let has_parts = !is_jwt || judged.matches('.').count() > 1 || judged.len() == most;
     (judged.len() >= least && is_whole && has_parts && !is_made_up(judged)).then_some(())?;
     let end = prefix.end + take(usize::MAX).trim_end_matches('.').len();
-    found.push(Finding::secret(prefix.start..end, kind));
+    found.push(Sighting::secret(prefix.start..end, kind));
     None
 }
 
@@ -123,7 +123,7 @@ fn is_made_up(body: &str) -> bool {
 }
 
 /// From `-----BEGIN ... PRIVATE KEY-----` to the footer. A header alone, as in code, is no key.
-pub fn pem(text: &str, word: Range<usize>, found: &mut Found) -> Option<()> {
+pub fn pem(text: &str, word: Range<usize>, found: &mut Sightings) -> Option<()> {
     let begin = offset_in(text, behind(text, word.start, 24).rmatches("BEGIN ").next()?);
     let start = text[..begin].trim_end_matches('-').len().max(begin.saturating_sub(5));
     let header_end = word.end + dashes(&text[word.end..])?;
@@ -133,13 +133,13 @@ pub fn pem(text: &str, word: Range<usize>, found: &mut Found) -> Option<()> {
     let footer = footer.filter(|(body, _)| body_end > header_end || is_key(body));
     let close = footer.and_then(|(_, rest)| rest.split_once("PRIVATE KEY"));
     let end = close.and_then(|(_, it)| Some(offset_in(text, it) + dashes(it)?)).unwrap_or(body_end);
-    (end > header_end).then(|| found.push(Finding::secret(start..end, "private key")))
+    (end > header_end).then(|| found.push(Sighting::secret(start..end, "private key")))
 }
 
 /// The lines after `Private-Lines:` in a PuTTY key file.
-pub fn putty(text: &str, word: Range<usize>, found: &mut Found) -> Option<()> {
+pub fn putty(text: &str, word: Range<usize>, found: &mut Sightings) -> Option<()> {
     let end = body_end(text, word.end);
-    (end > word.end).then(|| found.push(Finding::secret(word.start..end, "private key")))
+    (end > word.end).then(|| found.push(Sighting::secret(word.start..end, "private key")))
 }
 
 /// The length of what closes a header or footer.

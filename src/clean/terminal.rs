@@ -12,7 +12,7 @@ const SCREEN_COLUMNS: usize = 200;
 
 /// Who made a text, which settles what its control characters mean.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Origin<'a> {
+pub enum TextOrigin<'a> {
     /// A program, which may redraw with them.
     Printed,
     /// A person or a model. Nothing is redrawn: terminals turn the line breaks of a paste into
@@ -23,17 +23,17 @@ pub enum Origin<'a> {
 }
 
 /// The text without control characters, or `None` if it has none. An argument only loses its colours.
-pub fn clean(text: &str, origin: Origin, losses: &mut Losses) -> Option<String> {
+pub fn clean(text: &str, origin: TextOrigin, losses: &mut Losses) -> Option<String> {
     if !has_controls(text) {
         return None;
     }
-    let is_argument = matches!(origin, Origin::Argument(_));
+    let is_argument = matches!(origin, TextOrigin::Argument(_));
     let plain = without_colours(text, is_argument, losses);
     if is_argument || !has_controls(&plain) {
         return Some(plain);
     }
     let plain = replace(&plain, blobs::binary(&plain), losses).unwrap_or(plain);
-    Some(replay(&plain, origin == Origin::Printed, losses))
+    Some(replay(&plain, origin == TextOrigin::Printed, losses))
 }
 
 fn has_controls(text: &str) -> bool {

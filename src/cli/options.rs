@@ -98,12 +98,12 @@ pub fn output_path() -> impl TypedValueParser<Value = PathBuf> {
 }
 
 /// What a FILE argument stands for.
-pub enum Given {
+pub enum GivenInput {
     Path(PathBuf),
     StandardInput(Vec<u8>),
 }
 
-impl Given {
+impl GivenInput {
     /// `-` is standard input, a word that names no file may be a session's id, and no argument is
     /// the current session, whose title is printed.
     pub fn new(file: Option<&Path>) -> anyhow::Result<Self> {

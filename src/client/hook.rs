@@ -12,7 +12,7 @@ use super::interface::HookedSession;
 use super::launch::{COMPACTING_VARIABLE, variable};
 use super::places::own_path;
 use super::resume::{Packed, carried_restrictions};
-use super::saved::Saved;
+use super::saved::SavedSession;
 use super::sessions::saved_session;
 use super::threshold::{Fill, marker};
 use super::{Client, kept, rescue};
@@ -177,7 +177,7 @@ impl Hook {
         Packed::render(self.client, loaded, &self.destination(loaded)?, options)
     }
 
-    fn saved(&self, loaded: &Loaded) -> Result<Saved<'_>> {
+    fn saved(&self, loaded: &Loaded) -> Result<SavedSession<'_>> {
         saved_session(Input::Path(self.transcript()?), loaded.transcript())
     }
 

@@ -12,7 +12,7 @@ use super::headless::{Dialogue, Stage};
 use super::launch::{Launcher, command_for};
 use super::places::{modified, once_each, session_files_in};
 use super::restrictions::{Reach, Restrictions};
-use super::saved::Saved;
+use super::saved::SavedSession;
 use super::threshold::Fill;
 use crate::error::{Error, Result};
 use crate::message::{Message, Part};
@@ -91,7 +91,7 @@ pub trait CodingClient: Launcher + Sync {
     }
 
     /// What one of its sessions was last held to.
-    fn restrictions_of(&self, saved: &Saved) -> Option<Box<dyn Restrictions>>;
+    fn restrictions_of(&self, saved: &SavedSession) -> Option<Box<dyn Restrictions>>;
 
     /// Its widest restrictions that go no further than `reach`.
     fn restrictions_within(&self, reach: Reach) -> Box<dyn Restrictions>;

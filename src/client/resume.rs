@@ -10,7 +10,7 @@ use super::destination::Destination;
 use super::interface::{Created, Opening};
 use super::places::{own_path, project_folders};
 use super::restrictions::{Reach, Restrictions};
-use super::saved::Saved;
+use super::saved::SavedSession;
 use super::sessions::{saved_session, short_title};
 use super::{Client, kept};
 use crate::bundle::{Bundle, Manifest};
@@ -160,7 +160,7 @@ impl Fresh {
 /// What a session in `client` needs in order to be no wider than the `saved` one. If that is gone,
 /// it may have had any restrictions, so the narrowest apply.
 pub(super) fn carried_restrictions(
-    saved: &Saved,
+    saved: &SavedSession,
     client: Client,
 ) -> Result<Option<Box<dyn Restrictions>>> {
     if saved.is_gone() {

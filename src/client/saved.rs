@@ -14,13 +14,13 @@ use crate::files;
 use crate::transcript::{Format, MAX_BYTES};
 
 /// The records of a session.
-pub struct Saved<'a> {
+pub struct SavedSession<'a> {
     pub format: Format,
     /// `None` if the session's file is gone.
     pub bytes: Option<Cow<'a, [u8]>>,
 }
 
-impl Saved<'_> {
+impl SavedSession<'_> {
     pub fn at(path: &Path, format: Format) -> Result<Self> {
         Ok(Self { format, bytes: Some(read(path, MAX_BYTES).cannot("read", path)?.into()) })
     }

@@ -14,7 +14,7 @@ use super::places::{
     folder_from, json_file, modified, once_each, project_folders, rfc_3339, session_files_in,
     user_home,
 };
-use super::saved::Saved;
+use super::saved::SavedSession;
 use super::{Client, kept};
 use crate::error::{Error, Result};
 use crate::store::Input;
@@ -160,16 +160,21 @@ impl Client {
 }
 
 /// The session that `transcript` was read from. Behind a bundle, it is found by its id.
-pub(super) fn saved_session<'a>(input: Input<'a>, transcript: &Transcript) -> Result<Saved<'a>> {
+pub(super) fn saved_session<'a>(
+    input: Input<'a>,
+    transcript: &Transcript,
+) -> Result<SavedSession<'a>> {
     let format = transcript.format;
     match (Client::of(format), input) {
-        (None, _) => Ok(Saved { format, bytes: Some(Default::default()) }),
-        (_, Input::Bytes(bytes)) => Ok(Saved { format, bytes: Some(bytes.into()) }),
-        (_, Input::Path(path)) if path.is_file() => Saved::at(path, format),
+        (None, _) => Ok(SavedSession { format, bytes: Some(Default::default()) }),
+        (_, Input::Bytes(bytes)) => Ok(SavedSession { format, bytes: Some(bytes.into()) }),
+        (_, Input::Path(path)) if path.is_file() => SavedSession::at(path, format),
         (Some(client), Input::Path(_)) => {
             let id = transcript.session.id.as_deref();
             let found = id.map(|id| client.session(id)).transpose()?.flatten();
-            found.map_or(Ok(Saved { format, bytes: None }), |found| Saved::at(&found.path, format))
+            found.map_or(Ok(SavedSession { format, bytes: None }), |found| {
+                SavedSession::at(&found.path, format)
+            })
         }
     }
 }

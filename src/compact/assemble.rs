@@ -6,14 +6,14 @@ use foldhash::HashMap;
 
 use super::body::Envelope;
 use super::lean;
-use super::record::{Record, Target};
+use super::record::{CutRecord, CutTarget};
 
 /// The body with `record` in place of the entries from the first that it may stand for, up to `tail`.
 pub(super) fn body(
     envelope: &Envelope,
-    record: Option<&Record>,
+    record: Option<&CutRecord>,
     tail: &[Cow<str>],
-    target: Target,
+    target: CutTarget,
     is_marked: bool,
 ) -> String {
     let leading = (0..target.entries.start).map(|at| target.list.raw(at));
@@ -53,7 +53,7 @@ pub(super) type Drawn = HashMap<([u8; 16], usize), Option<(String, usize)>>;
 pub(super) fn draw_outputs(
     entry: &mut Cow<str>,
     at: usize,
-    target: Target,
+    target: CutTarget,
     known: &mut Drawn,
 ) -> usize {
     let (about, dialect) = (&target.entries.all[at], target.api.dialect());
@@ -93,10 +93,10 @@ pub(super) fn draw_outputs(
 /// Our cache mark as a field, and the parts that get it, as far as the caller's marks leave room:
 /// the record's end, which holds until the next cut, and its last full frame, which outlives that.
 fn marks(
-    record: &Record,
+    record: &CutRecord,
     fixed: &[&str],
     later: &[&str],
-    target: Target,
+    target: CutTarget,
 ) -> Option<(String, Vec<usize>)> {
     let (dialect, is_explicit) = (target.api.dialect(), target.reader.model.breakpoints);
     let (key, ..) = dialect.cache_mark(false, is_explicit)?;

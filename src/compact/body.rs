@@ -49,7 +49,7 @@ impl List {
         let shared = shared_len(self.text.as_bytes(), inside.as_bytes());
         let same = self.places.partition_point(|place| place.end <= shared);
         let known = same.checked_sub(1).map_or(0, |last| self.places[last].end);
-        let (mut scanner, mut places) = (Scanner { text: inside, at: known }, Vec::new());
+        let (mut scanner, mut places) = (ListScanner { text: inside, at: known }, Vec::new());
         while !scanner.skips(']') {
             (same + places.len() == 0 || scanner.skips(','))
                 .then_some(())
@@ -75,7 +75,7 @@ impl List {
 
 /// The entries that a body's history opens with. The rest of it is not read.
 pub(super) fn first_entries(body: &str) -> impl Iterator<Item = Json<'_>> {
-    let mut scanner = list_start(body).ok().flatten().map(|at| Scanner { text: body, at });
+    let mut scanner = list_start(body).ok().flatten().map(|at| ListScanner { text: body, at });
     std::iter::from_fn(move || {
         let scanner = scanner.as_mut()?;
         scanner.skips(',');
@@ -98,7 +98,7 @@ fn list_start(body: &str) -> Result<Option<usize>> {
             MAX_REQUEST_BYTES >> 20
         )));
     }
-    let mut scanner = Scanner { text: body, at: 0 };
+    let mut scanner = ListScanner { text: body, at: 0 };
     scanner.skips('{').then_some(()).ok_or_else(|| not_json(body))?;
     loop {
         let key = scanner.value().filter(|_| scanner.skips(':')).ok_or_else(|| not_json(body))?;
@@ -127,12 +127,12 @@ fn shared_len(old: &[u8], new: &[u8]) -> usize {
 }
 
 /// Steps through JSON one value at a time.
-struct Scanner<'a> {
+struct ListScanner<'a> {
     text: &'a str,
     at: usize,
 }
 
-impl<'a> Scanner<'a> {
+impl<'a> ListScanner<'a> {
     /// Passes `mark` if it comes next.
     fn skips(&mut self, mark: char) -> bool {
         let rest = self.text[self.at..].trim_ascii_start().strip_prefix(mark);

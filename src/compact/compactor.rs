@@ -9,7 +9,7 @@ use super::body::{self, Envelope, List};
 use super::cutter::{Cutter, Saved};
 use super::entries::{self, Entries};
 use super::figures::{Compacted, Figures, Unchanged};
-use super::record::Target;
+use super::record::CutTarget;
 use super::schedule::{Schedule, Terms};
 use super::setup::{CompactOptions, Setup};
 use super::{assemble, tool};
@@ -193,7 +193,7 @@ impl Compactor {
         }
 
         let fields = setup.fields();
-        let target = Target { api, reader, fields: &fields, list, entries };
+        let target = CutTarget { api, reader, fields: &fields, list, entries };
         let fixed_tokens = setup.fixed_tokens + self.surplus_tokens;
         let terms = Terms {
             reader,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::figures::Unchanged;
-use super::record::{Record, Scribe, Target};
+use super::record::{CutRecord, CutTarget, Scribe};
 use super::schedule::{CutPoint, Terms};
 use super::setup::Setup;
 use super::working;
@@ -31,7 +31,7 @@ pub struct Saved {
     pub(super) draws: bool,
     /// The release that wrote the notes and drew the output after the cut.
     pub(super) release: String,
-    pub(super) record: Record,
+    pub(super) record: CutRecord,
 }
 
 impl Saved {
@@ -40,8 +40,8 @@ impl Saved {
     }
 
     /// Whether the history still opens with what this stands for, and names none of it.
-    pub(super) fn holds(&self, Target { entries, .. }: Target) -> bool {
-        let Record { parts, settled, .. } = &self.record;
+    pub(super) fn holds(&self, CutTarget { entries, .. }: CutTarget) -> bool {
+        let CutRecord { parts, settled, .. } = &self.record;
         let is_sound = self.version == VERSION
             && *settled < parts.len()
             && parts.iter().all(|it| it.ends_with('}'));
@@ -76,7 +76,7 @@ impl Cutter {
     pub fn follow(
         &mut self,
         cuts: impl Iterator<Item = CutPoint>,
-        target: Target,
+        target: CutTarget,
         setup: &Setup,
         terms: &Terms,
         lookup: &Lookup,
@@ -122,11 +122,11 @@ impl Cutter {
     fn record(
         &mut self,
         cut: CutPoint,
-        target: Target,
+        target: CutTarget,
         setup: &Setup,
         terms: &Terms,
         lookup: &Lookup,
-    ) -> Result<Record, Unchanged> {
+    ) -> Result<CutRecord, Unchanged> {
         let (entries, cannot) =
             (target.entries, |error: crate::Error| Unchanged::CannotDraw(error.to_string()));
         self.feed(cut.at, target).map_err(cannot)?;
@@ -150,7 +150,11 @@ impl Cutter {
     }
 
     /// Brings the conversation to the entries before `place`.
-    fn feed(&mut self, place: usize, Target { api, list, entries, .. }: Target) -> Result<()> {
+    fn feed(
+        &mut self,
+        place: usize,
+        CutTarget { api, list, entries, .. }: CutTarget,
+    ) -> Result<()> {
         let (count, digest) = self.fed;
         let goes_on = (1..=place).contains(&count) && entries.before(count).digest == digest;
         if !goes_on {

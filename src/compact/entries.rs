@@ -6,7 +6,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::body::List;
-use super::totals::Totals;
+use super::totals::Sums;
 use super::working::Touch;
 use crate::api::{Api, EntryKind, EntryRules, MARK_KEYS};
 use crate::error::Result;
@@ -24,7 +24,7 @@ const MAX_DEPTH: usize = 8;
 /// What an image is taken to cost, whatever its size.
 const IMAGE_TOKENS: u64 = 1_600;
 
-pub(super) struct Entry {
+pub(super) struct HistoryEntry {
     pub rules: EntryRules,
     /// The earliest entry that it names; itself if it names none.
     pub names: usize,
@@ -32,14 +32,14 @@ pub(super) struct Entry {
     pub loop_thinks: bool,
     pub digest: [u8; 16],
     /// Up to and with it.
-    pub totals: Totals,
+    pub totals: Sums,
     /// For each of its results, whether that is to be drawn as it arrives.
     pub lean: Vec<Option<Turn>>,
 }
 
 #[derive(Default)]
 pub(super) struct Entries {
-    pub all: Vec<Entry>,
+    pub all: Vec<HistoryEntry>,
     /// The first that a record may stand for.
     pub start: usize,
     /// The entries that have introduced each id. Some models use one id again and again.
@@ -49,8 +49,8 @@ pub(super) struct Entries {
 
 impl Entries {
     /// The sums over the entries before `place`.
-    pub fn before(&self, place: usize) -> Totals {
-        place.checked_sub(1).map_or_else(Totals::default, |last| self.all[last].totals)
+    pub fn before(&self, place: usize) -> Sums {
+        place.checked_sub(1).map_or_else(Sums::default, |last| self.all[last].totals)
     }
 
     /// Follows `list`, whose first `same` entries are known. It returns how many still hold.
@@ -116,7 +116,7 @@ impl Entries {
     /// The last entry before `place` that is a reply or an input.
     pub fn last_spoken(&self, place: usize) -> Option<usize> {
         let is_spoken =
-            |entry: &Entry| matches!(entry.rules.kind, EntryKind::Reply | EntryKind::Input);
+            |entry: &HistoryEntry| matches!(entry.rules.kind, EntryKind::Reply | EntryKind::Input);
         self.all[..place].iter().rposition(is_spoken)
     }
 
@@ -151,8 +151,15 @@ impl Entries {
         if is_leading || rules.is_floor {
             self.start = at + 1;
         }
-        let (digest, totals) = (short(&hasher), Totals::default());
-        self.all.push(Entry { rules, names, loop_thinks: false, digest, totals, lean: Vec::new() });
+        let (digest, totals) = (short(&hasher), Sums::default());
+        self.all.push(HistoryEntry {
+            rules,
+            names,
+            loop_thinks: false,
+            digest,
+            totals,
+            lean: Vec::new(),
+        });
     }
 
     /// Adds up the entries from `known` on. Their results need the calls of the reply before them.
@@ -213,7 +220,7 @@ impl Entries {
             let goes_on =
                 kind != EntryKind::Input || own.iter().all(|turn| turn.role == Role::Result);
             let loop_thinks = thinks || goes_on && at > 0 && self.all[at - 1].loop_thinks;
-            self.all[at] = Entry { totals, loop_thinks, lean, ..self.all[at] };
+            self.all[at] = HistoryEntry { totals, loop_thinks, lean, ..self.all[at] };
         }
         Ok(())
     }

@@ -27,7 +27,7 @@ const INSTRUCTIONS_SHARE: u64 = 10;
 
 /// What stands for the entries before a cut, as it is sent.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Record {
+pub(super) struct CutRecord {
     /// Entries that go before the message, and after it.
     pub before: Vec<String>,
     pub after: Vec<String>,
@@ -54,7 +54,7 @@ pub(super) struct Scribe {
 
 /// A request, as far as writing into it goes.
 #[derive(Clone, Copy)]
-pub(super) struct Target<'a> {
+pub(super) struct CutTarget<'a> {
     pub api: Api,
     pub reader: &'a Reader,
     pub fields: &'a Object<'a>,
@@ -62,7 +62,7 @@ pub(super) struct Target<'a> {
     pub entries: &'a Entries,
 }
 
-impl Target<'_> {
+impl CutTarget<'_> {
     /// A frame as a part of a message, compressed well, since it goes with every request.
     pub fn frame(&self, png: &[u8]) -> Value {
         let (dialect, detail) =
@@ -117,10 +117,10 @@ impl Scribe {
         files: Option<String>,
         cut: usize,
         lookup: &Lookup,
-        target: Target,
+        target: CutTarget,
         is_unbound: bool,
-    ) -> Record {
-        let Target { api, reader: Reader { model, .. }, .. } = target;
+    ) -> CutRecord {
+        let CutTarget { api, reader: Reader { model, .. }, .. } = target;
         let text = |text: &str| api.dialect().text(text).to_string();
         self.compress(bundle, target);
         let mut message = bundle.message(lookup).within_session().parts;
@@ -182,7 +182,7 @@ impl Scribe {
         let all = losses.count(LossKind::Attachment) + bundle.attachments.len() as u64;
         losses.retain(|kind| kind != LossKind::Attachment);
         losses.add(LossKind::Attachment, all.saturating_sub(attached.len() as u64));
-        Record {
+        CutRecord {
             before: settings.iter().map(Value::to_string).collect(),
             after: standing.into_iter().map(Cow::into_owned).collect(),
             parts,
@@ -194,7 +194,7 @@ impl Scribe {
         }
     }
 
-    fn compress(&mut self, bundle: &Bundle, target: Target) {
+    fn compress(&mut self, bundle: &Bundle, target: CutTarget) {
         let frames = &bundle.manifest.frames;
         self.frames.retain(|digest, _| frames.iter().any(|frame| frame.digest == *digest));
         let new: Vec<_> = frames
@@ -211,7 +211,10 @@ impl Scribe {
 
 /// The entries before `cut` that go on being sent, in order: each exchange that has to stay, the
 /// sealed items, and the newest instructions, each once.
-fn standing<'a>(cut: usize, Target { entries, list, reader, .. }: Target<'a>) -> Vec<Cow<'a, str>> {
+fn standing<'a>(
+    cut: usize,
+    CutTarget { entries, list, reader, .. }: CutTarget<'a>,
+) -> Vec<Cow<'a, str>> {
     let (mut kept, mut seen) = (Vec::new(), HashSet::default());
     let (mut end, mut earliest_named, mut room) =
         (cut, cut, reader.model.window / INSTRUCTIONS_SHARE);
@@ -270,7 +273,7 @@ fn unmarked(json: &str) -> Option<Value> {
 fn attachments(
     cut: usize,
     frames: usize,
-    Target { api, reader, list, entries, .. }: Target,
+    CutTarget { api, reader, list, entries, .. }: CutTarget,
 ) -> Vec<[Value; 2]> {
     let (dialect, limits) = (api.dialect(), reader.model.limits);
     let mut room = limits.request_bytes / ATTACHED_SHARE;

@@ -8,7 +8,7 @@
 //! much as cutting would, which is the cheapest rhythm for a history that grows steadily.
 
 use super::entries::Entries;
-use super::totals::Totals;
+use super::totals::Sums;
 use super::{lean, working};
 use crate::api::EntryKind;
 use crate::model::{Images, Reader};
@@ -70,7 +70,7 @@ impl Terms<'_> {
 
 /// How things stand after a request.
 #[derive(Clone, Copy, Default)]
-struct Standing {
+struct AfterRequest {
     /// The length of the history in that request.
     end: usize,
     cut: CutPoint,
@@ -84,7 +84,7 @@ struct Standing {
 }
 
 #[derive(Default)]
-pub(super) struct Schedule(Vec<Standing>);
+pub(super) struct Schedule(Vec<AfterRequest>);
 
 impl Schedule {
     /// Decides each request that is new. The first `known` entries are as they were. `earlier` is a
@@ -107,16 +107,16 @@ impl Schedule {
         {
             let last = self.last();
             // An entry that names one in the record takes the cut back.
-            let holds = |it: &&Standing| entries.may_cut_since(it.cut.at, last.end, end);
-            let before = Standing {
+            let holds = |it: &&AfterRequest| entries.may_cut_since(it.cut.at, last.end, end);
+            let before = AfterRequest {
                 end: last.end,
                 ..self.0.iter().rfind(holds).copied().unwrap_or_default()
             };
             self.0.push(match earlier {
                 Some(cut) if end == cut.made_at => {
-                    Standing { end, ..after_cut(cut, entries, terms) }
+                    AfterRequest { end, ..after_cut(cut, entries, terms) }
                 }
-                Some(cut) if end < cut.made_at => Standing { end, ..before },
+                Some(cut) if end < cut.made_at => AfterRequest { end, ..before },
                 _ => decide(before, end, entries, terms),
             });
         }
@@ -135,19 +135,19 @@ impl Schedule {
         later.filter(|it| it.asked_at == Some(it.end)).map(|it| it.end).collect()
     }
 
-    fn last(&self) -> Standing {
+    fn last(&self) -> AfterRequest {
         self.0.last().copied().unwrap_or_default()
     }
 }
 
-fn decide(before: Standing, end: usize, entries: &Entries, terms: &Terms) -> Standing {
-    let (reader, stays) = (terms.reader, Standing { end, ..before });
+fn decide(before: AfterRequest, end: usize, entries: &Entries, terms: &Terms) -> AfterRequest {
+    let (reader, stays) = (terms.reader, AfterRequest { end, ..before });
     let Some(at) = tail_start(before.cut.at, end, entries, terms) else { return stays };
-    let cut = Standing { end, ..after_cut(CutPoint { at, made_at: end }, entries, terms) };
+    let cut = AfterRequest { end, ..after_cut(CutPoint { at, made_at: end }, entries, terms) };
     let (from, now) = (entries.before(before.cut.at.max(entries.start)), entries.before(end));
     let fixed = terms.fixed_tokens + entries.before(entries.start).tokens;
     let sent =
-        |record: u64, from: Totals, to: Totals| fixed + record + to.sent_tokens - from.sent_tokens;
+        |record: u64, from: Sums, to: Sums| fixed + record + to.sent_tokens - from.sent_tokens;
     let (whole, less) = (sent(before.record, from, now), sent(cut.record, entries.before(at), now));
     let drawn = entries.before(at).tokens - from.tokens;
     if let Some(step) = terms.step_tokens.or((reader.images == Images::Always).then_some(1)) {
@@ -178,7 +178,7 @@ fn decide(before: Standing, end: usize, entries: &Entries, terms: &Terms) -> Sta
     let may_ask = is_due(NEAR)
         && drawn >= LEAST_ASKED_TOKENS.min(reader.model.window / WORKING_SHARE)
         && entries.may_be_noted(at, end);
-    Standing { waste, asked_at: before.asked_at.or(may_ask.then_some(end)), ..stays }
+    AfterRequest { waste, asked_at: before.asked_at.or(may_ask.then_some(end)), ..stays }
 }
 
 /// What reading a token from the cache and writing one cost in a prompt of this length. Only their
@@ -188,7 +188,7 @@ fn prices(reader: &Reader, tokens: u64) -> [f64; 2] {
 }
 
 /// How things would stand just after this cut, by estimate.
-fn after_cut(cut: CutPoint, entries: &Entries, terms: &Terms) -> Standing {
+fn after_cut(cut: CutPoint, entries: &Entries, terms: &Terms) -> AfterRequest {
     let (reader, drawn) = (terms.reader, entries.before(cut.at));
     let frame = if reader.may_draw() { reader.model.frame_tokens(reader.frame) } else { 0 };
     let frames = lean::frames_of(drawn.text_bytes, reader) / FOLDING;
@@ -211,7 +211,13 @@ fn after_cut(cut: CutPoint, entries: &Entries, terms: &Terms) -> Standing {
         && now - then > window / WORKING_SHARE
         && then * 2 / window < now * 2 / window
         && entries.may_be_noted(cut.at, cut.made_at);
-    Standing { cut, record, settled, asked_at: asks.then_some(cut.made_at), ..Standing::default() }
+    AfterRequest {
+        cut,
+        record,
+        settled,
+        asked_at: asks.then_some(cut.made_at),
+        ..AfterRequest::default()
+    }
 }
 
 /// The place after `last` that keeps the most within the tail, and at least the last exchange.

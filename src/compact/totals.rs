@@ -2,7 +2,7 @@
 
 /// Sums over the entries before some place.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Totals {
+pub(super) struct Sums {
     /// As they came, and as they go while they are not in frames.
     pub tokens: u64,
     pub sent_tokens: u64,

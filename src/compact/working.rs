@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use foldhash::HashMap;
 
-use super::totals::Totals;
+use super::totals::Sums;
 use crate::message::push_quoted;
 use crate::model::Model;
 use crate::turn::{Action, Argument, MARKER, Turn, heading, script};
@@ -33,7 +33,7 @@ pub(super) struct Touch {
     is_edit: bool,
     /// It holds the whole file, so that earlier turns are not needed.
     is_whole: bool,
-    at: Totals,
+    at: Sums,
 }
 
 impl Touch {
@@ -42,7 +42,7 @@ impl Touch {
         result: &Turn,
         turns: &[Turn],
         entry: usize,
-        at: Totals,
+        at: Sums,
         model: &Model,
     ) -> Option<Self> {
         let call = result.call_in(turns).filter(|_| !result.failed())?;
@@ -71,7 +71,7 @@ impl Touch {
 }
 
 /// Of the touches before the entry `cut`, those to keep within `tokens`, as things stand `now`.
-pub(super) fn chosen(touches: &[Touch], cut: usize, now: Totals, tokens: u64) -> Vec<&Touch> {
+pub(super) fn chosen(touches: &[Touch], cut: usize, now: Sums, tokens: u64) -> Vec<&Touch> {
     let recent = touches.iter().rev().skip_while(|touch| touch.at.turns > now.turns);
     let recent: Vec<_> =
         recent.take_while(|touch| now.requests - touch.at.requests <= 2 * IDLE_REQUESTS).collect();

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Answers, Key, Source, Spec, Test, make};
+use super::{Answers, EvalSource, Key, Spec, Test, make};
 use crate::error::Result;
 use crate::model::{Model, Profile, Size};
 
@@ -37,7 +37,7 @@ pub fn eye_test(model: &Model, seed: u64) -> Result<Test> {
         scripts: Vec::new(),
         phrases: 0,
     };
-    make(&spec, Source::Filler, model)
+    make(&spec, EvalSource::Filler, model)
 }
 
 impl EyeResult {

@@ -1,10 +1,10 @@
 //! A made-up session of prose, code and logs, for a test that is given no transcript.
 
-use super::words::Words;
+use super::words::Vocabulary;
 use crate::turn::{Role, Turn, TurnNo};
 
 /// Turns that hold at least `bytes` of text.
-pub(super) fn session(words: &mut Words, bytes: usize) -> Vec<Turn> {
+pub(super) fn session(words: &mut Vocabulary, bytes: usize) -> Vec<Turn> {
     let (mut turns, mut held) = (Vec::new(), 0);
     while held < bytes {
         let start = turns.len();
@@ -37,7 +37,7 @@ pub(super) fn read(call: TurnNo, path: &str, first: usize, lines: &[String]) -> 
     [Turn::call("Read", [("file_path", path)]), result]
 }
 
-pub(super) fn code(words: &mut Words, lines: usize) -> Vec<String> {
+pub(super) fn code(words: &mut Vocabulary, lines: usize) -> Vec<String> {
     let mut depth = 0;
     let line = |_| {
         let (name, a, b) = (words.camel_case(2), words.word(), words.word());
@@ -56,7 +56,7 @@ pub(super) fn code(words: &mut Words, lines: usize) -> Vec<String> {
     (0..lines).map(line).collect()
 }
 
-fn log(words: &mut Words, lines: usize) -> Vec<String> {
+fn log(words: &mut Vocabulary, lines: usize) -> Vec<String> {
     let line = |_| {
         let level = ["INFO", "INFO", "DEBUG", "WARN"][words.rng.usize(..4)];
         let (module, message) = (words.word(), words.phrase(7));
@@ -65,7 +65,7 @@ fn log(words: &mut Words, lines: usize) -> Vec<String> {
     (0..lines).map(line).collect()
 }
 
-fn prose(words: &mut Words) -> String {
+fn prose(words: &mut Vocabulary) -> String {
     const JOINTS: [&str; 8] = ["the", "of", "to", "and", "in", "a", "is", "for"];
     let mut text = "The".to_owned();
     for _ in 0..words.rng.usize(4..30) {

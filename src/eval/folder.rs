@@ -13,14 +13,14 @@ const GUIDE: &str = "guide.txt";
 const QUESTIONS: &str = "questions.txt";
 
 /// The folder of one test.
-pub struct Folder {
+pub struct EvalFolder {
     /// Where it is.
     pub path: PathBuf,
     /// The test's key.
     pub key: Key,
 }
 
-impl Folder {
+impl EvalFolder {
     /// Writes a test to a folder that is new or empty.
     pub fn create(path: &Path, test: Test) -> Result<Self> {
         if fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_some()) {

@@ -1,4 +1,4 @@
-//! A [`Spec`] and a [`Source`] in, a [`Test`] out. The same input gives the same test.
+//! A [`Spec`] and a [`EvalSource`] in, a [`Test`] out. The same input gives the same test.
 
 use std::fmt::Write;
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::probe::Probes;
 use super::squad::NOT_STATED;
-use super::words::Words;
+use super::words::Vocabulary;
 use super::{Question, Script, Squad, filler, plant};
 use crate::clean;
 use crate::error::{Error, Result};
@@ -44,7 +44,7 @@ pub struct Spec {
 }
 
 /// The text around the planted values.
-pub enum Source {
+pub enum EvalSource {
     /// A made-up session.
     Filler,
     /// A real one, not yet cleaned.
@@ -56,7 +56,7 @@ pub enum Source {
 /// A reading test.
 pub struct Test {
     /// What the reader sees.
-    pub sheet: Sheet,
+    pub sheet: EvalSheet,
     /// What the reader must not see.
     pub key: Key,
     /// The same turns as plain text, for a control.
@@ -64,7 +64,7 @@ pub struct Test {
 }
 
 /// All that a reader is given.
-pub struct Sheet {
+pub struct EvalSheet {
     /// How the frames are marked. It goes before them.
     pub guide: String,
     /// The pages as PNG files.
@@ -125,30 +125,31 @@ impl Key {
 }
 
 /// Cleaned turns, of which the first `skipped` are not drawn, and what can be asked about them.
-struct Draft {
+struct DraftSheet {
     turns: Vec<Turn>,
     skipped: usize,
     questions: Vec<Question>,
 }
 
 /// Makes a test whose image tokens are counted as `model` counts them.
-pub fn make(spec: &Spec, source: Source, model: &Model) -> Result<Test> {
+pub fn make(spec: &Spec, source: EvalSource, model: &Model) -> Result<Test> {
     model.check_frame(spec.frame)?;
     let seed = blake3::hash(format!("{} {}", spec.seed, spec.profile).as_bytes());
-    let mut words = Words::new(u64::from_le_bytes(std::array::from_fn(|at| seed.as_bytes()[at])));
+    let mut words =
+        Vocabulary::new(u64::from_le_bytes(std::array::from_fn(|at| seed.as_bytes()[at])));
     let area = spec.pages * spec.frame.width as usize * spec.frame.height as usize;
     let most_chars = area / LEAST_PX_PER_CHAR;
     let (mut draft, mut pages) = match source {
-        Source::Filler => {
+        EvalSource::Filler => {
             let turns = filler::session(&mut words, most_chars);
             planted(spec, &mut words, &turns, None, most_chars)?
         }
-        Source::Transcript(mut transcript) => {
+        EvalSource::Transcript(mut transcript) => {
             clean::transcript(&mut transcript);
             let root = transcript.session.cwd.as_deref();
             planted(spec, &mut words, &transcript.turns, root, most_chars * MOST_FOLDING)?
         }
-        Source::Squad(squad) => paragraphs(spec, &mut words, &squad)?,
+        EvalSource::Squad(squad) => paragraphs(spec, &mut words, &squad)?,
     };
     if draft.questions.is_empty() {
         return Err(Error::Input("there is nothing to ask about these pages".into()));
@@ -167,7 +168,7 @@ pub fn make(spec: &Spec, source: Source, model: &Model) -> Result<Test> {
         tokens: pages.iter().map(|page| model.frame_tokens(page.size)).sum(),
         questions: draft.questions,
     };
-    let sheet = Sheet {
+    let sheet = EvalSheet {
         guide: guide(spec.profile),
         frames: pages.par_iter().map(Page::png).collect(),
         questions: key.ask(1..=key.questions.len()),
@@ -177,26 +178,30 @@ pub fn make(spec: &Spec, source: Source, model: &Model) -> Result<Test> {
 
 fn planted(
     spec: &Spec,
-    words: &mut Words,
+    words: &mut Vocabulary,
     source: &[Turn],
     root: Option<&str>,
     most_bytes: usize,
-) -> Result<(Draft, Vec<Page>)> {
+) -> Result<(DraftSheet, Vec<Page>)> {
     let probes = Probes::new(spec, words);
     let start = words.rng.usize(..source.len().max(1));
     // Turn numbers of three digits, as in a session that is long enough to be compacted.
     let skipped = words.rng.usize(100..800);
     fullest(spec, root, most_bytes, |bytes| {
         let turns = cleaned(plant::plant(plant::stretch(source, start, bytes), &probes, skipped));
-        Draft { questions: probes.questions(&turns), turns, skipped }
+        DraftSheet { questions: probes.questions(&turns), turns, skipped }
     })
 }
 
-fn paragraphs(spec: &Spec, words: &mut Words, squad: &Squad) -> Result<(Draft, Vec<Page>)> {
+fn paragraphs(
+    spec: &Spec,
+    words: &mut Vocabulary,
+    squad: &Squad,
+) -> Result<(DraftSheet, Vec<Page>)> {
     let start = words.rng.usize(..squad.paragraphs().max(1));
     let (mut draft, pages) = fullest(spec, None, squad.paragraphs(), |count| {
         let (turns, questions) = squad.stretch(start, count);
-        Draft { turns: cleaned(turns), skipped: 0, questions }
+        DraftSheet { turns: cleaned(turns), skipped: 0, questions }
     })?;
     words.rng.shuffle(&mut draft.questions);
     draft.questions.truncate(spec.values);
@@ -222,8 +227,8 @@ fn fullest(
     spec: &Spec,
     root: Option<&str>,
     most: usize,
-    draft_of: impl Fn(usize) -> Draft,
-) -> Result<(Draft, Vec<Page>)> {
+    draft_of: impl Fn(usize) -> DraftSheet,
+) -> Result<(DraftSheet, Vec<Page>)> {
     let fitting = |length| {
         let draft = draft_of(length);
         let document = fold::fold(&draft.turns, root, Cut::dropping(draft.skipped).as_slice());

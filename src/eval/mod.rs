@@ -1,7 +1,7 @@
 //! Measures how well a model reads frames.
 //!
 //! [`make`] plants seeded values in a transcript and draws it through the same stages as a render.
-//! What a reader may see (the [`Sheet`]) is kept apart from the [`Key`], and a [`Score`] holds the
+//! What a reader may see (the [`EvalSheet`]) is kept apart from the [`Key`], and a [`Score`] holds the
 //! reader's answers against that key.
 
 mod endpoint;
@@ -20,11 +20,11 @@ mod words;
 
 pub use endpoint::Endpoint;
 pub use eye::{EyeResult, eye_test};
-pub use folder::Folder;
-pub use make::{Key, Sheet, Source, Spec, Test, make};
+pub use folder::EvalFolder;
+pub use make::{EvalSheet, EvalSource, Key, Spec, Test, make};
 pub use question::{Answers, Kind, Question};
 pub use run::{Estimate, Run};
-pub use score::{Advice, Arm, Marked, Row, Score};
+pub use score::{Advice, Arm, Marked, Score, ScoreRow};
 pub use squad::Squad;
 pub use wire::Billed;
 pub use words::Script;

@@ -2,7 +2,7 @@
 //! can be tried in a longer or a shorter stretch of it.
 
 use super::squad::NOT_STATED;
-use super::words::Words;
+use super::words::Vocabulary;
 use super::{Kind, Question, Spec, filler};
 use crate::turn::{Role, Turn, numbered};
 
@@ -24,7 +24,7 @@ pub(super) struct Probes {
 }
 
 impl Probes {
-    pub fn new(spec: &Spec, words: &mut Words) -> Self {
+    pub fn new(spec: &Spec, words: &mut Vocabulary) -> Self {
         let mut probes = Self::default();
         for index in 0..spec.values {
             let (kind, value) = match index % 4 {
@@ -69,13 +69,13 @@ impl Probes {
         self.known.iter().cloned().chain(located).collect()
     }
 
-    fn value(&mut self, words: &mut Words, kind: Kind, value: &str) {
+    fn value(&mut self, words: &mut Vocabulary, kind: Kind, value: &str) {
         let label = words.label();
         self.by_text.push((words.rng.f64(), assignment(&label, value)));
         self.known.push(Question::new(kind, value_question(&label), value));
     }
 
-    fn turn_and_role(&mut self, words: &mut Words) {
+    fn turn_and_role(&mut self, words: &mut Vocabulary) {
         for (kind, lines) in [(Kind::Turn, &mut self.by_text), (Kind::Role, &mut self.by_turn)] {
             let label = words.label();
             lines.push((words.rng.f64(), marker(&label)));
@@ -83,7 +83,7 @@ impl Probes {
         }
     }
 
-    fn indent(&mut self, words: &mut Words) {
+    fn indent(&mut self, words: &mut Vocabulary) {
         let (label, spaces) = (words.label(), words.rng.usize(..=12));
         let mut lines = filler::code(words, 5);
         lines.insert(3, " ".repeat(spaces) + &marker(&label));
@@ -93,7 +93,7 @@ impl Probes {
         self.known.push(Question::new(Kind::Indent, text, spaces));
     }
 
-    fn line_number(&mut self, words: &mut Words) {
+    fn line_number(&mut self, words: &mut Vocabulary) {
         let (label, first, at) = (words.label(), words.rng.usize(1..900), words.rng.usize(1..20));
         let mut lines = filler::code(words, 20);
         lines.insert(at, marker(&label));
@@ -105,7 +105,7 @@ impl Probes {
 
     /// Two files with a `serial` each, then a copy of one of them. The copy is drawn as a reference,
     /// and only following it tells which serial is meant.
-    fn fold(&mut self, words: &mut Words) {
+    fn fold(&mut self, words: &mut Vocabulary) {
         let mut file = || {
             let serial = words.number();
             let mut lines: Vec<_> =
@@ -126,7 +126,7 @@ impl Probes {
         self.known.push(Question::new(Kind::Fold, text, serial));
     }
 
-    fn changed(&mut self, words: &mut Words) {
+    fn changed(&mut self, words: &mut Vocabulary) {
         let label = words.label();
         let values = [(); 4].map(|()| words.number());
         let lines = values.iter().map(|value| assignment(&label, value));
@@ -151,7 +151,7 @@ fn value_question(label: &str) -> String {
     format!("What is the value of probe {label}?")
 }
 
-fn ascending<const N: usize>(words: &mut Words) -> [f64; N] {
+fn ascending<const N: usize>(words: &mut Vocabulary) -> [f64; N] {
     let mut places = [(); N].map(|()| words.rng.f64());
     places.sort_by(f64::total_cmp);
     places
@@ -201,7 +201,7 @@ mod tests {
             phrases: 2,
         };
         for seed in 0..20 {
-            let mut words = Words::new(seed);
+            let mut words = Vocabulary::new(seed);
             let (source, probes) =
                 (filler::session(&mut words, 9_000), Probes::new(&spec, &mut words));
             let turns = plant::plant(plant::stretch(&source, 3, seed as usize * 500), &probes, 7);

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::wire::Billed;
-use super::{Answers, Arm, Endpoint, Folder, Key};
+use super::{Answers, Arm, Endpoint, EvalFolder, Key};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::message::{Message, Part};
@@ -27,12 +27,12 @@ pub struct Run {
     test: String,
     /// Who answered.
     pub model: String,
-    requests: Vec<Request>,
+    requests: Vec<EvalRequest>,
 }
 
 /// One billed request.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Request {
+struct EvalRequest {
     batch: Batch,
     billed: Billed,
     reply: String,
@@ -61,7 +61,7 @@ pub struct Estimate {
 
 impl Run {
     /// The run that a test's folder holds, if any.
-    pub fn read(folder: &Folder) -> Result<Option<Self>> {
+    pub fn read(folder: &EvalFolder) -> Result<Option<Self>> {
         let path = file(folder);
         if !path.exists() {
             return Ok(None);
@@ -74,7 +74,7 @@ impl Run {
     }
 
     /// The run to go on with, or a new one.
-    pub fn resume(folder: &Folder, model: &str) -> Result<Self> {
+    pub fn resume(folder: &EvalFolder, model: &str) -> Result<Self> {
         let (test, requests) = (folder.key.id(), Vec::new());
         let new = Self { version: VERSION, test, model: model.to_owned(), requests };
         let run = Self::read(folder)?.unwrap_or(new);
@@ -102,7 +102,7 @@ impl Run {
     /// that it is never scored as a misreading.
     pub fn ask(
         &mut self,
-        folder: &Folder,
+        folder: &EvalFolder,
         batch: Batch,
         model: &Model,
         to: &Endpoint,
@@ -118,7 +118,7 @@ impl Run {
             Error::Client(format!("{} did not answer questions {first} to {last}: {why}", model.id))
         });
         let (billed, stopped) = (reply.usage.unwrap_or_default().into(), reply.stopped);
-        self.requests.push(Request { batch, billed, reply: reply.text, stopped });
+        self.requests.push(EvalRequest { batch, billed, reply: reply.text, stopped });
         files::replace_json(&file(folder), self)?;
         failure.map_or(Ok(()), Err)
     }
@@ -140,18 +140,18 @@ impl Run {
 
     /// Whether a request was billed less than its frames take, as when a gateway drops or shrinks some.
     pub fn lost_frames(&self, key: &Key) -> bool {
-        let short = |request: &Request| (1..key.tokens).contains(&request.billed.input);
+        let short = |request: &EvalRequest| (1..key.tokens).contains(&request.billed.input);
         key.model == self.model && self.answered(Arm::Frames).any(short)
     }
 
-    fn answered(&self, arm: Arm) -> impl Iterator<Item = &Request> {
+    fn answered(&self, arm: Arm) -> impl Iterator<Item = &EvalRequest> {
         self.requests.iter().filter(move |done| done.batch.arm == arm && done.stopped.is_none())
     }
 }
 
 impl Estimate {
     /// For asking `batches` of `model`.
-    pub fn of(folder: &Folder, batches: &[Batch], model: &Model) -> Result<Self> {
+    pub fn of(folder: &EvalFolder, batches: &[Batch], model: &Model) -> Result<Self> {
         let (mut bills, key) = (Vec::new(), &folder.key);
         for batch in batches {
             let (opening, frames) = folder.record(batch.arm)?;
@@ -169,6 +169,6 @@ impl Estimate {
     }
 }
 
-fn file(folder: &Folder) -> PathBuf {
+fn file(folder: &EvalFolder) -> PathBuf {
     folder.path.join("run.json")
 }

@@ -51,7 +51,7 @@ impl Key {
 
 /// The accuracy of one kind of question, or one group of kinds, in one profile.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Row {
+pub struct ScoreRow {
     /// The profile of the tests.
     pub profile: Profile,
     /// Whether the reader had their frames or their text.
@@ -88,7 +88,7 @@ impl Score {
     }
 
     /// For each profile and arm, the groups and then each kind.
-    pub fn rows(&self) -> Vec<Row> {
+    pub fn rows(&self) -> Vec<ScoreRow> {
         let mut kinds: Vec<_> = self.0.iter().map(|(.., marked)| marked.kind).collect();
         kinds.sort();
         kinds.dedup();
@@ -133,7 +133,7 @@ impl Score {
         Advice { profile, reason }
     }
 
-    fn row(&self, profile: Profile, arm: Arm, (name, kinds): (&str, &[Kind])) -> Option<Row> {
+    fn row(&self, profile: Profile, arm: Arm, (name, kinds): (&str, &[Kind])) -> Option<ScoreRow> {
         let (mut right, mut asked) = (0.0, 0);
         for (.., marked) in self.0.iter().filter(|(p, a, _)| (*p, *a) == (profile, arm)) {
             if kinds.contains(&marked.kind) {
@@ -144,7 +144,7 @@ impl Score {
         (asked > 0).then(|| {
             let accuracy = right / asked as f64;
             let interval = wilson(accuracy, asked as f64);
-            Row { profile, arm, questions: name.to_owned(), right, asked, accuracy, interval }
+            ScoreRow { profile, arm, questions: name.to_owned(), right, asked, accuracy, interval }
         })
     }
 }

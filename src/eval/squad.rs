@@ -25,17 +25,17 @@ struct Article {
 #[derive(Deserialize)]
 struct Paragraph {
     context: String,
-    qas: Vec<Asked>,
+    qas: Vec<SquadQuestion>,
 }
 
 #[derive(Deserialize)]
-struct Asked {
+struct SquadQuestion {
     question: String,
-    answers: Vec<Span>,
+    answers: Vec<AnswerSpan>,
 }
 
 #[derive(Deserialize)]
-struct Span {
+struct AnswerSpan {
     text: String,
 }
 

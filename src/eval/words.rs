@@ -28,13 +28,13 @@ impl Script {
 }
 
 /// A seeded source of words. None of the 2,048 English ones makes a line look like a secret.
-pub(super) struct Words {
+pub(super) struct Vocabulary {
     pub rng: Rng,
     english: Vec<&'static str>,
     labels: HashSet<String>,
 }
 
-impl Words {
+impl Vocabulary {
     pub fn new(seed: u64) -> Self {
         let english = include_str!("words/english.txt").split_whitespace().collect();
         Self { rng: Rng::with_seed(seed), english, labels: HashSet::new() }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::brief;
 use super::cut::{Cut, Keep};
-use super::lines::{self, Gutter, Line};
+use super::lines::{self, FoldLine, Gutter};
 use super::paths::{Root, ditto};
 use super::pen::{Ink, LINE_BYTES, Paper, Pen};
 use super::phrases::{Phrase, Phrases, character_run, opening};
@@ -38,12 +38,12 @@ struct Memory {
 
 /// How far the drawing of a turn has come.
 #[derive(Default)]
-struct Place<'a> {
+struct FoldPlace<'a> {
     turns: &'a [Turn],
     lines: u32,
     /// Where the present line is in the history.
     index: usize,
-    above: Option<Line<'a>>,
+    above: Option<FoldLine<'a>>,
     /// The line above was not drawn.
     after_fold: bool,
     /// The line above has its number drawn.
@@ -119,10 +119,10 @@ fn badge(no: TurnNo, turn: &Turn) -> String {
 }
 
 impl Memory {
-    fn draw<'a>(&mut self, pen: &mut Pen, turns: &'a [Turn], batch: &mut Vec<Line<'a>>) {
+    fn draw<'a>(&mut self, pen: &mut Pen, turns: &'a [Turn], batch: &mut Vec<FoldLine<'a>>) {
         let turn = &turns[pen.turn as usize - 1];
         let mentions_root = self.root.as_ref().is_some_and(|root| root.find(&turn.text).is_some());
-        let mut place = Place { turns, mentions_root, ..Place::default() };
+        let mut place = FoldPlace { turns, mentions_root, ..FoldPlace::default() };
         lines::split(turn, |line| {
             batch.extend((!pen.is_full()).then_some(line));
             if batch.len() == BATCH_LINES {
@@ -132,7 +132,12 @@ impl Memory {
         self.draw_batch(pen, batch, &mut place);
     }
 
-    fn draw_batch<'a>(&mut self, pen: &mut Pen, lines: &mut Vec<Line<'a>>, place: &mut Place<'a>) {
+    fn draw_batch<'a>(
+        &mut self,
+        pen: &mut Pen,
+        lines: &mut Vec<FoldLine<'a>>,
+        place: &mut FoldPlace<'a>,
+    ) {
         lines::lift_numbers(lines);
         let first = self.seen.extend(
             pen.turn,
@@ -159,10 +164,10 @@ impl Memory {
     fn draw_first<'a>(
         &mut self,
         pen: &mut Pen,
-        lines: &[Line<'a>],
-        place: &mut Place<'a>,
+        lines: &[FoldLine<'a>],
+        place: &mut FoldPlace<'a>,
     ) -> usize {
-        let Line { gutter, body } = lines[0];
+        let FoldLine { gutter, body } = lines[0];
         let copies = copies(lines);
         let needs_shaping = pen.needs_shaping(body);
         let above = place.above.filter(|_| !place.after_fold && !needs_shaping);
@@ -209,7 +214,7 @@ impl Memory {
         copies
     }
 
-    fn draw_paths(&mut self, pen: &mut Pen, mut text: &str, place: &Place) {
+    fn draw_paths(&mut self, pen: &mut Pen, mut text: &str, place: &FoldPlace) {
         while place.mentions_root
             && let Some(root) = self.root.as_ref().and_then(|root| root.find(text))
         {
@@ -226,7 +231,7 @@ impl Memory {
         self.draw_phrases(pen, text, place);
     }
 
-    fn draw_phrases(&mut self, pen: &mut Pen, mut text: &str, place: &Place) {
+    fn draw_phrases(&mut self, pen: &mut Pen, mut text: &str, place: &FoldPlace) {
         let indent;
         (indent, text) = text.split_at(text.len() - text.trim_ascii_start().len());
         pen.text(indent);
@@ -252,7 +257,7 @@ fn draw_characters(pen: &mut Pen, mut text: &str) {
 }
 
 /// Draws what opens a line, and returns whether that is its number.
-fn draw_gutter(pen: &mut Pen, line: Line, place: &Place) -> bool {
+fn draw_gutter(pen: &mut Pen, line: FoldLine, place: &FoldPlace) -> bool {
     let above = place.above.map_or(Gutter::None, |above| above.gutter);
     match (above, line.gutter) {
         (Gutter::Number(previous, same), Gutter::Number(number, numbering))
@@ -278,8 +283,8 @@ fn draw_gutter(pen: &mut Pen, line: Line, place: &Place) -> bool {
 }
 
 /// How often the first line stands in a row, or 1 if a count would be no shorter.
-fn copies(lines: &[Line]) -> usize {
-    let repeats = |pair: &&[Line]| {
+fn copies(lines: &[FoldLine]) -> usize {
+    let repeats = |pair: &&[FoldLine]| {
         pair[0].body == pair[1].body && pair[0].gutter.next() == Some(pair[1].gutter)
     };
     let more = lines.windows(2).take_while(repeats).count();

@@ -10,7 +10,7 @@ use crate::turn::{Argument, Turn};
 const MAX_DIFF_LINES: usize = 400;
 
 #[derive(Clone, Copy)]
-pub struct Line<'a> {
+pub struct FoldLine<'a> {
     pub gutter: Gutter,
     /// A slice of the turn's text, without its number and its line break.
     pub body: &'a str,
@@ -78,19 +78,19 @@ impl fmt::Display for Numbering {
 }
 
 /// Calls `each` with every line of the turn, in the order in which they are drawn.
-pub fn split<'a>(turn: &'a Turn, mut each: impl FnMut(Line<'a>)) {
+pub fn split<'a>(turn: &'a Turn, mut each: impl FnMut(FoldLine<'a>)) {
     let whole = turn.args().next().is_none().then_some(Argument::Other(&turn.text));
     for argument in turn.arguments().chain(whole) {
         let (gutter, text) = match argument {
             Argument::Subject(text) => (Gutter::Subject, text),
             Argument::Other(text) => (Gutter::None, text),
             Argument::Change { name, old, new } => {
-                each(Line { gutter: Gutter::Edit, body: name });
+                each(FoldLine { gutter: Gutter::Edit, body: name });
                 diff(old, new, &mut each);
                 continue;
             }
         };
-        bodies(text).for_each(|body| each(Line { gutter, body }));
+        bodies(text).for_each(|body| each(FoldLine { gutter, body }));
     }
 }
 
@@ -100,16 +100,16 @@ fn bodies(text: &str) -> impl Iterator<Item = &str> {
     ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 
-fn diff<'a>(old: &'a str, new: &'a str, each: &mut impl FnMut(Line<'a>)) {
+fn diff<'a>(old: &'a str, new: &'a str, each: &mut impl FnMut(FoldLine<'a>)) {
     let first = |text| bodies(text).take(MAX_DIFF_LINES + 1).collect::<Vec<_>>();
     let (old_lines, new_lines) = (first(old), first(new));
     if old_lines.len().max(new_lines.len()) > MAX_DIFF_LINES {
-        bodies(old).for_each(|body| each(Line { gutter: Gutter::Old, body }));
-        bodies(new).for_each(|body| each(Line { gutter: Gutter::New, body }));
+        bodies(old).for_each(|body| each(FoldLine { gutter: Gutter::Old, body }));
+        bodies(new).for_each(|body| each(FoldLine { gutter: Gutter::New, body }));
         return;
     }
     let mut side = |gutter, lines: &[&'a str]| {
-        lines.iter().for_each(|body| each(Line { gutter, body }));
+        lines.iter().for_each(|body| each(FoldLine { gutter, body }));
     };
     for step in similar::capture_diff_slices(Algorithm::Myers, &old_lines, &new_lines) {
         let (tag, old, new) = step.as_tag_tuple();
@@ -123,13 +123,13 @@ fn diff<'a>(old: &'a str, new: &'a str, each: &mut impl FnMut(Line<'a>)) {
 }
 
 /// Moves line numbers into the gutter wherever they count up by one.
-pub fn lift_numbers(mut lines: &mut [Line]) {
+pub fn lift_numbers(mut lines: &mut [FoldLine]) {
     while let Some(first) = lines.first() {
         let Some(Printed { number: start, mut numbering, .. }) = Printed::parse(first) else {
             lines = &mut lines[1..];
             continue;
         };
-        let in_step = |(line, number): &(&Line, u32)| {
+        let in_step = |(line, number): &(&FoldLine, u32)| {
             Printed::parse(line).is_some_and(|printed| printed.is(*number, numbering))
         };
         let count = lines.iter().zip(start..).take_while(in_step).count();
@@ -142,12 +142,12 @@ pub fn lift_numbers(mut lines: &mut [Line]) {
             line.body = Printed::parse(line).map_or(line.body, |printed| printed.rest);
         }
         // Some tools put a space after the separator, and then the least indent looks odd.
-        let indent = |line: &Line| line.body.bytes().take_while(|&byte| byte == b' ').count();
+        let indent = |line: &FoldLine| line.body.bytes().take_while(|&byte| byte == b' ').count();
         numbering.spaced = matches!(numbering.separator, Separator::Colon | Separator::Bar)
             && block.iter().map(indent).min().is_some_and(|least| least % 2 == 1);
         for (line, number) in block.iter_mut().zip(start..) {
             let body = &line.body[usize::from(numbering.spaced)..];
-            *line = Line { gutter: Gutter::Number(number, numbering), body };
+            *line = FoldLine { gutter: Gutter::Number(number, numbering), body };
         }
     }
 }
@@ -176,7 +176,7 @@ impl<'a> Printed<'a> {
     /// Nine digits fit a `u32`.
     const MAX_COLUMNS: usize = 9;
 
-    fn parse(line: &Line<'a>) -> Option<Self> {
+    fn parse(line: &FoldLine<'a>) -> Option<Self> {
         let head = &line.body.as_bytes()[..line.body.len().min(Self::MAX_COLUMNS)];
         let spaces = head.iter().take_while(|&&byte| byte == b' ').count();
         let columns = spaces + head[spaces..].iter().take_while(|b| b.is_ascii_digit()).count();

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use super::lines::Line;
+use super::lines::FoldLine;
 use crate::slice::offset_in;
 use crate::turn::{Turn, TurnNo};
 
@@ -54,13 +54,19 @@ pub struct Repeat {
 
 impl SeenLines {
     /// Adds lines of a turn that follow `lines_before` others, and returns the first one's index.
-    pub fn extend(&mut self, turn: TurnNo, text: &str, lines_before: u32, lines: &[Line]) -> usize {
+    pub fn extend(
+        &mut self,
+        turn: TurnNo,
+        text: &str,
+        lines_before: u32,
+        lines: &[FoldLine],
+    ) -> usize {
         if self.seen.len() + lines.len() > MAX_LINES {
             self.seen.clear();
             self.last_drawn.clear();
         }
         let first = self.seen.len();
-        let seen = |(&Line { body, .. }, line)| {
+        let seen = |(&FoldLine { body, .. }, line)| {
             let start = offset_in(text, body) as u32;
             Seen { turn, line, start, end: start + body.len() as u32, earlier: NONE }
         };
@@ -73,7 +79,7 @@ impl SeenLines {
     pub fn find(
         &mut self,
         index: usize,
-        lines: &[Line],
+        lines: &[FoldLine],
         turns: &[Turn],
         worth: impl FnOnce(&Repeat) -> bool,
     ) -> Option<Repeat> {
@@ -111,7 +117,7 @@ pub fn margin(body: &[u8]) -> usize {
 }
 
 /// How far `lines` repeat `earlier`, given that the first of each have the same core.
-fn measure(earlier: &[Seen], lines: &[Line], turns: &[Turn]) -> Repeat {
+fn measure(earlier: &[Seen], lines: &[FoldLine], turns: &[Turn]) -> Repeat {
     let Seen { turn, line, .. } = earlier[0];
     let shift = Shift::between(earlier[0].body(turns), lines[0].body.as_bytes());
     let mut run = Repeat { turn, line, lines: 1, more_bytes: 0 };

@@ -28,7 +28,7 @@ type Bits = (u64, u32);
 pub(super) fn zlib(bytes: &[u8]) -> Vec<u8> {
     let lengths = code_lengths(bytes);
     let codes = canonical_codes(&lengths);
-    let mut writer = Writer { stream: Vec::with_capacity(bytes.len()), waiting: (0, 0) };
+    let mut writer = BitWriter { stream: Vec::with_capacity(bytes.len()), waiting: (0, 0) };
     writer.put(header(&lengths));
     let (values, bits) = (codes.map(|code| code.0), codes.map(|code| code.1));
     let code = |byte: u8| (values[usize::from(byte)], bits[usize::from(byte)]);
@@ -105,13 +105,13 @@ fn reversed(code: u32, length: u32) -> Bits {
     ((code.reverse_bits() >> (32 - length)).into(), length)
 }
 
-struct Writer {
+struct BitWriter {
     stream: Vec<u8>,
     /// Less than a byte.
     waiting: Bits,
 }
 
-impl Writer {
+impl BitWriter {
     /// Appends at most [`BATCH`] pieces of at most 56 bits. Each stores eight bytes, so that there
     /// is no branch to miss, in a buffer whose bounds need no check.
     #[inline]

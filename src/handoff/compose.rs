@@ -5,7 +5,7 @@ use super::facts::{files, notes, requests, todo, work};
 use super::focus::Ranking;
 use super::notebook::{Notebook, after};
 use super::project::Project;
-use super::sheet::{Line, Section, Sheet};
+use super::sheet::{Section, Sheet, SheetLine};
 use super::stored::Pins;
 use super::text::{cited, squeezed};
 use crate::transcript::Transcript;
@@ -24,7 +24,8 @@ pub fn compose(
     let ranking = focus.map(|focus| Ranking::new(focus, turns)).unwrap_or_default();
     let lost = LostBundle::find(turns);
     let carried = |section| lost.iter().flat_map(move |lost| lost.lines(section));
-    let pinned = |lines: &[String]| lines.iter().cloned().map(Line::Pinned).collect::<Vec<_>>();
+    let pinned =
+        |lines: &[String]| lines.iter().cloned().map(SheetLine::Pinned).collect::<Vec<_>>();
     let mut sheet = Sheet::default();
 
     for (section, pin) in [(Section::Goal, &pins.goal), (Section::DoneMeans, &pins.done)] {

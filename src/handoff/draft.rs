@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::markdown::{Chapter, Entry, Markdown};
-use super::sheet::{Line, Section};
+use super::sheet::{Section, SheetLine};
 use super::text::{fence, is_item, prose_lines};
 use super::verdict::{Verdict, VerdictKind, has_label};
 use super::words::Words;
@@ -52,7 +52,7 @@ pub struct Draft {
 pub struct Item {
     pub entry: Entry,
     pub section: Option<Section>,
-    pub line: Line,
+    pub line: SheetLine,
 }
 
 impl Draft {
@@ -76,7 +76,7 @@ impl Draft {
         let speaks = turn.role == Role::Assistant || turn.role.is_users();
         (speaks && has_label(&turn.text)).then_some(())?;
         let items = prose_lines(&turn.text).filter_map(|text| {
-            let line = Line::Verdict(Verdict::parse(text)?);
+            let line = SheetLine::Verdict(Verdict::parse(text)?);
             Some(Item { entry: Entry::new(text), section: Some(Section::Verdicts), line })
         });
         Some(Self { scope: Scope::Aside, saw, items: items.collect() })
@@ -116,18 +116,18 @@ fn items(part: Chapter) -> impl Iterator<Item = Item> {
         }
         let (section, line) = match verdict {
             Some(verdict) if section == Some(Section::Withdrawn) => {
-                (section, Line::Verdict(verdict))
+                (section, SheetLine::Verdict(verdict))
             }
-            Some(verdict) => (Some(Section::Verdicts), Line::Verdict(verdict)),
+            Some(verdict) => (Some(Section::Verdicts), SheetLine::Verdict(verdict)),
             None if VerdictKind::opening(&content).is_some() => {
-                (Some(Section::Verdicts), Line::Remark(content, 0))
+                (Some(Section::Verdicts), SheetLine::Remark(content, 0))
             }
             None if section.is_some_and(Section::quotes_the_user) => {
-                (section, Line::Words(Words::parse(&content)))
+                (section, SheetLine::Words(Words::parse(&content)))
             }
             None => {
-                let unmarked = content.split(Line::BY_WRITER).next().unwrap_or_default();
-                (section, Line::Remark(unmarked.trim_end().to_owned(), 0))
+                let unmarked = content.split(SheetLine::BY_WRITER).next().unwrap_or_default();
+                (section, SheetLine::Remark(unmarked.trim_end().to_owned(), 0))
             }
         };
         Some(Item { entry, section, line })

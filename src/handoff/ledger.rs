@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::draft::{Draft, Given, Item, Scope};
 use super::facts::answers;
-use super::sheet::{Line, Section};
+use super::sheet::{Section, SheetLine};
 use super::text::{clip, squeezed};
 use super::verdict::Verdict;
 use super::verifier::{Reason, Verifier};
@@ -47,7 +47,7 @@ impl fmt::Display for Refusal {
 
 struct Lasting {
     section: Section,
-    line: Line,
+    line: SheetLine,
     /// Where the lines of its draft begin.
     draft: usize,
     stands: bool,
@@ -59,7 +59,7 @@ pub struct Ledger {
     lasting: Vec<Lasting>,
     by_quote: HashMap<String, Vec<usize>>,
     /// The other sections, and the last turn that the writer of each saw.
-    current: HashMap<Section, (TurnNo, Vec<Line>)>,
+    current: HashMap<Section, (TurnNo, Vec<SheetLine>)>,
     /// The last turn that the writer of a whole draft saw.
     pub saw: Option<TurnNo>,
     /// Verdict lines since then that nothing backs.
@@ -116,12 +116,15 @@ impl Ledger {
     }
 
     /// The lines that stand in a section.
-    pub fn lines(&self, section: Section) -> Vec<Line> {
+    pub fn lines(&self, section: Section) -> Vec<SheetLine> {
         let lasting = self.lasting.iter().filter(|kept| kept.stands && kept.section == section);
         let current = self.current.get(&section).into_iter().flat_map(|(_, lines)| lines);
-        let mut lines: Vec<Line> = lasting.map(|kept| &kept.line).chain(current).cloned().collect();
+        let mut lines: Vec<SheetLine> =
+            lasting.map(|kept| &kept.line).chain(current).cloned().collect();
         if section == Section::Constraints {
-            lines.sort_by_key(|line| if let Line::Words(words) = line { words.turn } else { None });
+            lines.sort_by_key(
+                |line| if let SheetLine::Words(words) = line { words.turn } else { None },
+            );
         }
         lines
     }
@@ -133,7 +136,7 @@ impl Ledger {
 
     fn take(&mut self, draft: &Draft, verifier: &Verifier) -> Verified {
         let index = self.lasting.len();
-        let mut current: HashMap<Section, (TurnNo, Vec<Line>)> = HashMap::default();
+        let mut current: HashMap<Section, (TurnNo, Vec<SheetLine>)> = HashMap::default();
         let mut verified = Verified::default();
         // Withdrawals come first, so that a draft can withdraw a line and write a better one.
         let (withdrawals, claims): (Vec<&Item>, _) =
@@ -141,7 +144,7 @@ impl Ledger {
         for item in withdrawals.into_iter().chain(claims) {
             let outcome = match (item.section, &item.line) {
                 (Some(Section::Withdrawn), line) => self.withdraw(line),
-                (Some(Section::Verdicts), Line::Remark(..)) => Err(Reason::NotAVerdict),
+                (Some(Section::Verdicts), SheetLine::Remark(..)) => Err(Reason::NotAVerdict),
                 (None | Some(Section::Leads | Section::Files | Section::Notes), _) => {
                     Err(Reason::NoSection)
                 }
@@ -156,7 +159,7 @@ impl Ledger {
             };
             match (outcome, &item.line) {
                 (Ok(()), _) => verified.accepted += 1,
-                (Err(reason), Line::Verdict(verdict)) if draft.scope == Scope::Aside => {
+                (Err(reason), SheetLine::Verdict(verdict)) if draft.scope == Scope::Aside => {
                     self.unsupported.retain(|(earlier, _)| earlier.claim != verdict.claim);
                     self.unsupported
                         .drain(..self.unsupported.len().saturating_sub(UNSUPPORTED - 1));
@@ -193,16 +196,16 @@ impl Ledger {
     }
 
     /// Takes back the one line that holds these words. To do so twice is no fault.
-    fn withdraw(&mut self, line: &Line) -> Result<(), Reason> {
+    fn withdraw(&mut self, line: &SheetLine) -> Result<(), Reason> {
         let named = match line {
-            Line::Verdict(verdict) => squeezed(&verdict.claim),
-            Line::Remark(text, _) => squeezed(&Words::parse(text).quote),
+            SheetLine::Verdict(verdict) => squeezed(&verdict.claim),
+            SheetLine::Remark(text, _) => squeezed(&Words::parse(text).quote),
             _ => return Err(Reason::NoSuchLine),
         };
         let holds = |kept: &&mut Lasting| {
             let is_kind = match (line, &kept.line) {
-                (Line::Verdict(named), Line::Verdict(kept)) => named.kind == kept.kind,
-                (Line::Verdict(_), _) => false,
+                (SheetLine::Verdict(named), SheetLine::Verdict(kept)) => named.kind == kept.kind,
+                (SheetLine::Verdict(_), _) => false,
                 _ => true,
             };
             is_kind && kept.line.to_string().contains(named.trim_end_matches(['.', '…']))
@@ -226,10 +229,10 @@ fn is_lasting(section: Section) -> bool {
 }
 
 /// What makes two lines the same point. A short quote, such as an answer's "Yes", needs its turn.
-fn key(line: &Line) -> String {
+fn key(line: &SheetLine) -> String {
     match line {
-        Line::Verdict(it) => format!("{:?} {:?} {}", it.kind, it.turn, squeezed(&it.quote)),
-        Line::Words(words) => squeezed(&words.quote),
+        SheetLine::Verdict(it) => format!("{:?} {:?} {}", it.kind, it.turn, squeezed(&it.quote)),
+        SheetLine::Words(words) => squeezed(&words.quote),
         other => other.to_string(),
     }
 }

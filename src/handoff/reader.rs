@@ -6,7 +6,7 @@
 use foldhash::HashSet;
 
 use super::markdown::{Entry, Markdown};
-use super::sheet::{Line, Section};
+use super::sheet::{Section, SheetLine};
 use super::stored::Handoff;
 use super::text::{is_item, redacted};
 use super::verdict::citation;
@@ -23,7 +23,7 @@ pub fn for_reader(handoff: &Handoff, turns: &[Turn]) -> String {
     let generated: HashSet<&str> = handoff.state.generated.lines().collect();
     let edited = |entry: &Entry| entry.verdict().filter(|_| !generated.contains(&*entry.text));
     let lines: Vec<_> =
-        sheet.entries().filter_map(|(_, it)| edited(it).map(Line::Verdict)).collect();
+        sheet.entries().filter_map(|(_, it)| edited(it).map(SheetLine::Verdict)).collect();
     let verifier = Verifier::new(lines.iter().map(|line| (line, TurnNo::MAX)), turns);
     let mut open = Vec::new();
     for part in &mut sheet.parts {

@@ -75,7 +75,7 @@ impl Section {
 
 /// One item of a section.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Line {
+pub enum SheetLine {
     /// What the record's structure shows, in words of ours.
     Fact(String),
     /// A goal or a rule.
@@ -87,7 +87,7 @@ pub enum Line {
     Pinned(String),
 }
 
-impl fmt::Display for Line {
+impl fmt::Display for SheetLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Fact(text) => write!(f, "- {text}"),
@@ -99,22 +99,22 @@ impl fmt::Display for Line {
     }
 }
 
-impl Line {
+impl SheetLine {
     /// Opens the mark on what a writer says in its own words.
     pub const BY_WRITER: &str = "(writer, at turn ";
 }
 
 /// A whole handoff.
 #[derive(Default)]
-pub struct Sheet(BTreeMap<Section, Vec<Line>>);
+pub struct Sheet(BTreeMap<Section, Vec<SheetLine>>);
 
 impl Sheet {
-    pub fn add(&mut self, section: Section, lines: impl IntoIterator<Item = Line>) {
+    pub fn add(&mut self, section: Section, lines: impl IntoIterator<Item = SheetLine>) {
         self.0.entry(section).or_default().extend(lines);
     }
 
     pub fn facts(&mut self, section: Section, facts: impl IntoIterator<Item = String>) {
-        self.add(section, facts.into_iter().map(Line::Fact));
+        self.add(section, facts.into_iter().map(SheetLine::Fact));
     }
 }
 

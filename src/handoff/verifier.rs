@@ -8,7 +8,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::evidence::{Evidence, MIN_QUOTE_BYTES};
-use super::sheet::Line;
+use super::sheet::SheetLine;
 use super::verdict::{Verdict, citation};
 use super::words::{self, Words};
 use crate::turn::{Turn, TurnNo};
@@ -61,25 +61,28 @@ pub struct Verifier<'a> {
 
 impl<'a> Verifier<'a> {
     /// Each line comes with the last turn that its writer saw.
-    pub fn new<'l>(lines: impl Iterator<Item = (&'l Line, TurnNo)>, turns: &'a [Turn]) -> Self {
+    pub fn new<'l>(
+        lines: impl Iterator<Item = (&'l SheetLine, TurnNo)>,
+        turns: &'a [Turn],
+    ) -> Self {
         let quotes = lines.filter_map(|(line, saw)| Some((quote_of(line)?, saw)));
         Self { turns, evidence: Evidence::locate(quotes, turns) }
     }
 
     /// One of those lines as the turns up to `saw` back it, citing the turn that really holds its quote.
-    pub fn line(&self, line: &Line, saw: TurnNo) -> Result<Line, Reason> {
+    pub fn line(&self, line: &SheetLine, saw: TurnNo) -> Result<SheetLine, Reason> {
         match line {
-            Line::Verdict(verdict) => self.verdict(verdict, saw).map(Line::Verdict),
-            Line::Words(words) => {
+            SheetLine::Verdict(verdict) => self.verdict(verdict, saw).map(SheetLine::Verdict),
+            SheetLine::Words(words) => {
                 let turn = self.said_in(words, saw)?;
                 let mut words = Words { turn: Some(turn), ..words.clone() };
                 let places = self.evidence.of(&words.quote, saw).into_iter();
                 let starts = places.flat_map(|places| places.starts_in(turn));
                 words.widen(&self.turns[turn as usize - 1].text, starts);
-                Ok(Line::Words(words))
+                Ok(SheetLine::Words(words))
             }
-            Line::Remark(text, _) => Ok(Line::Remark(self.remark(text, saw)?, saw)),
-            Line::Fact(_) | Line::Pinned(_) => Ok(line.clone()),
+            SheetLine::Remark(text, _) => Ok(SheetLine::Remark(self.remark(text, saw)?, saw)),
+            SheetLine::Fact(_) | SheetLine::Pinned(_) => Ok(line.clone()),
         }
     }
 
@@ -134,12 +137,12 @@ impl<'a> Verifier<'a> {
     }
 }
 
-fn quote_of(line: &Line) -> Option<&str> {
+fn quote_of(line: &SheetLine) -> Option<&str> {
     match line {
-        Line::Words(words) => Some(&words.quote),
-        Line::Verdict(verdict) => Some(&verdict.quote),
-        Line::Remark(text, _) => citation(text).map(|cited| cited.quote),
-        Line::Fact(_) | Line::Pinned(_) => None,
+        SheetLine::Words(words) => Some(&words.quote),
+        SheetLine::Verdict(verdict) => Some(&verdict.quote),
+        SheetLine::Remark(text, _) => citation(text).map(|cited| cited.quote),
+        SheetLine::Fact(_) | SheetLine::Pinned(_) => None,
     }
 }
 

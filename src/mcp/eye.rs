@@ -1,7 +1,7 @@
 //! The eye test as two calls. The key stays in this process, and is good for one set of answers.
 
 use crate::error::{Error, Result};
-use crate::eval::{self, Answers, EyeResult, Key, Sheet};
+use crate::eval::{self, Answers, EvalSheet, EyeResult, Key};
 use crate::model::{Model, Profile};
 use crate::settings::save_profile;
 
@@ -13,7 +13,7 @@ pub struct Examiner {
 
 impl Examiner {
     /// A new test for `model`, in place of any earlier one.
-    pub fn hand_out(&mut self, model: Model) -> Result<Sheet> {
+    pub fn hand_out(&mut self, model: Model) -> Result<EvalSheet> {
         // In the settings a `*` names a family, for which one reader cannot answer.
         if model.id.trim().is_empty() || model.id.contains('*') || !model.vision {
             return Err(Error::Input(format!("{:?} is not a model that reads images", model.id)));

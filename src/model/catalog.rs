@@ -18,7 +18,7 @@ pub const UNNAMED: &str = "unknown";
 /// What one entry says about a model or a family. What it leaves out comes from earlier entries.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Entry {
+pub struct CatalogEntry {
     like: Option<String>,
     vision: Option<bool>,
     profile: Option<Profile>,
@@ -60,7 +60,7 @@ pub struct RouteEntry {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Images {
+struct ImageRules {
     frame: Size,
     rule: Rule,
 }
@@ -68,7 +68,7 @@ struct Images {
 /// The built-in entries, seen through the user's.
 #[derive(Clone, Copy)]
 pub struct Catalog<'a> {
-    pub models: &'a BTreeMap<String, Entry>,
+    pub models: &'a BTreeMap<String, CatalogEntry>,
     pub routes: &'a BTreeMap<String, RouteEntry>,
 }
 
@@ -85,7 +85,7 @@ impl Catalog<'_> {
         let entry = own.over(entry);
 
         let complete = "the `*` entry sets every key, and settings are checked when read";
-        let images: Images = find("images", &entry.image.expect(complete)).expect(complete);
+        let images: ImageRules = find("images", &entry.image.expect(complete)).expect(complete);
         let (route, window) = (entry.route.expect(complete), entry.window.expect(complete));
         Model {
             id: id.to_owned(),
@@ -126,7 +126,7 @@ impl Catalog<'_> {
         })
     }
 
-    fn check_entry(self, entry: &Entry) -> Result<(), String> {
+    fn check_entry(self, entry: &CatalogEntry) -> Result<(), String> {
         let names = |name| table(name).map(|(key, _)| key);
         let routes = names("routes").chain(self.routes.keys().map(String::as_str));
         one_of("route", entry.route.as_deref(), routes.collect())?;
@@ -148,11 +148,11 @@ impl Catalog<'_> {
     }
 
     /// The user's entries for a model, the more particular over the more general.
-    fn own_entry(self, name: &Name) -> Entry {
+    fn own_entry(self, name: &Name) -> CatalogEntry {
         let mut own: Vec<_> = self.models.iter().filter(|(key, _)| name.matches(key)).collect();
         // Of two spellings, the one with dashes wins: it is the one under which snap saves.
         own.sort_by_key(|(key, _)| (!key.ends_with('*'), key.len(), **key == name.plain));
-        own.into_iter().fold(Entry::default(), |under, (_, entry)| entry.clone().over(under))
+        own.into_iter().fold(CatalogEntry::default(), |under, (_, entry)| entry.clone().over(under))
     }
 
     fn limits(self, route: &str, rule: Rule, window: u64) -> Limits {
@@ -172,7 +172,7 @@ impl Catalog<'_> {
     }
 }
 
-impl Entry {
+impl CatalogEntry {
     fn over(self, under: Self) -> Self {
         Self {
             like: self.like.or(under.like),
@@ -202,12 +202,12 @@ fn one_of(key: &str, value: Option<&str>, choices: Vec<&str>) -> Result<(), Stri
 }
 
 /// The built-in entries for a model in one, and whether they settle what the model is.
-fn built_in_entry(name: &Name) -> (bool, Entry) {
+fn built_in_entry(name: &Name) -> (bool, CatalogEntry) {
     // A gateway that is called `gemini/` or `openai/` says nothing about the family.
     let name = Name::parse(&name.plain);
-    let (mut listed, mut entry) = (false, Entry::default());
+    let (mut listed, mut entry) = (false, CatalogEntry::default());
     for (key, value) in table("models").filter(|(key, _)| name.matches(key)) {
-        entry = parse::<Entry>(value).over(entry);
+        entry = parse::<CatalogEntry>(value).over(entry);
         listed |= !key.ends_with('*') || entry.vision == Some(false);
     }
     if let Some(prices) = &mut entry.prices {
@@ -249,7 +249,7 @@ mod tests {
             assert_eq!(table(name).count(), whole[name].as_table().unwrap().len(), "{name}");
         }
         for (key, value) in table("images") {
-            let Images { frame, rule } = parse(value);
+            let ImageRules { frame, rule } = parse(value);
             assert!(rule.keeps(frame, rule.detail(frame)), "{key} resamples its own frame");
         }
         assert!(table("routes").all(|(_, value)| parse::<Limits>(value).images > 0));

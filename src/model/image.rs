@@ -43,7 +43,7 @@ impl Detail {
 
 /// What becomes of an image on its way into a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Seen {
+pub struct SeenImage {
     /// Its size after the provider's resampling.
     pub size: Size,
     /// The tokens billed for its pixels.
@@ -78,7 +78,7 @@ const GEMINI_CELL_PX: u32 = 48;
 
 impl Rule {
     /// What the model sees, or the reason why the provider refuses the image.
-    pub fn apply(self, size: Size, detail: Detail) -> Result<Seen, String> {
+    pub fn apply(self, size: Size, detail: Detail) -> Result<SeenImage, String> {
         use Detail::*;
         match (self, detail) {
             (Self::Claude { edge, tokens }, Auto) => Ok(claude(size, edge, tokens)),
@@ -88,7 +88,9 @@ impl Rule {
             | (Self::Patches { multiplier, original: Some(level), .. }, Original) => {
                 patches(size, level, multiplier)
             }
-            (Self::Tiles { base, .. }, Low) => Ok(Seen { size: within(size, 512), tokens: base }),
+            (Self::Tiles { base, .. }, Low) => {
+                Ok(SeenImage { size: within(size, 512), tokens: base })
+            }
             (Self::Tiles { base, tile }, Auto | High) => Ok(tiles(size, base, tile)),
             (Self::Grid, Low) => Ok(grid(size, 280)),
             (Self::Grid, Medium) => Ok(grid(size, 560)),
@@ -142,16 +144,16 @@ fn within(size: Size, edge: u32) -> Size {
     rescaled(size, long, long.min(edge))
 }
 
-fn claude(size: Size, edge: u32, most: u64) -> Seen {
+fn claude(size: Size, edge: u32, most: u64) -> SeenImage {
     let size = (1..=edge.min(size.width.max(size.height)))
         .rev()
         .map(|long| within(size, long))
         .find(|&shrunk| cells(shrunk, CLAUDE_PATCH_PX) <= most)
         .unwrap_or(size);
-    Seen { size, tokens: cells(size, CLAUDE_PATCH_PX) }
+    SeenImage { size, tokens: cells(size, CLAUDE_PATCH_PX) }
 }
 
-fn patches(size: Size, (edge, most): Level, multiplier: f64) -> Result<Seen, String> {
+fn patches(size: Size, (edge, most): Level, multiplier: f64) -> Result<SeenImage, String> {
     let mut size = within(size, edge);
     if most > 0 && cells(size, OPENAI_PATCH_PX) > most {
         let ((width, height), patch) = (sides(size), f64::from(OPENAI_PATCH_PX));
@@ -168,37 +170,37 @@ fn patches(size: Size, (edge, most): Level, multiplier: f64) -> Result<Seen, Str
         }
         count => {
             let percent = (multiplier * 100.0).round() as u64;
-            Ok(Seen { size, tokens: (count * percent).div_ceil(100) })
+            Ok(SeenImage { size, tokens: (count * percent).div_ceil(100) })
         }
     }
 }
 
-fn tiles(size: Size, base: u64, tile: u64) -> Seen {
+fn tiles(size: Size, base: u64, tile: u64) -> SeenImage {
     let size = within(size, 2048);
     let short = size.width.min(size.height);
     let size = rescaled(size, short, short.min(768));
-    Seen { size, tokens: base + tile * cells(size, 512) }
+    SeenImage { size, tokens: base + tile * cells(size, 512) }
 }
 
-fn grid(size: Size, most: u64) -> Seen {
+fn grid(size: Size, most: u64) -> SeenImage {
     let across = |side: u32, other: u32| {
         (most * u64::from(side) / u64::from(other)).isqrt().clamp(1, most) as u32
     };
     let (columns, rows) = (across(size.width, size.height), across(size.height, size.width));
     let size = Size { width: columns * GEMINI_CELL_PX, height: rows * GEMINI_CELL_PX };
-    Seen { size, tokens: u64::from(columns * rows) }
+    SeenImage { size, tokens: u64::from(columns * rows) }
 }
 
-fn crops(size: Size) -> Seen {
+fn crops(size: Size) -> SeenImage {
     const CROP_TOKENS: u64 = 258;
     if size.width.max(size.height) <= 384 {
-        return Seen { size, tokens: CROP_TOKENS };
+        return SeenImage { size, tokens: CROP_TOKENS };
     }
     let crop = ((f64::from(size.width.min(size.height)) / 1.5) as u32).max(1);
-    Seen { size: rescaled(size, crop, 768), tokens: CROP_TOKENS * cells(size, crop) }
+    SeenImage { size: rescaled(size, crop, 768), tokens: CROP_TOKENS * cells(size, crop) }
 }
 
-fn qwen(size: Size, patch_px: u32) -> Result<Seen, String> {
+fn qwen(size: Size, patch_px: u32) -> Result<SeenImage, String> {
     let (least, most) = (4, 16_384);
     let ((width, height), patch) = (sides(size), f64::from(patch_px));
     if width.max(height) > 200.0 * width.min(height) {
@@ -214,5 +216,5 @@ fn qwen(size: Size, patch_px: u32) -> Result<Seen, String> {
         count if count < least => snapped(by_area(least), f64::ceil),
         _ => nearest,
     };
-    Ok(Seen { size, tokens: cells(size, patch_px) })
+    Ok(SeenImage { size, tokens: cells(size, patch_px) })
 }

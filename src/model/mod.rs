@@ -15,8 +15,8 @@ mod text;
 use serde::Serialize;
 
 pub use catalog::Limits;
-pub(crate) use catalog::{Catalog, Entry, RouteEntry};
-pub use image::{Detail, Seen};
+pub(crate) use catalog::{Catalog, CatalogEntry, RouteEntry};
+pub use image::{Detail, SeenImage};
 pub use price::{Prices, Rates, Tier};
 pub use profile::Profile;
 pub use reader::{Host, Images, Reader};
@@ -91,7 +91,7 @@ impl Model {
     }
 
     /// How the model sees an image, and what it bills for it.
-    pub fn see(&self, size: Size, detail: Detail) -> Result<Seen> {
+    pub fn see(&self, size: Size, detail: Detail) -> Result<SeenImage> {
         let refusal =
             |why| Error::Options(format!("{} cannot take a {size} image: {why}", self.id));
         if !self.vision {

@@ -62,7 +62,7 @@ impl Planner {
     /// Does the work that [`Self::plan`] begins with, before the size of the text is known.
     pub fn prepare(&mut self, turns: &[Turn], total: u64, drawing: Drawing) {
         if let Ok(room) = self.room(Budget { total, ..Budget::default() }) {
-            let mut search = Search { planner: self, turns, room };
+            let mut search = CutSearch { planner: self, turns, room };
             let most = search.room.most_frames();
             // Drawing ahead is wasted on a history that overflows, as one twice the room's weight will.
             let may_fit = drawing == Drawing::Ahead
@@ -84,7 +84,7 @@ impl Planner {
         for turn in &turns[self.weights.len()..] {
             self.weights.push(self.weights.last().unwrap_or(&0) + weight(turn));
         }
-        let mut search = Search { planner: self, turns, room };
+        let mut search = CutSearch { planner: self, turns, room };
         // Just after an outsize turn, more of that turn is worth more than steady frames.
         if search.ends_on_outsize_turn() {
             search.room = search
@@ -110,13 +110,13 @@ impl Planner {
     }
 }
 
-struct Search<'a> {
+struct CutSearch<'a> {
     planner: &'a mut Planner,
     turns: &'a [Turn],
     room: Room,
 }
 
-impl Search<'_> {
+impl CutSearch<'_> {
     /// The plan with cuts; there is none only if not even one frame fits.
     fn cut(&mut self) -> Option<Plan> {
         let (mut frames, set_aside) = self.room.steady_frames();

@@ -6,12 +6,12 @@ use crate::handoff::VerdictKind;
 use crate::turn::TurnNo;
 
 #[derive(Default)]
-pub struct Section<'a> {
+pub struct ReportSection<'a> {
     pub heading: &'a str,
-    pub lines: Vec<Line<'a>>,
+    pub lines: Vec<ReportLine<'a>>,
 }
 
-pub struct Line<'a> {
+pub struct ReportLine<'a> {
     pub is_item: bool,
     pub verdict: Option<VerdictKind>,
     pub pieces: Vec<Piece<'a>>,
@@ -25,12 +25,15 @@ pub enum Piece<'a> {
 }
 
 /// The sections of the handoff of a history that has so many `turns`.
-pub fn sections(markdown: &str, turns: usize) -> Vec<Section<'_>> {
+pub fn sections(markdown: &str, turns: usize) -> Vec<ReportSection<'_>> {
     let mut sections = Vec::new();
-    let mut section = Section::default();
+    let mut section = ReportSection::default();
     for line in markdown.lines().filter(|line| !line.trim().is_empty() && *line != "# Handoff") {
         if let Some(heading) = line.strip_prefix("## ") {
-            sections.push(std::mem::replace(&mut section, Section { heading, lines: Vec::new() }));
+            sections.push(std::mem::replace(
+                &mut section,
+                ReportSection { heading, lines: Vec::new() },
+            ));
             continue;
         }
         let item = line.strip_prefix("- ");
@@ -42,7 +45,11 @@ pub fn sections(markdown: &str, turns: usize) -> Vec<Section<'_>> {
             .filter(|_| section.heading == "Verdicts");
         let text = verdict.map(|(_, claim)| claim).or(item).unwrap_or(line);
         let verdict = verdict.map(|(kind, _)| kind);
-        section.lines.push(Line { is_item: item.is_some(), verdict, pieces: pieces(text, turns) });
+        section.lines.push(ReportLine {
+            is_item: item.is_some(),
+            verdict,
+            pieces: pieces(text, turns),
+        });
     }
     sections.push(section);
     sections.retain(|section| !section.lines.is_empty());
@@ -50,7 +57,7 @@ pub fn sections(markdown: &str, turns: usize) -> Vec<Section<'_>> {
 }
 
 /// The turns that verdicts quote.
-pub fn evidence(sections: &[Section]) -> Vec<TurnNo> {
+pub fn evidence(sections: &[ReportSection]) -> Vec<TurnNo> {
     let lines = sections.iter().flat_map(|section| &section.lines);
     let pieces = lines.filter(|line| line.verdict.is_some()).flat_map(|line| &line.pieces);
     pieces

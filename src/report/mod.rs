@@ -22,7 +22,7 @@ use crate::turn::numbered;
 struct Page<'a> {
     manifest: &'a Manifest,
     title: &'a str,
-    sections: Vec<handoff::Section<'a>>,
+    sections: Vec<handoff::ReportSection<'a>>,
     pictures: Vec<frames::Picture>,
     /// Whether this release still lays the frames out as they were drawn.
     has_outlines: bool,

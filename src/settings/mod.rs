@@ -16,7 +16,7 @@ use serde::Deserialize;
 pub use save::save_profile;
 
 use crate::error::{Error, IoContext, Result};
-use crate::model::{Catalog, Entry, Host, Model, RouteEntry};
+use crate::model::{Catalog, CatalogEntry, Host, Model, RouteEntry};
 
 const VERSION: i64 = 1;
 
@@ -28,9 +28,9 @@ pub struct Settings {
     default_model: Option<String>,
     switch: Switch,
     switch_at: Option<u64>,
-    models: BTreeMap<String, Entry>,
+    models: BTreeMap<String, CatalogEntry>,
     routes: BTreeMap<String, RouteEntry>,
-    projects: BTreeMap<PathBuf, Project>,
+    projects: BTreeMap<PathBuf, ProjectChoices>,
     /// The client that every model runs in, and the most context that it is set to give one.
     #[serde(skip)]
     client: Option<(Host, u64)>,
@@ -38,7 +38,7 @@ pub struct Settings {
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Project {
+struct ProjectChoices {
     switch: Option<Switch>,
     switch_at: Option<u64>,
 }

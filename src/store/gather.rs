@@ -24,7 +24,7 @@ const TASK_BYTES: usize = 160;
 
 /// A subagent that a bundle holds, that the client has, or both.
 #[derive(Default)]
-struct Entry {
+struct Gathered {
     held: Option<Held>,
     found: Option<SubagentLog>,
     /// Its turns, if this render has read them.
@@ -44,12 +44,12 @@ pub(super) fn clean_together(
         return Ok(Subagents::default());
     }
     let mut entries = entries(stored.list, found);
-    let mut redactions = read_and_clean(&mut entries, Entry::is_stale, session, cleaner);
+    let mut redactions = read_and_clean(&mut entries, Gathered::is_stale, session, cleaner);
     if redactions > 0 && redactions != stored.redactions {
         redactions = read_and_clean(&mut entries, |it| it.read.is_none(), session, cleaner);
     }
     entries.par_iter_mut().for_each(|entry| entry.hold(&session.turns));
-    for Entry { held, found, .. } in &entries {
+    for Gathered { held, found, .. } in &entries {
         match (held, found) {
             (Some(held), Some(found)) if found.is_file() => credit(&held.about, &mut session.turns),
             (None, Some(found)) if found.is_file() => {
@@ -82,20 +82,22 @@ fn stored(session: &Transcript, own: Option<&Path>) -> Result<Subagents> {
 }
 
 /// Those that are stored keep their places, and so their numbers, also if the client's files are gone.
-fn entries(stored: Vec<Held>, found: Vec<SubagentLog>) -> Vec<Entry> {
+fn entries(stored: Vec<Held>, found: Vec<SubagentLog>) -> Vec<Gathered> {
     let places: HashMap<_, _> = stored.iter().map(|held| held.about.id.clone()).zip(0..).collect();
-    let mut entries: Vec<_> =
-        stored.into_iter().map(|held| Entry { held: Some(held), ..Entry::default() }).collect();
+    let mut entries: Vec<_> = stored
+        .into_iter()
+        .map(|held| Gathered { held: Some(held), ..Gathered::default() })
+        .collect();
     for found in found {
         match places.get(&found.id) {
             Some(&at) => entries[at as usize].found = Some(found),
-            None => entries.push(Entry { found: Some(found), ..Entry::default() }),
+            None => entries.push(Gathered { found: Some(found), ..Gathered::default() }),
         }
     }
     entries
 }
 
-impl Entry {
+impl Gathered {
     fn is_stale(&self) -> bool {
         self.found.as_ref().is_some_and(|found| {
             self.held.as_ref().is_none_or(|held @ Held { about, .. }| {
@@ -145,8 +147,8 @@ impl Entry {
 /// Reads and cleans the `wanted` entries, and takes their secrets out of all that has been read.
 /// Returns how many secrets have been redacted in all of that.
 fn read_and_clean(
-    entries: &mut [Entry],
-    wanted: fn(&Entry) -> bool,
+    entries: &mut [Gathered],
+    wanted: fn(&Gathered) -> bool,
     session: &mut Transcript,
     cleaner: &mut Cleaner,
 ) -> u64 {

@@ -16,7 +16,7 @@ use crate::transcript::Transcript;
 use crate::turn::{BUNDLE_OPENING, LossKind, Losses, Role, Turn, TurnNo, TurnRange};
 
 /// A bundle's history, and its handoff unless a person deleted that.
-struct Earlier {
+struct EarlierBundle {
     transcript: Transcript,
     handoff: Option<Handoff>,
 }
@@ -77,7 +77,7 @@ pub(super) fn bundles(
 }
 
 /// The turns that a message was made from, if the bundle at `place` still holds them.
-fn old_history(place: &Path, origin: &Origin, new: &Transcript) -> Option<Earlier> {
+fn old_history(place: &Path, origin: &Origin, new: &Transcript) -> Option<EarlierBundle> {
     let range = TurnRange { first: 1, last: origin.turns.try_into().ok()? };
     let bundle = Remains::open(place).ok()?;
     let mut transcript = bundle.transcript(range).ok()?;
@@ -89,11 +89,11 @@ fn old_history(place: &Path, origin: &Origin, new: &Transcript) -> Option<Earlie
             && all().iter().skip(origin.turns).any(is_note)
     };
     (origin.cut_back(&mut transcript.turns) || was_joined()).then_some(())?;
-    Some(Earlier { transcript, handoff: bundle.handoff().ok()? })
+    Some(EarlierBundle { transcript, handoff: bundle.handoff().ok()? })
 }
 
 /// An older history and its handoff, without the secrets that `cleaner` knows.
-fn redacted(mut old: Earlier, cleaner: &Cleaner) -> Earlier {
+fn redacted(mut old: EarlierBundle, cleaner: &Cleaner) -> EarlierBundle {
     let Transcript { turns, losses, .. } = &mut old.transcript;
     cleaner.redact_turns(turns, losses);
     if let Some(handoff) = &mut old.handoff {

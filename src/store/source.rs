@@ -14,7 +14,7 @@ use crate::turn::{Role, Turn, TurnNo, numbered};
 const BATCH_BYTES: usize = 4 << 20;
 
 #[derive(Serialize, Deserialize)]
-struct Record<'a> {
+struct SourceRecord<'a> {
     turn: TurnNo,
     role: Role,
     #[serde(default, skip_serializing_if = "str::is_empty")]
@@ -32,7 +32,7 @@ struct Record<'a> {
     text: Option<Cow<'a, str>>,
 }
 
-impl<'a> Record<'a> {
+impl<'a> SourceRecord<'a> {
     fn new(number: TurnNo, turn: &'a Turn) -> Self {
         Self {
             turn: number,
@@ -63,7 +63,7 @@ impl<'a> Record<'a> {
 
 pub(super) fn write(turns: &[Turn], out: &mut impl Write) -> io::Result<()> {
     for (number, turn) in numbered(turns) {
-        serde_json::to_writer(&mut *out, &Record::new(number, turn))?;
+        serde_json::to_writer(&mut *out, &SourceRecord::new(number, turn))?;
         out.write_all(b"\n")?;
     }
     Ok(())
@@ -98,7 +98,7 @@ pub(super) fn read(mut file: impl BufRead, indices: Range<usize>) -> Result<Vec<
 }
 
 fn parse(number: usize, line: &str) -> Result<Turn, String> {
-    match serde_json::from_str::<Record>(without_bom(line).trim_ascii_end()) {
+    match serde_json::from_str::<SourceRecord>(without_bom(line).trim_ascii_end()) {
         Ok(record) if record.turn as usize == number => Ok(record.into_turn()),
         Ok(record) => Err(format!("line {number} holds turn {}", record.turn)),
         Err(error) => Err(format!("line {number}: {error}")),

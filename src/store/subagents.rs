@@ -21,11 +21,11 @@ pub(crate) struct Subagents {
 #[derive(Clone, Debug)]
 pub(crate) struct Held {
     pub about: Subagent,
-    content: Whereabouts,
+    content: SubagentPlace,
 }
 
 #[derive(Clone, Debug)]
-enum Whereabouts {
+enum SubagentPlace {
     InMemory(Vec<u8>),
     InBundle(PathBuf),
     /// Its file is missing or damaged. It keeps its number if the client still has it.
@@ -37,16 +37,16 @@ impl Held {
         let mut lines = Vec::new();
         source::write(turns, &mut lines).expect("writing to memory cannot fail");
         let about = Subagent { digest: digest(&lines), turns: turns.len(), ..about };
-        Self { about, content: Whereabouts::InMemory(lines) }
+        Self { about, content: SubagentPlace::InMemory(lines) }
     }
 
     pub fn is_lost(&self) -> bool {
-        matches!(self.content, Whereabouts::Lost)
+        matches!(self.content, SubagentPlace::Lost)
     }
 
     /// The turns of one that a bundle holds.
     pub fn stored_turns(&self) -> Option<Vec<Turn>> {
-        let Whereabouts::InBundle(bundle) = &self.content else { return None };
+        let SubagentPlace::InBundle(bundle) = &self.content else { return None };
         parts::turns(&bundle.join(self.about.file()), TurnRange::ALL, Some(self.about.turns)).ok()
     }
 
@@ -54,12 +54,12 @@ impl Held {
     pub fn lines_for(&self, target: &Path) -> Result<Option<Cow<'_, [u8]>>> {
         let file = self.about.file();
         Ok(match &self.content {
-            Whereabouts::InMemory(lines) => Some(lines.into()),
-            Whereabouts::InBundle(bundle) if bundle == target && target.join(&file).is_file() => {
+            SubagentPlace::InMemory(lines) => Some(lines.into()),
+            SubagentPlace::InBundle(bundle) if bundle == target && target.join(&file).is_file() => {
                 None
             }
-            Whereabouts::InBundle(bundle) => Some(plain::needed(&bundle.join(file))?.into()),
-            Whereabouts::Lost => None,
+            SubagentPlace::InBundle(bundle) => Some(plain::needed(&bundle.join(file))?.into()),
+            SubagentPlace::Lost => None,
         })
     }
 }
@@ -74,9 +74,9 @@ impl Subagents {
             Held {
                 about,
                 content: if is_sound {
-                    Whereabouts::InBundle(bundle.into())
+                    SubagentPlace::InBundle(bundle.into())
                 } else {
-                    Whereabouts::Lost
+                    SubagentPlace::Lost
                 },
             }
         };

@@ -2,7 +2,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::cli::options::{Given, RenderOptions};
+use crate::cli::options::{GivenInput, RenderOptions};
 use crate::cli::output::table;
 use crate::cli::{Output, summary};
 use crate::conversation::Options;
@@ -40,7 +40,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
         summary::warn_if_unknown(&model);
         image(&model, size, args.detail.unwrap_or_default(), out)?;
     } else {
-        let given = Given::new(args.file.as_deref())?;
+        let given = GivenInput::new(args.file.as_deref())?;
         let (options, comparison) =
             compare(given.input(), args.options, args.assumptions, Counting::Exact)?;
         summary::warn_if_unknown(&options.settings.model(Some(&comparison.model)));

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use crate::cli::options::{Given, RenderOptions, output_path};
+use crate::cli::options::{GivenInput, RenderOptions, output_path};
 use crate::cli::writer;
 use crate::cli::{Output, batch, summary};
 use crate::{cost, store};
@@ -34,11 +34,11 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     }
     // This thread works too, instead of waking the pool for each stage and sleeping meanwhile.
     rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?;
-    let given = Given::new(args.files.first().map(PathBuf::as_path))?;
+    let given = GivenInput::new(args.files.first().map(PathBuf::as_path))?;
     let bundle = args.output.unwrap_or_else(|| match &given {
-        Given::Path(bundle) if store::is_bundle(bundle) => bundle.clone(),
+        GivenInput::Path(bundle) if store::is_bundle(bundle) => bundle.clone(),
         // A pipe's name, such as /dev/fd/63, says nothing about what is in it.
-        Given::Path(file) if file.is_file() => batch::bundle_name(file),
+        GivenInput::Path(file) if file.is_file() => batch::bundle_name(file),
         _ => batch::bundle_name(Path::new("transcript")),
     });
     let loaded = store::load_beside(given.input(), options.format, Some(&bundle))?;

@@ -4,7 +4,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context, anyhow, ensure};
 
-use crate::cli::options::{Given, RenderOptions};
+use crate::cli::options::{GivenInput, RenderOptions};
 use crate::cli::output::note;
 use crate::cli::writer;
 use crate::cli::{Output, summary};
@@ -50,7 +50,7 @@ pub struct Args {
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     let (options, mut writer) = (args.options.resolve()?, args.writer);
-    let given = Given::new(args.file.as_deref())?;
+    let given = GivenInput::new(args.file.as_deref())?;
     let loaded = store::load(given.input(), options.format)?;
     let packer = Packer::new(given, &loaded, args.to, !args.drop_restrictions)?;
     let mut packed = packer.finish(packer.pack(&loaded, &options)?, &loaded, &writer, &options)?;
@@ -59,12 +59,12 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     let mut wants_review = false;
     if on_terminal && !args.no_review && !args.no_launch {
         let mut answer = ask(packed.client, writer.offer(packed.client, &packed.path, &options))?;
-        if answer == Answer::Writer {
+        if answer == Consent::Writer {
             writer.writer = Some(packed.client);
             packed = packer.finish(packed, &loaded, &writer, &options)?;
             answer = ask(packed.client, None)?;
         }
-        wants_review = answer == Answer::Review;
+        wants_review = answer == Consent::Review;
     }
     let dropped = if args.drop_restrictions { " --drop-restrictions" } else { "" };
     let retry =
@@ -96,14 +96,14 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
 
 /// Makes the kept bundle, and makes it again if a writer adds to it.
 struct Packer {
-    given: Given,
+    given: GivenInput,
     client: Client,
     restricted: bool,
 }
 
 impl Packer {
     fn new(
-        given: Given,
+        given: GivenInput,
         loaded: &Loaded,
         to: Option<Client>,
         restricted: bool,
@@ -160,14 +160,14 @@ fn explained(error: Error) -> anyhow::Error {
 }
 
 #[derive(PartialEq)]
-enum Answer {
+enum Consent {
     Go,
     Review,
     Writer,
 }
 
 /// `offer` is what a writer would take, if one is to be offered.
-fn ask(client: Client, offer: Option<String>) -> io::Result<Answer> {
+fn ask(client: Client, offer: Option<String>) -> io::Result<Consent> {
     if let Some(cost) = &offer {
         note(&format!("Answer w to have {} write the rules and verdicts: {cost}.", client.name()));
     }
@@ -176,9 +176,9 @@ fn ask(client: Client, offer: Option<String>) -> io::Result<Answer> {
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
     Ok(match answer.trim_start().chars().next() {
-        Some('y' | 'Y') => Answer::Review,
-        Some('w' | 'W') if offer.is_some() => Answer::Writer,
-        _ => Answer::Go,
+        Some('y' | 'Y') => Consent::Review,
+        Some('w' | 'W') if offer.is_some() => Consent::Writer,
+        _ => Consent::Go,
     })
 }
 

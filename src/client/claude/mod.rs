@@ -17,7 +17,7 @@ use super::interface::{
 };
 use super::places::{folder_from, session_files_in};
 use super::restrictions::{Reach, Restrictions};
-use super::saved::{Saved, write_records};
+use super::saved::{SavedSession, write_records};
 use crate::error::Result;
 use crate::model::Host;
 use crate::settings::Settings;
@@ -87,7 +87,7 @@ impl CodingClient for ClaudeCode {
         Ok(found)
     }
 
-    fn restrictions_of(&self, saved: &Saved) -> Option<Box<dyn Restrictions>> {
+    fn restrictions_of(&self, saved: &SavedSession) -> Option<Box<dyn Restrictions>> {
         Some(Box::new(PermissionMode::of(saved)?))
     }
 

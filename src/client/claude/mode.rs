@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::client::restrictions::{Reach, Restrictions};
-use crate::client::saved::Saved;
+use crate::client::saved::SavedSession;
 
 /// A permission mode, from the narrowest to the widest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,7 +20,7 @@ pub enum PermissionMode {
 
 impl PermissionMode {
     /// The last mode that a session recorded.
-    pub fn of(saved: &Saved) -> Option<Self> {
+    pub fn of(saved: &SavedSession) -> Option<Self> {
         let records = saved.records(["\"permissionMode\"", "\"plan_mode"]);
         let mut left_plan = false;
         for record in records.rev().filter(|record| record["isSidechain"] != true) {

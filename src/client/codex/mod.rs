@@ -20,7 +20,7 @@ use super::interface::{
 use super::places::{folder_from, home_in, session_files_in};
 use super::process::{Patience, Process};
 use super::restrictions::{Reach, Restrictions};
-use super::saved::{Saved, header};
+use super::saved::{SavedSession, header};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::model::Host;
@@ -114,7 +114,7 @@ impl CodingClient for CodexCli {
         Some(entry["thread_name"].as_str()?.to_owned())
     }
 
-    fn restrictions_of(&self, saved: &Saved) -> Option<Box<dyn Restrictions>> {
+    fn restrictions_of(&self, saved: &SavedSession) -> Option<Box<dyn Restrictions>> {
         Some(Box::new(Policy::of(saved)?))
     }
 
@@ -158,7 +158,7 @@ impl CodingClient for CodexCli {
         // It saves the session as it leaves.
         drop(server);
         // The file has the restrictions, more exactly than options could say.
-        let given = || Policy::of(&Saved::at(path.as_ref(), Format::Codex).ok()?);
+        let given = || Policy::of(&SavedSession::at(path.as_ref(), Format::Codex).ok()?);
         let restrictions = policy.map(|asked| given().as_ref().unwrap_or(asked).describe());
         let arguments =
             [option_words("resume", Some(id)), option_words("--model", opening.model)].concat();

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::client::restrictions::{Reach, Restrictions};
-use crate::client::saved::Saved;
+use crate::client::saved::SavedSession;
 
 /// The approval policy under which Codex asks before every edit and nearly every command.
 const UNTRUSTED: &str = "untrusted";
@@ -61,7 +61,7 @@ impl Restrictions for Policy {
 
 impl Policy {
     /// The last that a session recorded, for a turn or on a change between turns.
-    pub fn of(saved: &Saved) -> Option<Self> {
+    pub fn of(saved: &SavedSession) -> Option<Self> {
         let words = ["\"turn_context\"", "\"thread_settings\"", "\"history_base\""];
         let mut has_turns = false;
         saved.records(words).rev().find_map(|record| match record["type"].as_str()? {

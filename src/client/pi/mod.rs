@@ -17,7 +17,7 @@ use super::interface::{
 };
 use super::places::{home_in, json_file, once_each, project_folders, session_files_in, user_home};
 use super::restrictions::{Reach, Restrictions};
-use super::saved::{Saved, header, write_records};
+use super::saved::{SavedSession, header, write_records};
 use crate::error::Result;
 use crate::message::Message;
 use crate::model::Host;
@@ -86,7 +86,7 @@ impl CodingClient for PiAgent {
         Ok(found)
     }
 
-    fn restrictions_of(&self, saved: &Saved) -> Option<Box<dyn Restrictions>> {
+    fn restrictions_of(&self, saved: &SavedSession) -> Option<Box<dyn Restrictions>> {
         Some(Box::new(EnabledTools::of(saved)?))
     }
 

@@ -1,7 +1,7 @@
 //! The tools that a pi session has. pi has no sandbox and asks for nothing, so these are its only limit.
 
 use crate::client::restrictions::{Reach, Restrictions};
-use crate::client::saved::Saved;
+use crate::client::saved::SavedSession;
 
 /// The names of the enabled tools.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -9,7 +9,7 @@ pub struct EnabledTools(Vec<String>);
 
 impl EnabledTools {
     /// What a session's system messages have added and not removed.
-    pub fn of(saved: &Saved) -> Option<Self> {
+    pub fn of(saved: &SavedSession) -> Option<Self> {
         let mut tools: Option<Vec<String>> = None;
         for record in saved.records(["\"system\""]) {
             let message = record.get("systemMessage").unwrap_or(&record["message"]);

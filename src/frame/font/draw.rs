@@ -45,7 +45,7 @@ pub struct Metrics {
 }
 
 /// Where a character's shape comes from.
-pub enum Source {
+pub enum GlyphSource {
     Sans { id: GlyphId, scale: &'static Scale, em_px: f32, margin_px: f32, may_rise: bool },
     Cjk(GlyphId),
     Cell(&'static str),
@@ -56,7 +56,7 @@ fn parse(bytes: &'static [u8]) -> FontRef<'static> {
     FontRef::try_from_slice(bytes).expect("the bundled fonts are valid")
 }
 
-impl Source {
+impl GlyphSource {
     /// The shape of a character or a [`sign`], if there is one.
     pub fn find(face: &'static Face, ch: char, width: Width) -> Option<Self> {
         let blank = |width_px| Some(Self::Blank { width_px });

@@ -7,7 +7,7 @@ mod face;
 
 use std::sync::OnceLock;
 
-use draw::{Metrics, Source};
+use draw::{GlyphSource, Metrics};
 pub(super) use face::{BASELINE_PX, BLOCK, COLUMN_PX, Face, PHASES, Width, sign};
 use face::{BUILT_IN, FACES};
 
@@ -73,7 +73,7 @@ struct BuiltIn {
 
 /// A glyph beyond ASCII. Layout needs only its metrics, so the threads that draw make its bitmaps.
 struct OnDemand {
-    source: Source,
+    source: GlyphSource,
     metrics: Metrics,
     bitmaps: OnceLock<Vec<Vec<u8>>>,
 }
@@ -160,7 +160,7 @@ impl Font {
         let shelf = self.shelves[high].get_or_init(|| (0..256).map(|_| OnceLock::new()).collect());
         let load = || {
             let ch = glyph.char()?;
-            let source = Source::find(self.face, ch, width_of(ch))?;
+            let source = GlyphSource::find(self.face, ch, width_of(ch))?;
             let metrics = source.metrics(self.face);
             Some(Box::new(OnDemand { source, metrics, bitmaps: OnceLock::new() }))
         };

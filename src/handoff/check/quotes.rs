@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::finding::{Finding, Problem, Standing};
 use crate::handoff::ledger::Ledger;
 use crate::handoff::markdown::Markdown;
-use crate::handoff::sheet::{Line, Section};
+use crate::handoff::sheet::{Section, SheetLine};
 use crate::handoff::stored::State;
 use crate::handoff::verdict::{Verdict, citation};
 use crate::handoff::verifier::Verifier;
@@ -27,17 +27,20 @@ pub fn grade(
         let content = Some(entry.content())
             .filter(|it| is_edit && it.starts_with('"') && !it.contains(" … "));
         let words = content.map(|it| Words::parse(&it)).filter(|it| it.turn.is_some());
-        Some((entry.number, entry.verdict().map(Line::Verdict).or(words.map(Line::Words))?))
+        Some((
+            entry.number,
+            entry.verdict().map(SheetLine::Verdict).or(words.map(SheetLine::Words))?,
+        ))
     });
-    let lines: Vec<(usize, Line)> = lines.collect();
+    let lines: Vec<(usize, SheetLine)> = lines.collect();
     let verifier = Verifier::new(lines.iter().map(|(_, line)| (line, TurnNo::MAX)), turns);
     let mut standings = Vec::new();
     for (number, line) in lines {
         match line {
-            Line::Verdict(verdict) => {
+            SheetLine::Verdict(verdict) => {
                 standings.push(standing(number, verdict, &verifier, findings))
             }
-            Line::Words(words) if verifier.said_in(&words, TurnNo::MAX).ok() != words.turn => {
+            SheetLine::Words(words) if verifier.said_in(&words, TurnNo::MAX).ok() != words.turn => {
                 let turn = words.turn.unwrap_or_default();
                 let message = format!("the user did not type these words in turn {turn}");
                 findings.push(Problem::WrongTurn.at(number, message));
@@ -48,7 +51,7 @@ pub fn grade(
     let listed: HashSet<_> =
         standings.iter().map(|it| (it.verdict.kind, it.verdict.turn)).collect();
     for line in Ledger::of(turns, &state.drafts, None).lines(Section::Verdicts) {
-        if let Line::Verdict(verdict) = line
+        if let SheetLine::Verdict(verdict) = line
             && !listed.contains(&(verdict.kind, verdict.turn))
         {
             let message = format!("leaves out a verdict of the transcript: {verdict}");
@@ -96,13 +99,13 @@ fn standing(
 pub fn fill_turns(markdown: &str, turns: &[Turn]) -> String {
     let sheet = Markdown::parse(markdown);
     let lines = sheet.entries().filter_map(|(_, entry)| {
-        Some((entry, Line::Verdict(entry.verdict().filter(|it| it.turn.is_none())?)))
+        Some((entry, SheetLine::Verdict(entry.verdict().filter(|it| it.turn.is_none())?)))
     });
     let lines: Vec<_> = lines.collect();
     let verifier = Verifier::new(lines.iter().map(|(_, line)| (line, TurnNo::MAX)), turns);
     let mut filled: HashMap<usize, String> = HashMap::default();
     for (entry, line) in &lines {
-        if let Ok(Line::Verdict(Verdict { turn: Some(turn), .. })) =
+        if let Ok(SheetLine::Verdict(Verdict { turn: Some(turn), .. })) =
             verifier.line(line, TurnNo::MAX)
             && let Some(cited) = citation(&entry.text)
         {

@@ -2,7 +2,7 @@
 
 use crate::handoff::draft::{Draft, Item, Scope};
 use crate::handoff::markdown::Entry;
-use crate::handoff::sheet::{Line, Section};
+use crate::handoff::sheet::{Section, SheetLine};
 use crate::handoff::text::clip;
 use crate::handoff::verdict::{Verdict, VerdictKind};
 use crate::turn::{Role, Turn, TurnNo};
@@ -43,7 +43,7 @@ pub fn all(turns: &[Turn], known: usize) -> impl Iterator<Item = Draft> {
                     stated: false,
                 };
                 let (entry, section) = (Entry::new(""), Some(Section::Verdicts));
-                Some(Item { entry, section, line: Line::Verdict(verdict) })
+                Some(Item { entry, section, line: SheetLine::Verdict(verdict) })
             });
             Some(Draft { scope: Scope::Aside, saw: number, items: items.collect() })
         },

@@ -5,7 +5,7 @@ use clap::value_parser;
 use serde_json::json;
 
 use crate::cli::Output;
-use crate::eval::{self, Folder, Script, Source, Spec, Squad};
+use crate::eval::{self, EvalFolder, EvalSource, Script, Spec, Squad};
 use crate::model::{Profile, Size};
 use crate::numbers::thousands;
 use crate::settings::Settings;
@@ -56,14 +56,14 @@ pub struct Args {
 }
 
 impl Args {
-    fn source(&self) -> anyhow::Result<Source> {
+    fn source(&self) -> anyhow::Result<EvalSource> {
         Ok(match (&self.file, &self.squad) {
-            (Some(file), _) => Source::Transcript(Box::new(formats::read_file(file, None)?)),
+            (Some(file), _) => EvalSource::Transcript(Box::new(formats::read_file(file, None)?)),
             (_, Some(file)) => {
                 let squad = Squad::parse(&files::read_text(file)?);
-                Source::Squad(squad.with_context(|| file.display().to_string())?)
+                EvalSource::Squad(squad.with_context(|| file.display().to_string())?)
             }
-            _ => Source::Filler,
+            _ => EvalSource::Filler,
         })
     }
 }
@@ -71,7 +71,7 @@ impl Args {
 pub fn run(args: Args, out: Output) -> anyhow::Result<()> {
     let source = args.source()?;
     let own_model = match &source {
-        Source::Transcript(transcript) => transcript.session.model.as_deref(),
+        EvalSource::Transcript(transcript) => transcript.session.model.as_deref(),
         _ => None,
     };
     let id = args.model.as_deref().or(own_model).unwrap_or(REFERENCE_MODEL);
@@ -88,7 +88,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<()> {
         phrases: args.phrases.into(),
     };
     let path = args.output.unwrap_or_else(|| format!("eval-{}-{}", spec.profile, spec.seed).into());
-    let folder = Folder::create(&path, eval::make(&spec, source, &model)?)?;
+    let folder = EvalFolder::create(&path, eval::make(&spec, source, &model)?)?;
 
     let (key, reader) = (&folder.key, folder.reader());
     let figures = json!({

@@ -12,11 +12,11 @@ use crate::cli::Output;
                         snap eval run test\n  snap eval score test --save")]
 pub struct Args {
     #[command(subcommand)]
-    step: Step,
+    step: EvalStep,
 }
 
 #[derive(clap::Subcommand)]
-enum Step {
+enum EvalStep {
     Make(make::Args),
     Run(run::Args),
     Score(score::Args),
@@ -24,9 +24,9 @@ enum Step {
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     match args.step {
-        Step::Make(args) => make::run(args, out),
-        Step::Run(args) => run::run(args, out),
-        Step::Score(args) => score::run(args, out),
+        EvalStep::Make(args) => make::run(args, out),
+        EvalStep::Run(args) => run::run(args, out),
+        EvalStep::Score(args) => score::run(args, out),
     }?;
     Ok(ExitCode::SUCCESS)
 }

@@ -9,7 +9,7 @@ use crate::api::Api;
 use crate::cli::Output;
 use crate::cli::output::note;
 use crate::error::Error;
-use crate::eval::{Arm, Billed, Endpoint, Estimate, Folder, Run};
+use crate::eval::{Arm, Billed, Endpoint, Estimate, EvalFolder, Run};
 use crate::numbers::thousands;
 use crate::settings::Settings;
 
@@ -62,7 +62,7 @@ impl Args {
 }
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<()> {
-    let folder = Folder::open(&args.test)?;
+    let folder = EvalFolder::open(&args.test)?;
     let key = &folder.key;
     let model = Settings::load()?.model(Some(args.model.as_ref().unwrap_or(&key.model)));
     model.check_frame(key.frame).context("make the test with this --model")?;

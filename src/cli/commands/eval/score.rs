@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::cli::Output;
 use crate::cli::output::{note, table};
 use crate::error::Error;
-use crate::eval::{Advice, Answers, Arm, Folder, Marked, Row, Run, Score};
+use crate::eval::{Advice, Answers, Arm, EvalFolder, Marked, Run, Score, ScoreRow};
 use crate::settings;
 
 /// Print accuracy by profile and kind of question, and recommend a profile
@@ -65,7 +65,7 @@ impl<'a> Pool<'a> {
         let mut pool = Self::default();
         pool.readers.extend(args.model.clone().map(Some));
         for (index, path) in args.tests.iter().enumerate() {
-            let (folder, test) = (Folder::open(path)?, path.to_string_lossy());
+            let (folder, test) = (EvalFolder::open(path)?, path.to_string_lossy());
             ensure!(pool.tests.insert(folder.key.id()), "{test} repeats a test; use another seed");
             let Sitting { model, frames, text } = sitting(&folder, args.answers.get(index))?;
             pool.readers.insert(model.or(args.model.clone()));
@@ -121,7 +121,7 @@ fn save(model: Option<&str>, advice: &Advice) -> anyhow::Result<String> {
     Ok(settings::save_profile(model.ok_or_else(unnamed)?, profile)?.display().to_string())
 }
 
-fn sitting(folder: &Folder, file: Option<&PathBuf>) -> anyhow::Result<Sitting> {
+fn sitting(folder: &EvalFolder, file: Option<&PathBuf>) -> anyhow::Result<Sitting> {
     let (default, test) = (folder.answers_file(), folder.path.display());
     let run = if file.is_some() { None } else { Run::read(folder)? };
     let Some(run) = run else {
@@ -143,7 +143,9 @@ fn sitting(folder: &Folder, file: Option<&PathBuf>) -> anyhow::Result<Sitting> {
     Ok(Sitting { frames, text: finished(Arm::Text), model: Some(run.model) })
 }
 
-fn cells(Row { profile, arm, questions, right, asked, accuracy, interval }: &Row) -> [String; 6] {
+fn cells(
+    ScoreRow { profile, arm, questions, right, asked, accuracy, interval }: &ScoreRow,
+) -> [String; 6] {
     [
         profile.to_string(),
         format!("{arm:?}").to_lowercase(),
