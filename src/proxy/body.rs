@@ -9,8 +9,7 @@ use hyper::body::{Body, Bytes, Incoming};
 use hyper::header::CONTENT_ENCODING;
 use ruzstd::decoding::StreamingDecoder;
 
-/// Far above any provider's limit, since the client's own history keeps growing behind the cuts.
-pub(super) const MAX_BODY_BYTES: usize = 256 << 20;
+use crate::compact::MAX_REQUEST_BYTES;
 
 pub(super) enum BodyFault {
     TooLarge,
@@ -19,13 +18,13 @@ pub(super) enum BodyFault {
 
 pub(super) async fn read(mut body: Incoming) -> Result<Bytes, BodyFault> {
     let declared = body.size_hint().lower();
-    if declared > MAX_BODY_BYTES as u64 {
+    if declared > MAX_REQUEST_BYTES as u64 {
         return Err(BodyFault::TooLarge);
     }
     let mut bytes = Vec::with_capacity(declared as usize);
     while let Some(frame) = body.frame().await {
         let data = frame.map_err(|_| BodyFault::BrokenOff)?.into_data().unwrap_or_default();
-        if bytes.len() + data.len() > MAX_BODY_BYTES {
+        if bytes.len() + data.len() > MAX_REQUEST_BYTES {
             return Err(BodyFault::TooLarge);
         }
         bytes.extend_from_slice(&data);
@@ -44,18 +43,18 @@ pub(super) fn decode(bytes: &Bytes, headers: &HeaderMap) -> Result<Option<Bytes>
         Some(b"zstd") => fill_from_zstd(&mut plain, bytes),
         Some(_) => return Ok(None),
     };
-    if plain.len() > MAX_BODY_BYTES {
+    if plain.len() > MAX_REQUEST_BYTES {
         return Err(BodyFault::TooLarge);
     }
     Ok(decoded.ok().map(|()| plain.into()))
 }
 
 fn fill(plain: &mut Vec<u8>, decoder: impl Read) -> io::Result<()> {
-    decoder.take((MAX_BODY_BYTES + 1 - plain.len()) as u64).read_to_end(plain).map(drop)
+    decoder.take((MAX_REQUEST_BYTES + 1 - plain.len()) as u64).read_to_end(plain).map(drop)
 }
 
 fn fill_from_zstd(plain: &mut Vec<u8>, mut frames: &[u8]) -> io::Result<()> {
-    while !frames.is_empty() && plain.len() <= MAX_BODY_BYTES {
+    while !frames.is_empty() && plain.len() <= MAX_REQUEST_BYTES {
         fill(plain, StreamingDecoder::new(&mut frames).map_err(io::Error::other)?)?;
     }
     Ok(())

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use hyper::body::Bytes;
 
-use super::route::{Asked, Purpose};
+use super::route::{Asked, Purpose, Route};
 use super::store::{CutStore, Shelf};
 use crate::api::reply::Reply;
 use crate::compact::{CompactOptions, Compacted, Compactor};
@@ -122,7 +122,10 @@ impl Conversations {
     ) -> Option<Arc<Conversation>> {
         // A model that the body does not name is fixed when a compactor is made.
         let opening = Compactor::conversation_id(body, asked.api)?;
-        let id = blake3::hash([&opening, model.unwrap_or_default()].join(" ").as_bytes()).to_hex();
+        let id = blake3::hash(
+            [&opening, asked.route.name(), model.unwrap_or_default()].join(" ").as_bytes(),
+        )
+        .to_hex();
         let id = &id[..12];
         let live = lock(&self.live);
         let alike = live.iter().rev().filter(|(it, _)| it.id == id);
@@ -153,6 +156,8 @@ impl Conversations {
         shelf: Shelf,
     ) -> Arc<Conversation> {
         let mut options = self.options.clone();
+        // ChatGPT's backend refuses cache breakpoints.
+        options.unmarked |= asked.route == Route::ChatGpt;
         options.api = Some(asked.api);
         options.render.model = options.render.model.or(model.map(str::to_owned));
         let (program, bundle) = (self.program.clone(), shelf.bundle());

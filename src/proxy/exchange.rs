@@ -15,10 +15,11 @@ use hyper::{HeaderMap, Method, Request, Response, StatusCode, Version};
 use serde_json::json;
 
 use super::Proxy;
-use super::body::{self, BodyFault, MAX_BODY_BYTES};
+use super::body::{self, BodyFault};
 use super::meter::{Meter, Relayed};
 use super::route::{Asked, Purpose, Route, is_loopback};
 use super::upstream::{Link, Outgoing};
+use crate::compact::MAX_REQUEST_BYTES;
 use crate::transcript::json::Json;
 
 /// A request with this header is relayed as it is, without the header.
@@ -68,7 +69,7 @@ async fn relay(
         Declined(StatusCode::NOT_FOUND, "not_found_error", message)
     })?;
     let is_bypass = head.headers.remove(BYPASS).is_some();
-    let asked = Asked::of(head.uri.path(), &head.headers);
+    let asked = Asked::of(route, head.uri.path(), &head.headers);
     let asked = asked.filter(|_| head.method == Method::POST && !is_bypass);
     let host = uri.host().unwrap_or_default().to_owned();
     (head.uri, head.version) = (uri, Version::HTTP_11);
@@ -76,7 +77,7 @@ async fn relay(
     drop_hop_by_hop(&mut head.headers);
 
     let (body, mut meter) = match asked {
-        Some(asked) => prepare(proxy, route, asked, &mut head.headers, body).await?,
+        Some(asked) => prepare(proxy, asked, &mut head.headers, body).await?,
         None => (Either::Right(body), None),
     };
     let began = Instant::now();
@@ -128,7 +129,6 @@ fn admit(head: &Parts) -> Result<(), Declined> {
 /// The body to send in place of one that carries a history, and what will account for its reply.
 async fn prepare(
     proxy: &Arc<Proxy>,
-    route: Route,
     asked: Asked,
     headers: &mut HeaderMap,
     body: Incoming,
@@ -153,7 +153,8 @@ async fn prepare(
     let meter = (asked.purpose != Purpose::Count).then(|| {
         // A compressed reply could not be read as it passes.
         headers.remove(header::ACCEPT_ENCODING);
-        Meter::new(proxy.clone(), asked, json, prepared, is_on_a_plan(route, headers))
+        let on_plan = is_on_a_plan(asked.route, headers);
+        Meter::new(proxy.clone(), asked, json, prepared, on_plan)
     });
     Ok((Either::Left(Full::new(body)), meter))
 }
@@ -188,7 +189,7 @@ impl From<BodyFault> for Declined {
             BodyFault::TooLarge => {
                 let message = format!(
                     "the request is over {} MiB; go on in a new session with `snap resume`",
-                    MAX_BODY_BYTES >> 20
+                    MAX_REQUEST_BYTES >> 20
                 );
                 Self(StatusCode::PAYLOAD_TOO_LARGE, "request_too_large", message)
             }

@@ -149,6 +149,7 @@ pub(super) fn is_loopback(host: &str) -> bool {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Asked {
     pub api: Api,
+    pub route: Route,
     pub purpose: Purpose,
     /// The model, if the path names it.
     pub model: Option<String>,
@@ -171,7 +172,7 @@ pub(super) enum Purpose {
 
 impl Asked {
     /// What a POST to this path asks for.
-    pub fn of(path: &str, headers: &HeaderMap) -> Option<Self> {
+    pub fn of(route: Route, path: &str, headers: &HeaderMap) -> Option<Self> {
         use {Api::*, Purpose::*};
         const ENDINGS: [(&str, Api, Purpose); 9] = [
             ("/v1/messages", Anthropic, Turn),
@@ -193,6 +194,7 @@ impl Asked {
         let before = &path[..path.len() - ending.len()];
         Some(Self {
             api,
+            route,
             purpose: if is_aside && purpose == Turn { Aside } else { purpose },
             model: before.rsplit_once("/models/").map(|(_, model)| model.to_owned()),
             wrapper: before.ends_with("/v1internal").then_some("request"),

@@ -5,7 +5,7 @@
 
 mod frames;
 mod handoff;
-mod plot;
+pub(crate) mod plot;
 
 use askama::Template;
 

@@ -81,11 +81,11 @@ impl Curve {
 }
 
 /// 1, 2 or 5 times a power of ten, so that `range` has at most six steps.
-fn tick_step(range: f64) -> f64 {
+pub fn tick_step(range: f64) -> f64 {
     let power = 10f64.powf((range / 6.0).log10().floor());
     [1.0, 2.0, 5.0].into_iter().find(|times| times * power * 6.0 >= range).unwrap_or(10.0) * power
 }
 
-fn ticks(step: f64, last: f64) -> impl Iterator<Item = f64> {
+pub fn ticks(step: f64, last: f64) -> impl Iterator<Item = f64> {
     (0u8..).map(move |n| f64::from(n) * step).take_while(move |&tick| tick < last + step / 1000.0)
 }

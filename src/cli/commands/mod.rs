@@ -21,6 +21,7 @@ mod resume;
 mod run;
 mod sessions;
 mod show;
+mod stats;
 mod uninstall;
 
 use std::process::ExitCode;
@@ -36,6 +37,7 @@ pub enum Command {
     Prompt(prompt::Args),
     Compact(compact::Args),
     Proxy(proxy::Args),
+    Stats(stats::Args),
     Cost(cost::Args),
     Report(report::Args),
     Models(models::Args),
@@ -62,6 +64,7 @@ impl Command {
             Self::Grep(args) => grep::run(args, out),
             Self::Prompt(args) => prompt::run(args, out),
             Self::Proxy(args) => proxy::run(args, out),
+            Self::Stats(args) => stats::run(args, out),
             Self::Cost(args) => cost::run(args, out),
             Self::Report(args) => report::run(args, out),
             Self::Models(args) => models::run(args, out),
