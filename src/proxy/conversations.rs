@@ -123,7 +123,7 @@ impl Conversations {
         // A model that the body does not name is fixed when a compactor is made.
         let opening = Compactor::conversation_id(body, asked.api)?;
         let id = blake3::hash(
-            [&opening, asked.route.name(), model.unwrap_or_default()].join(" ").as_bytes(),
+            [&opening, &asked.route.name(), model.unwrap_or_default()].join(" ").as_bytes(),
         )
         .to_hex();
         let id = &id[..12];
