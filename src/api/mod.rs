@@ -9,6 +9,8 @@ pub(crate) mod read;
 #[cfg(feature = "cli")]
 pub(crate) mod reply;
 mod responses;
+#[cfg(feature = "cli")]
+pub(crate) mod stream;
 
 use serde::{Deserialize, Serialize};
 

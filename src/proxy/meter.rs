@@ -12,7 +12,8 @@ use super::Proxy;
 use super::conversations::Prepared;
 use super::ledger::Answered;
 use super::route::Asked;
-use crate::api::reply::{ReplyReader, ToolCall};
+use crate::api::reply::ToolCall;
+use crate::api::stream::ReplyReader;
 use crate::compact::LOOKUP_TOOL;
 use crate::stats::Exchange;
 

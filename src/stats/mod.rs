@@ -11,8 +11,8 @@ use crate::error::Result;
 use crate::settings::Settings;
 pub use log::{Effect, Exchange, MAX_MODEL_CHARS, RunLog, prune};
 pub use page::html;
-use tally::Priced;
 pub use tally::Tally;
+use totals::Priced;
 pub use totals::{Totals, counted, money, percent};
 
 /// Names the run that a process belongs to.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use askama::Template;
 
-use super::tally::Priced;
+use super::totals::Priced;
 use super::{Exchange, ProxyRun, Stats, money};
 use crate::numbers::thousands;
 use crate::report::plot::{tick_step, ticks};

@@ -5,10 +5,8 @@
 
 use std::collections::HashMap;
 
-use serde::Serialize;
-
 use super::log::Exchange;
-use super::totals::Totals;
+use super::totals::{Priced, Totals};
 use crate::api::reply::Usage;
 use crate::model::Model;
 use crate::settings::Settings;
@@ -30,19 +28,6 @@ struct Earlier {
     time: i64,
     billed: Usage,
     other: Usage,
-}
-
-/// A request that the provider gave usage for.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Priced {
-    pub window: u64,
-    /// The prompt as text and with frames: one is the provider's count, the other an estimate.
-    pub text_tokens: u64,
-    pub snap_tokens: u64,
-    /// `None` without prices.
-    pub dollars: Option<f64>,
-    /// What text costs more than frames. `None` also if the text would not fit the window.
-    pub saved_dollars: Option<f64>,
 }
 
 impl Tally {

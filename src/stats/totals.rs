@@ -3,9 +3,21 @@
 use serde::Serialize;
 
 use super::log::Exchange;
-use super::tally::Priced;
 use crate::api::reply::Usage;
 use crate::numbers::thousands;
+
+/// A request that the provider gave usage for.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Priced {
+    pub window: u64,
+    /// The prompt as text and with frames: one is the provider's count, the other an estimate.
+    pub text_tokens: u64,
+    pub snap_tokens: u64,
+    /// `None` without prices.
+    pub dollars: Option<f64>,
+    /// What text costs more than frames. `None` also if the text would not fit the window.
+    pub saved_dollars: Option<f64>,
+}
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Totals {

@@ -98,6 +98,11 @@ fn agreed(sandbox: &Sandbox, file: &str, options: &[&str]) -> Value {
     for input in [&[&[file], shape].concat(), &vec!["b"]] {
         let mut resume = sandbox.snap(&[&["resume", "--no-launch"], to, input].concat());
         let told = String::from_utf8(resume.env("PATH", "").output().unwrap().stderr).unwrap();
+        // A client that the session did not run in may give its model a smaller window.
+        if !has_client && summarised(&told).0[0] < advice.0[0] {
+            assert!(model.starts_with("gpt-"), "{case}: {told}");
+            continue;
+        }
         assert_eq!(summarised(&told), advice, "{case}: resume {input:?}");
         let kept = manifest(found(r"(?m)^(/.*?): [\d,]+ turns? of", &told)[0].as_ref());
         assert_eq!(outline(&kept), outline(&rendered), "{case}: resume {input:?}");
