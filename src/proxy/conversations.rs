@@ -210,7 +210,7 @@ impl Conversation {
         let mut state = lock(&self.state);
         let shared = common_length(&state.last, json);
         // A history that grows shares ever more with the request before, which spares the asking.
-        let fits = state.shared.is_some_and(|before| shared >= before)
+        let fits = state.shared.is_some_and(|before| before > 0 && shared >= before)
             || state.compactor.preview(body).is_ok_and(|it| it.figures.replaced_messages > 0);
         if fits {
             state.shared = (!state.last.is_empty()).then_some(shared);

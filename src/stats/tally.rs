@@ -15,6 +15,9 @@ use crate::settings::Settings;
 const CACHE_LIFE: i64 = 5 * 60;
 const LONG_CACHE_LIFE: i64 = 60 * 60;
 
+/// How much a history must have grown before its bills correct our estimates.
+const MIN_GAUGED_TOKENS: u64 = 5_000;
+
 pub struct Tally {
     settings: Settings,
     models: HashMap<String, Model>,
@@ -28,6 +31,36 @@ struct Earlier {
     time: i64,
     billed: Usage,
     other: Usage,
+    /// Our estimate of the history that was sent.
+    sent_tokens: u64,
+    /// How far that is from our estimate of the other.
+    gap: u64,
+    gauge: Gauge,
+}
+
+/// How much a conversation has grown between cuts, by the provider's count and by ours.
+#[derive(Clone, Copy, Default)]
+struct Gauge {
+    billed: u64,
+    estimated: u64,
+}
+
+impl Gauge {
+    fn after(earlier: Earlier, billed: Usage, sent_tokens: u64) -> Option<Self> {
+        let more_billed = billed.prompt().checked_sub(earlier.billed.prompt())?;
+        let more_estimated = sent_tokens.checked_sub(earlier.sent_tokens)?;
+        Some(Self {
+            billed: earlier.gauge.billed.saturating_add(more_billed),
+            estimated: earlier.gauge.estimated.saturating_add(more_estimated),
+        })
+    }
+
+    fn correct(self, tokens: u64) -> u64 {
+        if self.estimated < MIN_GAUGED_TOKENS {
+            return tokens;
+        }
+        (tokens as f64 * (self.billed as f64 / self.estimated as f64).clamp(0.5, 2.0)) as u64
+    }
 }
 
 impl Tally {
@@ -42,8 +75,14 @@ impl Tally {
     }
 
     fn price(&mut self, exchange: &Exchange, billed: Usage) -> Priced {
-        let other = other_way(exchange, billed, self.latest.get(&exchange.conversation).copied());
-        let earlier = Earlier { time: exchange.time, billed, other };
+        let earlier = self.latest.get(&exchange.conversation).copied();
+        let other = other_way(exchange, billed, earlier);
+        let (sent_tokens, unsent_tokens) = sent_and_unsent(exchange);
+        let gap = sent_tokens.abs_diff(unsent_tokens);
+        let grown = earlier.filter(|_| !exchange.effect.is_cut);
+        let gauge = grown.and_then(|earlier| Gauge::after(earlier, billed, sent_tokens));
+        let gauge = gauge.or(earlier.map(|it| it.gauge)).unwrap_or_default();
+        let earlier = Earlier { time: exchange.time, billed, other, sent_tokens, gap, gauge };
         self.latest.insert(exchange.conversation.clone(), earlier);
         let model = self.models.entry(exchange.model.clone());
         let model = model.or_insert_with_key(|id| self.settings.model(Some(id)));
@@ -76,11 +115,18 @@ fn other_way(exchange: &Exchange, billed: Usage, earlier: Option<Earlier>) -> Us
     if effect.tokens_before == effect.tokens_after {
         return billed;
     }
-    let (sent, unsent) = match measuring {
-        true => (effect.tokens_before, effect.tokens_after),
-        false => (effect.tokens_after, effect.tokens_before),
+    let (sent, unsent) = sent_and_unsent(exchange);
+    let gauge = earlier.map(|it| it.gauge).unwrap_or_default();
+    let (sent, unsent) = (gauge.correct(sent), gauge.correct(unsent));
+    let prompt = match earlier {
+        // Until the next cut both ways grow alike, whatever the gauge has learned since.
+        Some(it)
+            if !effect.is_cut && it.gap == effect.tokens_before.abs_diff(effect.tokens_after) =>
+        {
+            it.other.prompt().saturating_add(billed.prompt()).saturating_sub(it.billed.prompt())
+        }
+        _ => billed.prompt().saturating_add(unsent).saturating_sub(sent),
     };
-    let prompt = billed.prompt().saturating_add(unsent).saturating_sub(sent);
     let read = match earlier {
         _ if measuring && effect.is_cut => billed.read.min(effect.fixed_tokens),
         // Both ways share what comes before the history, and differ in what the earlier one left.
@@ -111,6 +157,13 @@ fn other_way(exchange: &Exchange, billed: Usage, earlier: Option<Earlier>) -> Us
         _ => (other.input, other.write) = (fresh - written, written),
     }
     other
+}
+
+fn sent_and_unsent(&Exchange { effect, measuring, .. }: &Exchange) -> (u64, u64) {
+    match measuring {
+        true => (effect.tokens_before, effect.tokens_after),
+        false => (effect.tokens_after, effect.tokens_before),
+    }
 }
 
 fn may_be_warm(exchange: &Exchange, billed: Usage, earlier: Earlier) -> bool {
