@@ -18,6 +18,7 @@ mod misuse;
 mod more_clients;
 mod pitfalls;
 mod places;
+mod proxy;
 mod readers;
 mod render;
 mod repair;

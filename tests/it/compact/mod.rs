@@ -1,6 +1,6 @@
 //! Requests in, compacted requests out.
 
-mod conversation;
+pub mod conversation;
 mod exact;
 mod schedule;
 mod shapes;

@@ -1,0 +1,134 @@
+//! Which requests get which cut, and what is stored.
+
+use std::fs::File;
+use std::os::unix::fs::PermissionsExt;
+use std::time::SystemTime;
+
+use serde_json::json;
+use snapctx::Api;
+
+use super::rig::{Mock, Proxy, reply};
+use super::{DATA, LONG, MESSAGES, claude};
+use crate::compact::conversation::request;
+use crate::support::{Sandbox, fixture};
+
+fn stored(sandbox: &Sandbox, name: &str) -> Vec<String> {
+    let files = sandbox.files(DATA).into_keys();
+    files.filter_map(|path| Some(format!("{DATA}/{}", path.strip_suffix(name)?))).collect()
+}
+
+#[test]
+fn every_route_is_compacted_and_no_key_is_stored() {
+    let (sandbox, mock) = (Sandbox::new(), Mock::silent());
+    let proxy = Proxy::start(&sandbox, &mock, &["--budget", "30000"]);
+    let long = |api| request(api, 2 * LONG);
+    let keys = "x-api-key: planted\r\nauthorization: Bearer planted\r\n";
+    for (path, body) in [
+        (MESSAGES, long(Api::Anthropic)),
+        ("/openai/chat/completions", long(Api::Chat)),
+        ("/chatgpt/responses", long(Api::Responses)),
+        ("/v1beta/models/gemini-3-pro:streamGenerateContent?key=planted", long(Api::Gemini)),
+        (
+            "/v1internal:generateContent",
+            json!({"model": "gemini-3-pro", "request": long(Api::Gemini)}),
+        ),
+    ] {
+        proxy.post(path, keys, &body);
+        let seen = mock.next();
+        assert!(seen.has_frames(), "{path}");
+        assert_eq!(seen.json()["model"], body["model"]);
+        assert!(!path.contains("chatgpt") || !seen.json().to_string().contains("breakpoint"));
+    }
+    assert!(!proxy.stop().contains("planted"));
+    for (path, bytes) in sandbox.files("") {
+        assert!(!String::from_utf8_lossy(&bytes).contains("planted"), "{path}");
+    }
+    for folder in ["proxy", "stats"] {
+        let mode = sandbox.path(DATA).join(folder).metadata().unwrap().permissions().mode();
+        assert_eq!(mode & 0o077, 0);
+    }
+}
+
+#[test]
+fn a_cut_survives_a_kill_and_side_requests_make_none() {
+    let (sandbox, mock) = (Sandbox::new(), Mock::silent());
+    let sent = |proxy: &Proxy, path, headers, steps| {
+        proxy.post(path, headers, claude(steps));
+        mock.next().json()
+    };
+    let proxy = Proxy::start(&sandbox, &mock, &[]);
+    let (count, aside) =
+        ("/v1/messages/count_tokens", "x-claude-code-request-class: auxiliary\r\n");
+    assert_eq!(sent(&proxy, count, "", LONG), claude(LONG));
+    assert_eq!(sent(&proxy, MESSAGES, aside, LONG), claude(LONG));
+    assert_eq!(sent(&proxy, MESSAGES, "x-snap-bypass: 1\r\n", LONG), claude(LONG));
+    let record = sent(&proxy, MESSAGES, "", LONG)["messages"][0].take();
+    drop(proxy);
+
+    let [folder] = &stored(&sandbox, "cut.json")[..] else { panic!("one conversation") };
+    assert!(record.to_string().contains(&format!("{folder}bundle")));
+    assert!(
+        sandbox.stdout(&["grep", &format!("{folder}bundle"), "call_1a scanned"]).contains("7919")
+    );
+    // Another profile would draw other frames, so these can only come from the store.
+    let proxy = Proxy::start(&sandbox, &mock, &["--profile", "large"]);
+    assert!(sent(&proxy, count, "", 2 * LONG)["messages"][0] == record);
+    assert!(sent(&proxy, MESSAGES, "", LONG + 1)["messages"][0] == record);
+}
+
+#[test]
+fn sessions_that_open_alike_keep_their_own_records() {
+    let (sandbox, mock) = (Sandbox::new(), Mock::silent());
+    let proxy = Proxy::start(&sandbox, &mock, &[]);
+    for steps in LONG..LONG + 3 {
+        for table in ["orders", "refunds"] {
+            proxy.post(MESSAGES, "", claude(steps).to_string().replace("orders", table));
+        }
+    }
+    assert!(proxy.stop().contains("6 requests, 2 cuts"));
+    let has_refunds =
+        |folder: &String| sandbox.read(&format!("{folder}source.jsonl")).contains("refunds");
+    let folders = stored(&sandbox, "source.jsonl");
+    assert_eq!((folders.len(), folders.iter().filter(|it| has_refunds(it)).count()), (2, 1));
+}
+
+#[test]
+fn drawing_stops_after_two_refusals_even_across_a_restart() {
+    let mock = Mock::new(|request, stream| {
+        let reason = if request.has_frames() { "refusal" } else { "end_turn" };
+        reply(
+            stream,
+            json!({"content": [], "stop_reason": reason, "usage": {"input_tokens": 9000}}),
+        );
+    });
+    let sandbox = Sandbox::new();
+    let draws = |proxy: &Proxy| {
+        proxy.post(MESSAGES, "", claude(LONG));
+        mock.next().has_frames()
+    };
+    let proxy = Proxy::start(&sandbox, &mock, &[]);
+    assert_eq!([draws(&proxy), draws(&proxy)], [true, true]);
+    let said = proxy.stop();
+    assert!(said.contains("stopped drawing") && said.contains("about $0.14 lost"), "{said}");
+    assert!(!draws(&Proxy::start(&sandbox, &mock, &[])));
+}
+
+#[test]
+fn the_first_stored_format_is_restored_and_old_files_are_pruned() {
+    let (sandbox, mock) = (Sandbox::new(), Mock::silent());
+    let read = |name| std::fs::read_to_string(fixture(&format!("stored/{name}"))).unwrap();
+    let cut = read("proxy-1/cut.json");
+    sandbox.write(&format!("{DATA}/proxy/{}/cut.json", read("proxy-1/folder").trim()), &cut);
+    let old = ["proxy/old/cut.json", "stats/old.jsonl"]
+        .map(|it| sandbox.write(&format!("{DATA}/{it}"), ""));
+    old.iter().for_each(|it| File::open(it).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap());
+    let proxy = Proxy::start(&sandbox, &mock, &[]);
+    proxy.post(
+        "/v1/chat/completions",
+        "x-openai-subagent: compact\r\n",
+        read("cut-1/request.json"),
+    );
+    assert!(mock.next().json().to_string().contains("[snap: "));
+    proxy.stop();
+    assert!(old.iter().all(|path| !path.exists()));
+}
