@@ -5,7 +5,7 @@ use serde_json::Value;
 
 /// Tokens as the provider billed them. No token is in two fields.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Usage {
+pub struct BilledUsage {
     /// Prompt tokens that were neither read from the cache nor written to it.
     pub input: u64,
     pub read: u64,
@@ -16,7 +16,7 @@ pub struct Usage {
     pub output: u64,
 }
 
-impl Usage {
+impl BilledUsage {
     /// The whole prompt.
     pub fn prompt(self) -> u64 {
         [self.read, self.write, self.write_long].into_iter().fold(self.input, u64::saturating_add)
@@ -39,7 +39,7 @@ pub struct Reply {
     pub stopped: Option<String>,
     /// Whether the model or a filter declined to answer.
     pub is_refusal: bool,
-    pub usage: Option<Usage>,
+    pub usage: Option<BilledUsage>,
 }
 
 #[derive(Debug, Default, PartialEq)]

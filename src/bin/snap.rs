@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-/// A render is short, so the system's allocator spends a sixth of it faulting in small pages.
+/// A render is short, and much of it would go to the system's allocator.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -70,17 +70,6 @@ impl Compactor {
         self.rewrite(body, false)
     }
 
-    /// Whether a request opens as those that this compactor has seen.
-    pub fn continues(&self, body: &str) -> bool {
-        let Some(setup) = &self.setup else { return false };
-        let known =
-            self.entries.all.iter().take_while(|entry| entry.rules.kind != EntryKind::Reply);
-        let known =
-            known.filter(|entry| entry.rules.kind == EntryKind::Input).map(|entry| entry.digest);
-        let (known, new): (Vec<_>, _) = (known.collect(), opening(body, setup.api));
-        !new.is_empty() && known == new
-    }
-
     /// A name for the conversation that a request is of, made from its first message.
     pub fn conversation_id(body: &str, api: Api) -> Option<String> {
         let opening = opening(body, api);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::api::Api;
-use crate::api::reply::Usage;
+use crate::api::reply::BilledUsage;
 use crate::message::Message;
 
 /// Room for reasoning besides the answers: a model that is cut off cannot be scored.
@@ -30,8 +30,8 @@ impl Sum for Billed {
     }
 }
 
-impl From<Usage> for Billed {
-    fn from(usage: Usage) -> Self {
+impl From<BilledUsage> for Billed {
+    fn from(usage: BilledUsage) -> Self {
         Self { input: usage.prompt(), output: usage.output }
     }
 }

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use hyper::body::Bytes;
 
 use super::route::{Asked, Purpose, Route};
-use super::store::{CutStore, Shelf};
+use super::store::{CutShelf, CutStore};
 use crate::api::reply::Reply;
 use crate::compact::{CompactOptions, Compacted, Compactor};
 use crate::error::Result;
@@ -33,17 +33,17 @@ pub(super) struct Conversations {
     /// Cuts that were never sent are kept out of the store.
     pub is_measuring: bool,
     /// Each with the time of its last request, the latest last.
-    live: Mutex<Vec<(Arc<Conversation>, Instant)>>,
+    live: Mutex<Vec<(Arc<ProxiedSession>, Instant)>>,
 }
 
-pub(super) struct Conversation {
+pub(super) struct ProxiedSession {
     pub name: String,
     id: String,
     agent: blake3::Hash,
     options: CompactOptions,
-    state: Mutex<State>,
+    state: Mutex<SessionState>,
     has_cut: AtomicBool,
-    shelf: Shelf,
+    shelf: CutShelf,
     /// The provider's count of the last prompt, or 0. A reply never waits for the compactor.
     billed: AtomicU64,
     /// How many requests with frames were refused.
@@ -51,7 +51,7 @@ pub(super) struct Conversation {
 }
 
 #[derive(Default)]
-struct State {
+struct SessionState {
     compactor: Compactor,
     stopped_drawing: bool,
     /// The last request that the cut was known to fit, and how many of its bytes it shared with the
@@ -61,10 +61,10 @@ struct State {
 }
 
 /// What became of a request.
-pub(super) struct Prepared {
+pub(super) struct Outgoing {
     /// `None` if the original goes.
     pub body: Option<String>,
-    pub conversation: Arc<Conversation>,
+    pub conversation: Arc<ProxiedSession>,
     pub effect: Effect,
     is_turn: bool,
 }
@@ -80,7 +80,7 @@ impl Conversations {
     }
 
     /// `None` if the request is no conversation's, and so goes as it is.
-    pub fn prepare(&self, asked: &Asked, json: &Bytes) -> Option<Prepared> {
+    pub fn prepare(&self, asked: &Asked, json: &Bytes) -> Option<Outgoing> {
         let whole = str::from_utf8(json).ok()?;
         let (body, model) = match asked.wrapper {
             Some(field) => {
@@ -98,7 +98,7 @@ impl Conversations {
             Some(_) => whole.replacen(body, &changed, 1),
             None => changed,
         });
-        Some(Prepared {
+        Some(Outgoing {
             body,
             conversation,
             effect: Effect { failed: failed || effect.failed, ..effect },
@@ -119,7 +119,7 @@ impl Conversations {
         model: Option<&str>,
         body: &str,
         json: &Bytes,
-    ) -> Option<Arc<Conversation>> {
+    ) -> Option<Arc<ProxiedSession>> {
         // A model that the body does not name is fixed when a compactor is made.
         let opening = Compactor::conversation_id(body, asked.api)?;
         let id = blake3::hash(
@@ -133,13 +133,13 @@ impl Conversations {
         drop(live);
 
         let open = |shelf| self.open(asked, model, id, shelf);
-        let fits = |it: &Arc<Conversation>| it.has_cut.load(Relaxed) && it.fits(body, json);
+        let fits = |it: &Arc<ProxiedSession>| it.has_cut.load(Relaxed) && it.fits(body, json);
         let stored = || {
             let shelves = self.store.unclaimed(id).filter(|_| !self.is_measuring);
             shelves.map(open).inspect(|it| it.restore(&mut lock(&it.state))).find(fits)
         };
         let is_uncut =
-            |it: &&Arc<Conversation>| !it.has_cut.load(Relaxed) && it.agent == asked.agent;
+            |it: &&Arc<ProxiedSession>| !it.has_cut.load(Relaxed) && it.agent == asked.agent;
         let new = || (asked.purpose == Purpose::Turn).then(|| open(self.store.new_shelf(id)));
         let cut = alike.iter().find(|it| fits(it));
         let live = cut.or_else(|| alike.iter().find(is_uncut)).cloned();
@@ -153,8 +153,8 @@ impl Conversations {
         asked: &Asked,
         model: Option<&str>,
         id: &str,
-        shelf: Shelf,
-    ) -> Arc<Conversation> {
+        shelf: CutShelf,
+    ) -> Arc<ProxiedSession> {
         let mut options = self.options.clone();
         // ChatGPT's backend refuses cache breakpoints.
         options.unmarked |= asked.route == Route::ChatGpt;
@@ -163,11 +163,11 @@ impl Conversations {
         let (program, bundle) = (self.program.clone(), shelf.bundle());
         options.lookup = Some(Lookup::Command { program, bundle });
         let compactor = Compactor::new(options.clone());
-        Arc::new(Conversation {
+        Arc::new(ProxiedSession {
             name: shelf.name(),
             id: id.to_owned(),
             agent: asked.agent,
-            state: Mutex::new(State { compactor, ..State::default() }),
+            state: Mutex::new(SessionState { compactor, ..SessionState::default() }),
             has_cut: AtomicBool::new(false),
             options,
             shelf,
@@ -176,7 +176,7 @@ impl Conversations {
         })
     }
 
-    fn keep(&self, conversation: &Arc<Conversation>) {
+    fn keep(&self, conversation: &Arc<ProxiedSession>) {
         let mut live = lock(&self.live);
         live.retain(|(it, _)| !Arc::ptr_eq(it, conversation));
         live.push((conversation.clone(), Instant::now()));
@@ -189,14 +189,14 @@ impl Conversations {
     }
 }
 
-impl Conversation {
+impl ProxiedSession {
     /// Stores the latest cut, and the bundle that its lookups read.
     pub fn save(&self) -> Result<()> {
         let state = lock(&self.state);
         self.shelf.save(&state.compactor, self.refusals.load(Relaxed), state.stopped_drawing)
     }
 
-    fn restore(&self, state: &mut State) {
+    fn restore(&self, state: &mut SessionState) {
         let Some(stored) = self.shelf.load() else { return };
         self.refusals.fetch_max(stored.refusals, Relaxed);
         self.has_cut.store(true, Relaxed);
@@ -232,15 +232,17 @@ impl Conversation {
             Some(Err(_)) => {}
             // A panic may have left it half changed.
             None => {
-                *state =
-                    State { compactor: Compactor::new(self.options.clone()), ..State::default() };
+                *state = SessionState {
+                    compactor: Compactor::new(self.options.clone()),
+                    ..SessionState::default()
+                };
                 self.restore(&mut state);
             }
         }
         (guarded(|| state.compactor.preview(body).ok()).flatten(), true)
     }
 
-    fn take_turn(&self, state: &mut State, body: &str, json: &Bytes) -> Result<Compacted> {
+    fn take_turn(&self, state: &mut SessionState, body: &str, json: &Bytes) -> Result<Compacted> {
         if self.refusals.load(Relaxed) >= MAX_REFUSALS && !state.stopped_drawing {
             state.compactor.stop_drawing();
             state.stopped_drawing = true;
@@ -258,10 +260,10 @@ impl Conversation {
     }
 }
 
-impl Prepared {
+impl Outgoing {
     /// Takes in the reply, and says whether that is the end of drawing for this conversation.
     pub fn hear(&self, reply: &Reply) -> bool {
-        let Conversation { billed, refusals, .. } = &*self.conversation;
+        let ProxiedSession { billed, refusals, .. } = &*self.conversation;
         if let Some(usage) = reply.usage.filter(|_| self.is_turn) {
             billed.store(usage.prompt(), Relaxed);
         }

@@ -18,7 +18,7 @@ use super::Proxy;
 use super::body::{self, BodyFault};
 use super::meter::{Meter, Relayed};
 use super::route::{Asked, Purpose, Route, is_loopback};
-use super::upstream::{Link, Outgoing};
+use super::upstream::{Outgoing, UpstreamLink};
 use crate::compact::MAX_REQUEST_BYTES;
 use crate::transcript::json::Json;
 
@@ -43,7 +43,7 @@ struct Declined(StatusCode, &'static str, String);
 
 pub(super) async fn answer(
     proxy: &Arc<Proxy>,
-    link: &Link<'_>,
+    link: &UpstreamLink<'_>,
     request: Request<Incoming>,
 ) -> Result<Answer, Infallible> {
     Ok(relay(proxy, link, request).await.unwrap_or_else(|Declined(status, code, message)| {
@@ -58,7 +58,7 @@ pub(super) async fn answer(
 
 async fn relay(
     proxy: &Arc<Proxy>,
-    link: &Link<'_>,
+    link: &UpstreamLink<'_>,
     request: Request<Incoming>,
 ) -> Result<Answer, Declined> {
     let (mut head, body) = request.into_parts();

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use hyper::body::Bytes;
 
-use super::conversations::{Conversations, Prepared};
+use super::conversations::{Conversations, Outgoing};
 use super::route::Asked;
 use crate::error::Result;
 use crate::settings::Settings;
@@ -23,19 +23,19 @@ pub(super) struct Answered {
     pub asked: Asked,
     /// The body as the client sent it, decoded.
     pub json: Bytes,
-    pub prepared: Option<Prepared>,
+    pub prepared: Option<Outgoing>,
     pub exchange: Exchange,
 }
 
-enum Job {
+enum AccountsJob {
     Enter(Box<Answered>),
     Report(String),
     Close(Sender<String>),
 }
 
-pub(super) struct Ledger {
+pub(super) struct Accounts {
     name: String,
-    jobs: Sender<Job>,
+    jobs: Sender<AccountsJob>,
 }
 
 struct Books {
@@ -45,7 +45,7 @@ struct Books {
     faults: BTreeSet<String>,
 }
 
-impl Ledger {
+impl Accounts {
     pub fn open(settings: Settings, conversations: Arc<Conversations>) -> Result<Self> {
         let log = RunLog::new()?;
         let name = log.name.clone();
@@ -61,9 +61,9 @@ impl Ledger {
                     tidy_at = Instant::now() + TIDY_EVERY;
                 }
                 match queue.recv_timeout(TIDY_EVERY) {
-                    Ok(Job::Enter(answered)) => books.enter(*answered),
-                    Ok(Job::Report(fault)) => _ = books.faults.insert(fault),
-                    Ok(Job::Close(to)) => _ = to.send(books.closing_line()),
+                    Ok(AccountsJob::Enter(answered)) => books.enter(*answered),
+                    Ok(AccountsJob::Report(fault)) => _ = books.faults.insert(fault),
+                    Ok(AccountsJob::Close(to)) => _ = to.send(books.closing_line()),
                     Err(RecvTimeoutError::Timeout) => {}
                     Err(RecvTimeoutError::Disconnected) => return,
                 }
@@ -78,19 +78,19 @@ impl Ledger {
     }
 
     pub fn enter(&self, answered: Answered) {
-        _ = self.jobs.send(Job::Enter(answered.into()));
+        _ = self.jobs.send(AccountsJob::Enter(answered.into()));
     }
 
     /// Keeps a failure for the closing line. The session goes on.
     pub fn report(&self, outcome: Result<()>) {
         if let Err(fault) = outcome {
-            _ = self.jobs.send(Job::Report(fault.to_string()));
+            _ = self.jobs.send(AccountsJob::Report(fault.to_string()));
         }
     }
 
     pub fn closing_line(&self) -> String {
         let (to, line) = mpsc::channel();
-        _ = self.jobs.send(Job::Close(to));
+        _ = self.jobs.send(AccountsJob::Close(to));
         format!("snap: {}", line.recv().unwrap_or_else(|_| "the accounts were lost".into()))
     }
 }
@@ -104,7 +104,7 @@ impl Books {
         let named = || Some(Json::parse(str::from_utf8(&json).ok()?).ok()?.get("model").str());
         let model = asked.model.or_else(|| named().map(Into::into)).unwrap_or_default();
         exchange.model = model.chars().take(stats::MAX_MODEL_CHARS).collect();
-        if let Some(Prepared { conversation, effect, .. }) = prepared {
+        if let Some(Outgoing { conversation, effect, .. }) = prepared {
             if exchange.refused && effect.frames > 0 && !exchange.measuring {
                 self.faults.extend(conversation.save().err().map(|fault| fault.to_string()));
             }

@@ -9,7 +9,7 @@ use hyper::body::{Body, Bytes, Frame, Incoming, SizeHint};
 use hyper::http::response::Parts;
 
 use super::Proxy;
-use super::conversations::Prepared;
+use super::conversations::Outgoing;
 use super::ledger::Answered;
 use super::route::Asked;
 use crate::api::reply::ToolCall;
@@ -32,7 +32,7 @@ impl Meter {
         proxy: Arc<Proxy>,
         asked: Asked,
         json: Bytes,
-        prepared: Option<Prepared>,
+        prepared: Option<Outgoing>,
         on_plan: bool,
     ) -> Self {
         let reader = ReplyReader::new(asked.api);

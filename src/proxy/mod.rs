@@ -22,7 +22,7 @@ use std::sync::Arc;
 use crate::compact::CompactOptions;
 use crate::error::{Error, Result};
 use conversations::Conversations;
-use ledger::Ledger;
+use ledger::Accounts;
 use route::Routes;
 pub use route::{Route, check_upstream};
 use store::CutStore;
@@ -52,7 +52,7 @@ struct Proxy {
     routes: Routes,
     network: Network,
     conversations: Arc<Conversations>,
-    ledger: Ledger,
+    ledger: Accounts,
     measure: bool,
 }
 
@@ -66,7 +66,7 @@ pub fn start(config: Config) -> Result<Running> {
     let program =
         PathBuf::from(crate::client::places::own_path().unwrap_or_else(|_| "snap".into()));
     let conversations = Arc::new(Conversations::new(compact, program, CutStore::new()?, measure));
-    let ledger = Ledger::open(settings, conversations.clone())?;
+    let ledger = Accounts::open(settings, conversations.clone())?;
     let proxy =
         Arc::new(Proxy { routes, network: Network::default(), conversations, ledger, measure });
     let serving = proxy.clone();

@@ -14,7 +14,7 @@ use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use tokio::io::AsyncWriteExt;
 
-use super::upstream::Link;
+use super::upstream::UpstreamLink;
 use super::{Proxy, exchange};
 
 /// The main thread's, on which the readers' limits on nesting were chosen.
@@ -38,7 +38,7 @@ fn serve(stream: TcpStream, proxy: &Arc<Proxy>) -> io::Result<()> {
     stream.set_nonblocking(true)?;
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let mut stream = tokio::net::TcpStream::from_std(stream)?;
-        let link = Link::new(&proxy.network);
+        let link = UpstreamLink::new(&proxy.network);
         let service = service_fn(|request| exchange::answer(proxy, &link, request));
         let served = http1::Builder::new()
             .preserve_header_case(true)

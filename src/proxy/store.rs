@@ -30,7 +30,7 @@ pub(super) struct StoredCut {
 pub(super) struct CutStore(PathBuf);
 
 /// One conversation's place in the store.
-pub(super) struct Shelf {
+pub(super) struct CutShelf {
     folder: PathBuf,
     lock: OnceLock<File>,
 }
@@ -40,12 +40,12 @@ impl CutStore {
         Ok(Self(crate::client::data_folder()?.join("proxy")))
     }
 
-    pub fn new_shelf(&self, id: &str) -> Shelf {
-        Shelf::at(self.0.join(format!("{id}-{:08x}", uuid::Uuid::new_v4().as_fields().0)))
+    pub fn new_shelf(&self, id: &str) -> CutShelf {
+        CutShelf::at(self.0.join(format!("{id}-{:08x}", uuid::Uuid::new_v4().as_fields().0)))
     }
 
     /// Those with this id that no proxy has open, the last used first. Each is claimed as it is reached.
-    pub fn unclaimed(&self, id: &str) -> impl Iterator<Item = Shelf> + use<> {
+    pub fn unclaimed(&self, id: &str) -> impl Iterator<Item = CutShelf> + use<> {
         let mut shelves: Vec<_> = self.shelves().filter(|it| it.name().starts_with(id)).collect();
         shelves.sort_by_cached_key(|shelf| private_files::age(&shelf.cut()));
         shelves.into_iter().filter(|shelf| shelf.claim().is_ok())
@@ -62,14 +62,14 @@ impl CutStore {
         }
     }
 
-    fn shelves(&self) -> impl Iterator<Item = Shelf> + use<> {
+    fn shelves(&self) -> impl Iterator<Item = CutShelf> + use<> {
         let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
         let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-        folders.map(|entry| Shelf::at(entry.path()))
+        folders.map(|entry| CutShelf::at(entry.path()))
     }
 }
 
-impl Shelf {
+impl CutShelf {
     fn at(folder: PathBuf) -> Self {
         Self { folder, lock: OnceLock::new() }
     }

@@ -65,14 +65,14 @@ fn trusting(roots: RootCertStore) -> ClientConfig {
 }
 
 /// The upstream connections of one client connection, by origin.
-pub(super) struct Link<'a> {
+pub(super) struct UpstreamLink<'a> {
     network: &'a Network,
     senders: RefCell<HashMap<String, Sender>>,
 }
 
 type Sender = Box<dyn Fn(Request<Outgoing>) -> ResponseFuture>;
 
-impl<'a> Link<'a> {
+impl<'a> UpstreamLink<'a> {
     pub fn new(network: &'a Network) -> Self {
         Self { network, senders: RefCell::default() }
     }

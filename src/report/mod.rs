@@ -19,7 +19,7 @@ use crate::turn::numbered;
 
 #[derive(Template)]
 #[template(path = "report.html")]
-struct Page<'a> {
+struct ReportPage<'a> {
     manifest: &'a Manifest,
     title: &'a str,
     sections: Vec<handoff::ReportSection<'a>>,
@@ -48,7 +48,7 @@ pub fn html(bundle: &Bundle, costs: &Comparison) -> Result<String> {
     // A text cannot hold its own hash, so no content can know this.
     let nonce =
         blake3::Hasher::new().update(data.as_bytes()).update(markdown.as_bytes()).finalize();
-    let page = Page {
+    let page = ReportPage {
         manifest,
         title: manifest.session.title.as_deref().unwrap_or("Session report"),
         sections,
@@ -62,7 +62,7 @@ pub fn html(bundle: &Bundle, costs: &Comparison) -> Result<String> {
     page.render().map_err(|cause| Error::Bundle(format!("cannot make the report: {cause}")))
 }
 
-impl Page<'_> {
+impl ReportPage<'_> {
     const STYLES: [&'static str; 3] = [
         include_str!("page/report.css"),
         include_str!("page/viewer.css"),

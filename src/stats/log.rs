@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::api::reply::Usage;
+use crate::api::reply::BilledUsage;
 use crate::compact::{Figures, Unchanged};
 use crate::error::{Error, IoContext, Result};
 use crate::private_files;
@@ -31,7 +31,7 @@ pub struct Exchange {
     pub status: Option<u16>,
     pub first_byte_ms: Option<u64>,
     /// `None` if the reply gave none.
-    pub usage: Option<Usage>,
+    pub usage: Option<BilledUsage>,
     /// The original was sent, and `effect` is what compacting would have done.
     pub measuring: bool,
     pub effect: Effect,

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use super::log::Exchange;
 use super::totals::{Priced, Totals};
-use crate::api::reply::Usage;
+use crate::api::reply::BilledUsage;
 use crate::model::Model;
 use crate::settings::Settings;
 
@@ -29,8 +29,8 @@ pub struct Tally {
 #[derive(Clone, Copy)]
 struct Earlier {
     time: i64,
-    billed: Usage,
-    other: Usage,
+    billed: BilledUsage,
+    other: BilledUsage,
     /// Our estimate of the history that was sent.
     sent_tokens: u64,
     /// How far that is from our estimate of the other.
@@ -46,7 +46,7 @@ struct Gauge {
 }
 
 impl Gauge {
-    fn after(earlier: Earlier, billed: Usage, sent_tokens: u64) -> Option<Self> {
+    fn after(earlier: Earlier, billed: BilledUsage, sent_tokens: u64) -> Option<Self> {
         let more_billed = billed.prompt().checked_sub(earlier.billed.prompt())?;
         let more_estimated = sent_tokens.checked_sub(earlier.sent_tokens)?;
         Some(Self {
@@ -74,7 +74,7 @@ impl Tally {
         priced
     }
 
-    fn price(&mut self, exchange: &Exchange, billed: Usage) -> Priced {
+    fn price(&mut self, exchange: &Exchange, billed: BilledUsage) -> Priced {
         let earlier = self.latest.get(&exchange.conversation).copied();
         let other = other_way(exchange, billed, earlier);
         let (sent_tokens, unsent_tokens) = sent_and_unsent(exchange);
@@ -110,7 +110,7 @@ impl Tally {
 }
 
 /// The usage of the request that was not sent: the text, or when measuring, the frames.
-fn other_way(exchange: &Exchange, billed: Usage, earlier: Option<Earlier>) -> Usage {
+fn other_way(exchange: &Exchange, billed: BilledUsage, earlier: Option<Earlier>) -> BilledUsage {
     let Exchange { effect, measuring, .. } = *exchange;
     if effect.tokens_before == effect.tokens_after {
         return billed;
@@ -147,7 +147,7 @@ fn other_way(exchange: &Exchange, billed: Usage, earlier: Option<Earlier>) -> Us
     let read = read.min(prompt);
     let fresh = prompt - read;
     // What is not read is billed as the sent request's was.
-    let mut other = Usage { read, output: billed.output, ..Usage::default() };
+    let mut other = BilledUsage { read, output: billed.output, ..BilledUsage::default() };
     let written = fresh.saturating_sub(billed.input);
     match (billed.write, billed.write_long) {
         (0, 0) => other.input = fresh,
@@ -166,13 +166,13 @@ fn sent_and_unsent(&Exchange { effect, measuring, .. }: &Exchange) -> (u64, u64)
     }
 }
 
-fn may_be_warm(exchange: &Exchange, billed: Usage, earlier: Earlier) -> bool {
+fn may_be_warm(exchange: &Exchange, billed: BilledUsage, earlier: Earlier) -> bool {
     let life = if earlier.billed.write_long > 0 { LONG_CACHE_LIFE } else { CACHE_LIFE };
     let was_cached = earlier.billed.input < earlier.billed.prompt();
     billed.read > 0 || was_cached && exchange.time.saturating_sub(earlier.time) <= life
 }
 
-fn dollars(model: &Model, usage: Usage) -> Option<f64> {
+fn dollars(model: &Model, usage: BilledUsage) -> Option<f64> {
     let rates = model.rates(usage.prompt())?;
     let parts = [
         (usage.input, rates.input),

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::log::Exchange;
-use crate::api::reply::Usage;
+use crate::api::reply::BilledUsage;
 use crate::numbers::thousands;
 
 /// A request that the provider gave usage for.
@@ -30,7 +30,7 @@ pub struct Totals {
     pub without_price: u64,
     /// How many would not have fitted the window as text. No saving is claimed for them.
     pub past_window: u64,
-    pub tokens: Usage,
+    pub tokens: BilledUsage,
     /// Billed tokens at list prices.
     pub dollars: f64,
     /// The estimate of what text would have cost more; negative for a loss.
@@ -69,7 +69,7 @@ impl Totals {
             return;
         };
         let sum = self.tokens;
-        self.tokens = Usage {
+        self.tokens = BilledUsage {
             input: sum.input.saturating_add(usage.input),
             read: sum.read.saturating_add(usage.read),
             write: sum.write.saturating_add(usage.write),

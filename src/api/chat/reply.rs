@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::api::reply::{Reply, Usage, count, items};
+use crate::api::reply::{BilledUsage, Reply, count, items};
 
 pub(in crate::api) fn take(reply: &mut Reply, value: &Value) -> Option<()> {
     // A stream has usage only if the request asked for it, in a last chunk with no choice.
@@ -10,7 +10,8 @@ pub(in crate::api) fn take(reply: &mut Reply, value: &Value) -> Option<()> {
     if let Some(prompt) = usage["prompt_tokens"].as_u64() {
         let cache = &usage["prompt_tokens_details"];
         let (read, write) = (&cache["cached_tokens"], &cache["cache_write_tokens"]);
-        reply.usage = Some(Usage::within(prompt, read, write, count(&usage["completion_tokens"])));
+        reply.usage =
+            Some(BilledUsage::within(prompt, read, write, count(&usage["completion_tokens"])));
     }
     let choice = value["choices"].get(0)?;
     let message = choice.get("message").unwrap_or(&choice["delta"]);

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::api::reply::{Reply, Usage, count, items};
+use crate::api::reply::{BilledUsage, Reply, count, items};
 
 const REFUSALS: [&str; 5] = ["SAFETY", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "IMAGE_SAFETY"];
 
@@ -14,7 +14,7 @@ pub(in crate::api) fn take(reply: &mut Reply, value: &Value) -> Option<()> {
         let output = count(&usage["candidatesTokenCount"])
             .saturating_add(count(&usage["thoughtsTokenCount"]));
         let read = &usage["cachedContentTokenCount"];
-        reply.usage = Some(Usage::within(prompt, read, &Value::Null, output));
+        reply.usage = Some(BilledUsage::within(prompt, read, &Value::Null, output));
     }
     if let Some(reason) = value["promptFeedback"]["blockReason"].as_str() {
         reply.refuse(reason);
