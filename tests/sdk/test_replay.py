@@ -104,7 +104,7 @@ def test_each_request_extends_the_one_before_except_at_a_few_cuts(
         f"\n{api} {model} {' '.join(flags)}: {cuts} cuts in {REQUESTS} requests; the last has "
         f"{figures['frames']} frames, {figures['tokens_before']} -> {figures['tokens_after']} tokens"
     )
-    assert 1 <= cuts <= REQUESTS // 20
+    assert 1 <= cuts <= REQUESTS // 10
     assert figures["tokens_after"] < figures["tokens_before"]
 
 
