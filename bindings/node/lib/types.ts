@@ -102,11 +102,7 @@ export interface Line {
 }
 
 export type Unchanged =
-  | "too_early"
-  | "held_by_provider"
-  | "no_vision"
-  | "not_smaller"
-  | { cannot_draw: string };
+  "too_early" | "held_by_provider" | "no_vision" | "not_smaller" | { cannot_draw: string };
 
 export interface Figures {
   api: Api;

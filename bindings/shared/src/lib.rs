@@ -112,12 +112,13 @@ impl Bundle {
 }
 
 /// One conversation's compactor. Calls from several threads take turns.
-pub struct Compactor(Mutex<snapctx::compact::Compactor>);
+/// It is boxed because it needs a wider alignment than Python gives its objects.
+pub struct Compactor(Box<Mutex<snapctx::compact::Compactor>>);
 
 impl Compactor {
     pub fn new(compacting: &str, rendering: &str) -> Result<Self> {
         let options = options::compacting(compacting, rendering)?;
-        Ok(Self(Mutex::new(snapctx::compact::Compactor::new(options))))
+        Ok(Self(Box::new(Mutex::new(snapctx::compact::Compactor::new(options)))))
     }
 
     /// The body to send, and JSON with the handoff and the figures. They are apart so that a
