@@ -79,6 +79,7 @@ impl Options {
         let host = match format {
             Format::ClaudeCode | Format::ClaudeStream => Host::ClaudeCode,
             Format::Codex if self.model_id(session).is_some_and(is_codex_model) => Host::Codex,
+            Format::Pi => Host::Pi,
             _ => Host::Other,
         };
         self.model_in(host, session)
