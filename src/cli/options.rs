@@ -20,7 +20,7 @@ pub struct RenderOptions {
     /// The model that will read the bundle [default: the transcript's own]
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     model: Option<String>,
-    /// The type that frames are set in: large, balanced, dense or classic [default: the model's]
+    /// The type that frames are set in: large, medium, balanced, dense or classic [default: the model's]
     #[arg(long, value_name = "NAME")]
     profile: Option<Profile>,
     /// The size of a full frame [default: the model's]

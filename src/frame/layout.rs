@@ -106,7 +106,7 @@ pub fn layout(document: &Document, profile: Profile, size: Size, max_pages: usiz
 fn full_page(profile: Profile, size: Size) -> Size {
     match profile {
         Profile::Large | Profile::Classic => size,
-        Profile::Balanced | Profile::Dense => {
+        Profile::Medium | Profile::Balanced | Profile::Dense => {
             let most = SMALL_TYPE_AREA_PX / size.width;
             if size.height > most { Size { height: most - most % PATCH_PX, ..size } } else { size }
         }

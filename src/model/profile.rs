@@ -13,6 +13,8 @@ use crate::error::Error;
 pub enum Profile {
     /// 14 px type, for readers that have not been measured.
     Large,
+    /// A step between, for readers that miss too much of `balanced`.
+    Medium,
     /// The smallest type that a strong reader reads almost without error.
     Balanced,
     /// Smaller still, at the price of some misread values.
@@ -23,12 +25,13 @@ pub enum Profile {
 
 impl Profile {
     /// Every profile.
-    pub const ALL: [Self; 4] = [Self::Large, Self::Balanced, Self::Dense, Self::Classic];
+    pub const ALL: [Self; 5] = [Self::Large, Self::Medium, Self::Balanced, Self::Dense, Self::Classic];
 
     /// Square pixels for a character of English transcript, before folding.
     pub(crate) fn px_per_char(self) -> f64 {
         match self {
             Self::Large => 110.0,
+            Self::Medium => 60.0,
             Self::Balanced => 39.0,
             Self::Dense => 20.0,
             Self::Classic => 60.0,
@@ -39,6 +42,7 @@ impl Profile {
     pub fn name(self) -> &'static str {
         match self {
             Self::Large => "large",
+            Self::Medium => "medium",
             Self::Balanced => "balanced",
             Self::Dense => "dense",
             Self::Classic => "classic",

@@ -6,7 +6,7 @@ export type Source = string | Uint8Array;
 export type Json = object | string | Uint8Array;
 
 export type Api = "anthropic" | "chat" | "responses" | "gemini";
-export type Profile = "large" | "balanced" | "dense" | "classic";
+export type Profile = "large" | "medium" | "balanced" | "dense" | "classic";
 export type Role =
   "user" | "command" | "answer" | "assistant" | "call" | "result" | "context" | "summary";
 

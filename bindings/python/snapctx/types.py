@@ -11,7 +11,7 @@ Json = Mapping[str, Any] | str | bytes
 """A JSON object, parsed or not."""
 
 Api = Literal["anthropic", "chat", "responses", "gemini"]
-Profile = Literal["large", "balanced", "dense", "classic"]
+Profile = Literal["large", "medium", "balanced", "dense", "classic"]
 Role = Literal["user", "command", "answer", "assistant", "call", "result", "context", "summary"]
 
 

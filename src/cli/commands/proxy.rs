@@ -36,7 +36,7 @@ pub struct ProxyOptions {
     /// Draw large output as it arrives: cheaper, and less exact
     #[arg(long)]
     lean: bool,
-    /// The type that frames are set in: large, balanced, dense or classic [default: the model's]
+    /// The type that frames are set in: large, medium, balanced, dense or classic [default: the model's]
     #[arg(long, value_name = "NAME", help_heading = "Rendering")]
     profile: Option<Profile>,
     /// The size of a full frame [default: the model's]

@@ -80,7 +80,7 @@ pub struct Scale {
 }
 
 /// The faces in the order of `Profile::ALL`. `docs/legibility.md` has the readings that chose them.
-pub const FACES: [Face; 4] = [
+pub const FACES: [Face; 5] = [
     Face {
         rise_px: 13,
         drop_px: 3,
@@ -94,6 +94,22 @@ pub const FACES: [Face; 4] = [
             space_px: 4.0,
             bar_margin_px: 0.0,
             em_px: [12.0, 13.0, 14.0],
+            lift_px: 0.0,
+        }),
+    },
+    Face {
+        rise_px: 11,
+        drop_px: 3,
+        leading_thirds: 0,
+        underline_grey: 3,
+        cjk_px: 13,
+        scale: Some(Scale {
+            x_height_px: 7.0,
+            cap_height_px: 9.0,
+            descender_px: 2.0,
+            space_px: 2.5,
+            bar_margin_px: 1.0,
+            em_px: [6.6, 9.5, 12.5],
             lift_px: 0.0,
         }),
     },
