@@ -9,6 +9,7 @@ use crate::files;
 
 const KEY: &str = "key.json";
 const CONTROL: &str = "control.txt";
+const GUESS: &str = "guess.txt";
 const GUIDE: &str = "guide.txt";
 const QUESTIONS: &str = "questions.txt";
 
@@ -45,6 +46,7 @@ impl EvalFolder {
         write(reader.join(GUIDE), test.sheet.guide.as_bytes())?;
         write(reader.join(QUESTIONS), test.sheet.questions.as_bytes())?;
         write(path.join(CONTROL), test.control.as_bytes())?;
+        write(path.join(GUESS), folder.key.ask_for_guesses().as_bytes())?;
         files::replace_json(&path.join(KEY), &folder.key)?;
         Ok(folder)
     }

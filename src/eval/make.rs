@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::probe::Probes;
 use super::squad::NOT_STATED;
 use super::words::Vocabulary;
-use super::{Question, Script, Squad, filler, plant};
+use super::{Question, Script, Squad, filler, lines, plant};
 use crate::clean;
 use crate::error::{Error, Result};
-use crate::fold::{self, Cut};
+use crate::fold::{self, Cut, Document};
 use crate::frame::{self, Page};
 use crate::model::{Model, Profile, Size};
 use crate::transcript::{Format, Transcript};
@@ -35,6 +35,12 @@ pub struct Spec {
     pub seed: u64,
     /// How many exact values to plant, or how many SQuAD questions to ask.
     pub values: usize,
+    /// How many of the source's own lines to ask for. Folded ones have their natural share.
+    pub lines: usize,
+    /// How many folded lines to ask for besides.
+    pub folded: usize,
+    /// How many words to plant that have a look-alike on the page.
+    pub look_alikes: usize,
     /// How many questions to ask of each other kind, from a line's turn to a fact never stated.
     pub structure: usize,
     /// Scripts to plant phrases in.
@@ -97,7 +103,7 @@ pub struct Key {
 }
 
 impl Key {
-    pub(super) const VERSION: u32 = 1;
+    pub(super) const VERSION: u32 = 2;
 
     /// Drawn characters for each image token.
     pub fn chars_per_token(&self) -> f64 {
@@ -112,11 +118,27 @@ impl Key {
 
     /// The questions with these numbers, as they are put to a reader.
     pub(super) fn ask(&self, numbers: impl IntoIterator<Item = usize>) -> String {
-        let mut text = format!(
+        let rule = format!(
             "Answer from the record alone, copying values exactly. Where it does not say, answer \
-             \"{NOT_STATED}\". Reply with one JSON object from question number to answer, every \
-             answer a string: {{\"1\": \"...\", \"2\": \"...\"}}\n\n"
+             \"{NOT_STATED}\"."
         );
+        self.list(rule, numbers)
+    }
+
+    /// Every question, for a reader that has no record: the control for what can be guessed.
+    pub(super) fn ask_for_guesses(&self) -> String {
+        let rule = "These questions are about the record of a coding session, which you do not \
+                    have. Give your best guess at each.";
+        self.list(rule.to_owned(), 1..=self.questions.len())
+    }
+
+    fn list(&self, mut text: String, numbers: impl IntoIterator<Item = usize>) -> String {
+        if self.questions.iter().any(|question| question.kind.is_line()) {
+            text += " For a line, give all of it from its opening to its last character, with any \
+                     mark replaced by the text that it stands for.";
+        }
+        text += " Reply with one JSON object from question number to answer, every answer a \
+                 string: {\"1\": \"...\", \"2\": \"...\"}\n\n";
         for number in numbers {
             let _ = writeln!(text, "{number}. {}", self.questions[number - 1].text);
         }
@@ -129,6 +151,12 @@ struct DraftSheet {
     turns: Vec<Turn>,
     skipped: usize,
     questions: Vec<Question>,
+}
+
+impl DraftSheet {
+    fn folded(&self, root: Option<&str>) -> Document {
+        fold::fold(&self.turns, root, Cut::dropping(self.skipped).as_slice())
+    }
 }
 
 /// Makes a test whose image tokens are counted as `model` counts them.
@@ -187,10 +215,13 @@ fn planted(
     let start = words.rng.usize(..source.len().max(1));
     // Turn numbers of three digits, as in a session that is long enough to be compacted.
     let skipped = words.rng.usize(100..800);
-    fullest(spec, root, most_bytes, |bytes| {
+    let (mut draft, pages) = fullest(spec, root, most_bytes, |bytes| {
         let turns = cleaned(plant::plant(plant::stretch(source, start, bytes), &probes, skipped));
         DraftSheet { questions: probes.questions(&turns), turns, skipped }
-    })
+    })?;
+    let own = lines::questions(spec, &mut words.rng, source, &draft.turns, &draft.folded(root));
+    draft.questions.extend(own);
+    Ok((draft, pages))
 }
 
 fn paragraphs(
@@ -231,8 +262,8 @@ fn fullest(
 ) -> Result<(DraftSheet, Vec<Page>)> {
     let fitting = |length| {
         let draft = draft_of(length);
-        let document = fold::fold(&draft.turns, root, Cut::dropping(draft.skipped).as_slice());
-        let pages = frame::layout(&document, spec.profile, spec.frame, spec.pages).pages()?;
+        let pages =
+            frame::layout(&draft.folded(root), spec.profile, spec.frame, spec.pages).pages()?;
         Some((draft, pages))
     };
     let mut best = fitting(0).ok_or_else(|| {

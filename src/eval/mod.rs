@@ -8,6 +8,7 @@ mod endpoint;
 mod eye;
 mod filler;
 mod folder;
+mod lines;
 mod make;
 mod plant;
 mod probe;

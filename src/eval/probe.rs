@@ -35,6 +35,7 @@ impl Probes {
             };
             probes.value(words, kind, &value);
         }
+        (0..spec.look_alikes).for_each(|_| probes.look_alike(words));
         for &script in &spec.scripts {
             for _ in 0..spec.phrases {
                 let phrase = words.foreign_phrase(script);
@@ -73,6 +74,18 @@ impl Probes {
         let label = words.label();
         self.by_text.push((words.rng.f64(), assignment(&label, value)));
         self.known.push(Question::new(kind, value_question(&label), value));
+    }
+
+    /// A word is drawn narrowest where it has lately followed the same word, so a line a little
+    /// earlier has both words after `reads`.
+    fn look_alike(&mut self, words: &mut Vocabulary) {
+        const AHEAD: f64 = 0.05;
+        let (label, pair, place) = (words.label(), words.look_alikes(), words.rng.f64());
+        let (word, place) = (pair[words.rng.usize(..2)], place * (1.0 - AHEAD));
+        self.by_text.push((place, format!("one reads {}, one reads {}", pair[0], pair[1])));
+        self.by_text.push((place + AHEAD, format!("probe {label} reads {word}")));
+        let text = format!("Which word follows `probe {label} reads`?");
+        self.known.push(Question::new(Kind::LookAlike, text, word));
     }
 
     fn turn_and_role(&mut self, words: &mut Vocabulary) {
@@ -180,6 +193,7 @@ mod tests {
             Kind::Role => turn.role.name().to_owned(),
             Kind::Indent => (line.len() - line.trim_start().len()).to_string(),
             Kind::Line => line.split('\t').next().unwrap().to_owned(),
+            Kind::LookAlike => line.rsplit(' ').next().unwrap().to_owned(),
             Kind::Fold => {
                 let output = turns.iter().find(|turn| turn.call_turn() == Some(number)).unwrap();
                 output.text.split_once("serial: ").unwrap().1[..7].to_owned()
@@ -196,6 +210,9 @@ mod tests {
             pages: 1,
             seed: 0,
             values: 40,
+            lines: 0,
+            folded: 0,
+            look_alikes: 5,
             structure: 4,
             scripts: vec![Script::Japanese, Script::Chinese, Script::Russian],
             phrases: 2,
@@ -211,11 +228,11 @@ mod tests {
                 assert_eq!(clean::text(&turn.text, &mut Losses::default()), turn.text);
             }
             let questions = probes.questions(&turns);
-            assert_eq!(questions.len(), 40 + 7 * 4 + 3 * 2);
+            assert_eq!(questions.len(), 40 + 5 + 7 * 4 + 3 * 2);
             for question in &questions {
                 let expected = &question.expected[0];
                 assert_eq!(&look_up(question, &turns), expected, "seed {seed}: {question:?}");
-                if expected.len() >= 7 && question.kind != Kind::Role {
+                if expected.len() >= 7 && ![Kind::Role, Kind::LookAlike].contains(&question.kind) {
                     let times = usize::from(question.kind != Kind::Absent);
                     assert_eq!(drawn.matches(expected).count(), times, "seed {seed}: {question:?}");
                 }

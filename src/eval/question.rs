@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
+use super::lines::unspaced;
 use super::squad::{self, NOT_STATED};
 use crate::error::{Error, Result};
 use crate::turn::Role;
@@ -22,6 +23,14 @@ pub enum Kind {
     Name,
     /// Four English words.
     Phrase,
+    /// One of two words that differ in a letter or two. Both were seen before, so it is narrow.
+    LookAlike,
+    /// A line of the transcript's own, picked at random, that is drawn in full.
+    WholeLine,
+    /// One picked in the same way, of which a mark stands for some or all.
+    FoldedLine,
+    /// A folded line that was picked for being folded, and so is no part of a fair sample.
+    ExtraFolded,
     /// The number of the turn that holds a line.
     Turn,
     /// The role of the turn that holds a line.
@@ -46,6 +55,18 @@ pub enum Kind {
     Squad,
 }
 
+impl Kind {
+    /// The name in a key and in a score.
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().expect("a kind is stored as its name").to_owned()
+    }
+
+    /// Whether it asks for a whole line by its opening.
+    pub fn is_line(self) -> bool {
+        matches!(self, Self::WholeLine | Self::FoldedLine | Self::ExtraFolded)
+    }
+}
+
 /// A question with its answer.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Question {
@@ -66,6 +87,8 @@ impl Question {
     pub(super) fn credit(&self, given: &str) -> f64 {
         let credit = |expected: &String| match self.kind {
             Kind::Squad if expected != NOT_STATED => squad::f1(expected, given),
+            // Quotes are part of a line, and a lost last character is the commonest misreading.
+            kind if kind.is_line() => f64::from(unspaced(expected).nfc().eq(unspaced(given).nfc())),
             _ => f64::from(self.normal_form(expected) == self.normal_form(given)),
         };
         self.expected.iter().map(credit).fold(0.0, f64::max)
@@ -136,6 +159,8 @@ mod tests {
         assert_eq!(credit(Kind::Name, "openFile", "openfile"), 0.0);
         assert_eq!(credit(Kind::Phrase, "some thing", "something"), 0.0);
         assert_eq!(credit(Kind::Japanese, "たまご設定", "たまこ\u{3099} 設定"), 1.0);
+        assert_eq!(credit(Kind::WholeLine, "say(a,  'b')", " say(a,'b')"), 1.0);
+        assert_eq!(credit(Kind::FoldedLine, "name = 'b'", "name = 'b"), 0.0);
         assert_eq!(credit(Kind::Role, "result", "out FAILED"), 1.0);
         assert_eq!(credit(Kind::Role, "result", "call Bash"), 0.0);
         assert_eq!(credit(Kind::Absent, NOT_STATED, "Not stated"), 1.0);

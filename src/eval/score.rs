@@ -9,6 +9,8 @@ use crate::model::Profile;
 /// The kinds that are also reported together, under these names.
 const EXACT: (&str, &[Kind]) =
     ("exact values", &[Kind::Hex, Kind::Number, Kind::Name, Kind::Phrase]);
+const REAL_LINES: (&str, &[Kind]) = ("real lines", &[Kind::WholeLine, Kind::FoldedLine]);
+const ALL_FOLDED: (&str, &[Kind]) = ("all folded lines", &[Kind::FoldedLine, Kind::ExtraFolded]);
 const STRUCTURE: (&str, &[Kind]) =
     ("structure", &[Kind::Turn, Kind::Role, Kind::Indent, Kind::Line, Kind::Fold]);
 
@@ -95,12 +97,10 @@ impl Score {
         let mut rows = Vec::new();
         for profile in Profile::ALL {
             for arm in [Arm::Frames, Arm::Text] {
-                rows.extend(
-                    [EXACT, STRUCTURE].iter().filter_map(|&all| self.row(profile, arm, all)),
-                );
+                let groups = [EXACT, REAL_LINES, ALL_FOLDED, STRUCTURE];
+                rows.extend(groups.iter().filter_map(|&all| self.row(profile, arm, all)));
                 for &kind in &kinds {
-                    let name = format!("{kind:?}").to_lowercase();
-                    rows.extend(self.row(profile, arm, (&name, &[kind])));
+                    rows.extend(self.row(profile, arm, (&kind.name(), &[kind])));
                 }
             }
         }

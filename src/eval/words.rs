@@ -67,6 +67,21 @@ impl Vocabulary {
         name
     }
 
+    /// Two words of one length that differ in a letter, or in two if they are long.
+    pub fn look_alikes(&mut self) -> [&'static str; 2] {
+        loop {
+            let word = self.word();
+            let is_alike = |other: &&str| {
+                let differing = word.bytes().zip(other.bytes()).filter(|(a, b)| a != b).count();
+                other.len() == word.len() && (1..=word.len().div_ceil(5)).contains(&differing)
+            };
+            let alike: Vec<_> = self.english.iter().copied().filter(is_alike).collect();
+            if let Some(other) = self.rng.choice(alike) {
+                return [word, other];
+            }
+        }
+    }
+
     pub fn hex_id(&mut self) -> String {
         format!("{:012x}", self.rng.u64(..1 << 48))
     }

@@ -21,6 +21,8 @@ pub use document::{Document, fold};
 #[cfg(feature = "internals")]
 pub use document::{Passage, Span};
 pub use folding::Folding;
+#[cfg(feature = "cli")]
+pub use lines::{lift_numbers, split as split_lines};
 pub use pen::{Ink, Paper};
 pub use script::may_need_shaping;
 

@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{make, right_answers, tally};
+use super::{VALUES_ONLY, make, right_answers, tally};
 use crate::support::{Sandbox, fixture};
 
 #[test]
 fn the_reader_gets_pages_and_questions_but_no_value() {
     let sandbox = Sandbox::new();
-    let made = make(&sandbox, "test", &[&fixture("sample.jsonl"), "--structure", "0"]);
+    let made = make(&sandbox, "test", &[&[&*fixture("sample.jsonl")], &VALUES_ONLY[..]].concat());
     assert_eq!((&made["pages"], &made["questions"]), (&json!(2), &json!(48)));
     assert_eq!(made["tokens"], 2 * (896 / 28) * (672 / 28), "both pages are full");
     assert!(made["chars_per_token"].as_f64().unwrap() > 15.0, "{made}");
@@ -24,6 +24,49 @@ fn the_reader_gets_pages_and_questions_but_no_value() {
     for answer in right_answers(&sandbox, "test").values() {
         assert!(!shown.contains(answer.as_str().unwrap()), "{answer}");
     }
+}
+
+#[test]
+fn real_lines_are_asked_by_an_opening_that_only_they_have() {
+    let sandbox = Sandbox::new();
+    let line = |n: usize| format!("{} is what the ledger says of entry {n}.", n * 7919 % 1000);
+    let listing = |range: std::ops::Range<usize>| {
+        range.map(|n| format!("{n:>6}\t  {}\n", line(n))).collect::<String>()
+    };
+    let unfit = "short\n----------------------------------------\n\
+        this line has a sign that is spelled out \u{200b} in its second half\n\
+        these two lines open with the very same words and end in apples\n\
+        these two lines open with the very same words and end in plums";
+    let turns = [listing(1..21), unfit.to_owned(), format!("Again:\n{}", listing(1..11))];
+    let turns = turns.map(|text| json!({"role": "user", "content": text}).to_string());
+    sandbox.write("chat.jsonl", turns.join("\n"));
+    let mut kinds = BTreeSet::new();
+    for seed in ["1", "2", "3"] {
+        let options =
+            ["--values=0", "--structure=0", "--look-alikes=0", "--lines=12", "--folded=2"];
+        make(&sandbox, seed, &[&["chat.jsonl", "--seed", seed], &options[..]].concat());
+        let key: Value = serde_json::from_str(&sandbox.read(&format!("{seed}/key.json"))).unwrap();
+        let (control, guess) = (format!("{seed}/control.txt"), format!("{seed}/guess.txt"));
+        let (control, guess) = (sandbox.read(&control), sandbox.read(&guess));
+        for asked in key["questions"].as_array().unwrap() {
+            let [text, whole, kind] = [&asked["text"], &asked["expected"][0], &asked["kind"]]
+                .map(|field| field.as_str().unwrap());
+            let (turn, opening) = text.split_once(", which line opens with: ").unwrap();
+            assert!((1..21).any(|n| line(n) == whole) && whole.starts_with(opening), "{asked}");
+            assert!((whole.len() / 3 - 1..=whole.len() * 2 / 3).contains(&opening.len()));
+            assert!(guess.contains(text) && !guess.contains(whole));
+            let (before, own) = control.split_once(&format!("[{} ", &turn[3..])).unwrap();
+            assert!(own.split("[turn").next().unwrap().contains(whole), "{asked}");
+            assert_eq!(kind != "whole_line", before.contains(whole), "{asked}");
+            kinds.insert(kind.to_owned());
+        }
+        let answers = json!(right_answers(&sandbox, seed)).to_string();
+        sandbox.write(&format!("{seed}/answers.json"), answers.replacen(".\"", "\"", 1));
+    }
+    assert_eq!(kinds, ["extra_folded", "folded_line", "whole_line"].map(Into::into).into());
+    let score = sandbox.json(&["eval", "score", "1", "2", "3", "--misses"]);
+    assert_eq!(tally(&score, "frames", "real lines").1, 36);
+    assert_eq!(score["misses"].as_array().unwrap().len(), 3, "a lost last character is a miss");
 }
 
 #[test]

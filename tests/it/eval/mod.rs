@@ -9,6 +9,9 @@ use serde_json::{Map, Value};
 
 use crate::support::Sandbox;
 
+/// The options that leave only planted values to ask for.
+const VALUES_ONLY: [&str; 3] = ["--structure=0", "--lines=0", "--look-alikes=0"];
+
 /// Makes a test of small pages in the folder `name`.
 fn make(sandbox: &Sandbox, name: &str, options: &[&str]) -> Value {
     sandbox.json(&[&["eval", "make", "-o", name, "--frame", "896x672"], options].concat())

@@ -5,7 +5,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 use super::mock::{Mock, error, refusal, reply};
-use super::{make, right_answers, tally};
+use super::{VALUES_ONLY, make, right_answers, tally};
 use crate::support::Sandbox;
 
 const KEY: &str = "dummy-for-the-mock";
@@ -21,7 +21,7 @@ const APIS: [[&str; 5]; 4] = [
 /// A sandbox with a test in it, and that test's right answers as a model would write them.
 fn prepared(options: &[&str]) -> (Sandbox, String) {
     let sandbox = Sandbox::new();
-    make(&sandbox, "test", &[&["--pages", "1", "--structure", "0"], options].concat());
+    make(&sandbox, "test", &[&["--pages", "1"], &VALUES_ONLY[..], options].concat());
     let answers = format!("```json\n{}\n```", json!(right_answers(&sandbox, "test")));
     (sandbox, answers)
 }

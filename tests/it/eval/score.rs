@@ -2,12 +2,12 @@
 
 use serde_json::json;
 
-use super::{make, right_answers, tally};
-use crate::support::Sandbox;
+use super::{VALUES_ONLY, make, right_answers, tally};
+use crate::support::{Sandbox, fixture};
 
 /// Makes a test of exact values, and answers all but `wrong` of them rightly.
 fn answered(sandbox: &Sandbox, seed: &str, wrong: usize) {
-    make(sandbox, seed, &["--seed", seed, "--structure", "0", "--pages", "1"]);
+    make(sandbox, seed, &[&["--seed", seed, "--pages", "1"], &VALUES_ONLY[..]].concat());
     let mut answers = right_answers(sandbox, seed);
     answers.values_mut().take(wrong).for_each(|answer| *answer = json!("misread"));
     sandbox.write(&format!("{seed}/answers.json"), format!("\u{feff}{}", json!(answers)));
@@ -48,5 +48,18 @@ fn silence_is_wrong_even_where_nothing_was_stated() {
     let score = sandbox.json(&["eval", "score", "test", "--answers", "few.json"]);
     assert_eq!(tally(&score, "frames", "absent"), (0.0, 3));
     sandbox.write("test/answers.json", r#"{"0": "counted from zero"}"#);
-    assert!(sandbox.failure(&["eval", "score", "test"]).contains("questions 1 to 69"));
+    assert!(sandbox.failure(&["eval", "score", "test"]).contains("questions 1 to 101"));
+}
+
+#[test]
+fn a_stored_test_of_each_version_still_scores() {
+    for (version, questions, right) in [("eval-1", "exact values", 4), ("eval-2", "real lines", 3)]
+    {
+        let sandbox = Sandbox::new();
+        for (name, content) in sandbox.files(&fixture(&format!("stored/{version}"))) {
+            sandbox.write(&format!("test/{name}"), content);
+        }
+        let score = sandbox.json(&["eval", "score", "test"]);
+        assert_eq!(tally(&score, "frames", questions), (right as f64, right), "{version}");
+    }
 }

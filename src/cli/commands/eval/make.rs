@@ -5,6 +5,7 @@ use clap::value_parser;
 use serde_json::json;
 
 use crate::cli::Output;
+use crate::cli::output::note;
 use crate::eval::{self, EvalFolder, EvalSource, Script, Spec, Squad};
 use crate::model::{Profile, Size};
 use crate::numbers::thousands;
@@ -14,7 +15,7 @@ use crate::{files, formats};
 /// Whose frame size and token counts a test gets when nothing names a model.
 const REFERENCE_MODEL: &str = "claude-fable-5-2";
 
-/// Plant random values in a transcript, and write pages, questions and a key
+/// Draw a transcript with random values planted in it, and write pages, questions and a key
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  snap eval make session.jsonl --profile dense --seed 7 -o test")]
 pub struct Args {
@@ -26,7 +27,7 @@ pub struct Args {
     /// The reader [default: the transcript's own, else claude-fable-5-2]
     #[arg(long, value_name = "ID")]
     model: Option<String>,
-    /// The type to test: large, balanced, dense or classic
+    /// The type to test: large, medium, balanced, dense or classic
     #[arg(long, value_name = "NAME", default_value = "balanced")]
     profile: Profile,
     /// The size of a page [default: the model's]
@@ -41,6 +42,15 @@ pub struct Args {
     /// How many exact values to plant; half are hex ids or numbers
     #[arg(long, value_name = "N", default_value_t = 48, value_parser = value_parser!(u16).range(..=2000))]
     values: u16,
+    /// How many of the transcript's own lines to ask for; folded ones have their natural share
+    #[arg(long, value_name = "N", default_value_t = 24, value_parser = value_parser!(u16).range(..=2000))]
+    lines: u16,
+    /// How many folded lines to ask for besides
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u16).range(..=2000))]
+    folded: u16,
+    /// How many words to plant in the narrowest type, each with a look-alike on the page
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = value_parser!(u16).range(..=2000))]
+    look_alikes: u16,
     /// How many questions of each other kind: turn, role, indent, line, fold, changed, absent
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u16).range(..=200))]
     structure: u16,
@@ -51,7 +61,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 12, requires = "script")]
     phrases: u8,
     /// Draw the paragraphs of a SQuAD file instead, and ask --values of its questions
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["file", "structure", "script"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["file", "lines", "folded", "look_alikes", "structure", "script"])]
     squad: Option<PathBuf>,
 }
 
@@ -83,6 +93,9 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<()> {
         pages: args.pages.into(),
         seed: args.seed,
         values: args.values.into(),
+        lines: args.lines.into(),
+        folded: args.folded.into(),
+        look_alikes: args.look_alikes.into(),
         structure: args.structure.into(),
         scripts: args.script,
         phrases: args.phrases.into(),
@@ -91,6 +104,10 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<()> {
     let folder = EvalFolder::create(&path, eval::make(&spec, source, &model)?)?;
 
     let (key, reader) = (&folder.key, folder.reader());
+    let lines = key.questions.iter().filter(|question| question.kind.is_line()).count();
+    if args.squad.is_none() && lines < spec.lines + spec.folded {
+        note(&format!("note: these pages have only {lines} such lines to ask for"));
+    }
     let figures = json!({
         "folder": path, "reader": reader, "model": key.model, "profile": key.profile,
         "frame": key.frame, "seed": key.seed, "pages": key.pages, "questions": key.questions.len(),

@@ -156,7 +156,9 @@ fn cells(
     ]
 }
 
-fn missed_line(Miss { test, marked: Marked { number, expected, given, .. } }: &Miss) -> String {
+fn missed_line(
+    Miss { test, marked: Marked { number, kind, expected, given, .. } }: &Miss,
+) -> String {
     let given = given.as_ref().map_or("no answer".to_owned(), |given| format!("got {given:?}"));
-    format!("{test}, question {number}: expected {expected:?}, {given}")
+    format!("{test}, question {number} ({}): expected {expected:?}, {given}", kind.name())
 }
