@@ -2,7 +2,7 @@
 
 use crate::bundle::History;
 use crate::error::{Error, Remedy, Result};
-use crate::message::{Body, Lookup, Wording};
+use crate::message::{Body, Lookup, PATH_TOKENS, Wording};
 use crate::model::{Images, Reader};
 use crate::plan::{Budget, Plan, Planner};
 use crate::turn::Turn;
@@ -11,8 +11,6 @@ use crate::{fold, frame};
 /// The user's words and the last turns each have this fraction of the budget, before any frame. The
 /// words also get whatever the frames leave.
 pub(super) const EXCERPT_SHARE: u64 = 4;
-/// Set aside for a bundle's path, which the guide gives three times and no stored figure may depend on.
-const PATH_TOKENS: u64 = 120;
 /// More than the headings over the user's words take.
 const TITLE_TOKENS: u64 = 80;
 
@@ -47,7 +45,7 @@ impl<'a> Carrier<'a> {
         history_line: String,
     ) -> Self {
         let share = reader.budget_tokens / EXCERPT_SHARE;
-        let excerpts = Body::excerpts(turns, &reader.model, share, reader.tail_tokens);
+        let excerpts = Body::excerpts(turns, reader, share);
         Self { turns, reader, handoff, history_line, excerpts }
     }
 
@@ -83,7 +81,7 @@ impl<'a> Carrier<'a> {
         let legend = format!("{}\n{}", fold::LEGEND.trim_end(), frame::legend(*profile).trim_end());
         let mut wording = self.wording(legend, String::new());
         let own = self.text_tokens(&wording, &Plan::default());
-        let text = own + self.excerpts.reserve_tokens(model);
+        let text = own + self.excerpts.reserve_tokens();
         let idle = text.saturating_sub(
             own + model.estimate_tokens(&self.excerpts.text(1, &[], &self.history_line)),
         );
@@ -119,10 +117,10 @@ impl<'a> Carrier<'a> {
 
     /// The excerpts with more of the user's words, if some were shortened and `taken` leaves room.
     fn fuller(&self, taken: u64) -> Option<Body> {
-        let Reader { model, budget_tokens, tail_tokens, .. } = self.reader;
-        let spare = budget_tokens.checked_sub(taken).filter(|_| self.excerpts.is_shortened)?;
-        let words = (self.excerpts.words_tokens(model) + spare).saturating_sub(TITLE_TOKENS);
-        Some(Body::excerpts(self.turns, model, words, *tail_tokens))
+        let spare =
+            self.reader.budget_tokens.checked_sub(taken).filter(|_| self.excerpts.is_shortened)?;
+        let words = (self.excerpts.words_tokens() + spare).saturating_sub(TITLE_TOKENS);
+        Some(Body::excerpts(self.turns, self.reader, words))
     }
 
     fn wording(&self, legend: String, body: String) -> Wording {

@@ -40,7 +40,7 @@ pub struct Options {
 }
 
 impl Options {
-    pub(crate) const DEFAULT_TAIL_TOKENS: u64 = 2_000;
+    pub(crate) const DEFAULT_TAIL_TOKENS: u64 = crate::message::USUAL_TAIL_TOKENS;
 
     /// The options that give this bundle again from its own history. For another `model`, only
     /// those that were asked for still apply.

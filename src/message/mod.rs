@@ -7,17 +7,21 @@
 mod body;
 mod guide;
 mod origin;
+mod quote;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use crate::api::Api;
 use crate::turn::{BUNDLE_CLOSING, MARKER, TurnNo};
-pub(crate) use body::{Body, push_quoted, take_words};
+pub(crate) use body::{Body, USUAL_TAIL_TOKENS, take_words};
 pub use guide::Lookup;
+pub(crate) use guide::PATH_TOKENS;
 #[cfg(feature = "cli")]
 pub(crate) use guide::shell_word;
 pub(crate) use origin::{Fingerprint, Origin};
+use quote::defused;
+pub(crate) use quote::push_quoted;
 
 /// A message in no provider's shape yet.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -96,9 +100,4 @@ impl Message<'_> {
             Part::Frame(_) => None,
         })
     }
-}
-
-/// `text` with every imitation of our marker visibly broken.
-fn defused(text: &str) -> String {
-    text.replace(MARKER, r"[snap\:")
 }

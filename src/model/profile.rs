@@ -25,7 +25,8 @@ pub enum Profile {
 
 impl Profile {
     /// Every profile.
-    pub const ALL: [Self; 5] = [Self::Large, Self::Medium, Self::Balanced, Self::Dense, Self::Classic];
+    pub const ALL: [Self; 5] =
+        [Self::Large, Self::Medium, Self::Balanced, Self::Dense, Self::Classic];
 
     /// Square pixels for a character of English transcript, before folding.
     pub(crate) fn px_per_char(self) -> f64 {

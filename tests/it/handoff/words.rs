@@ -56,3 +56,45 @@ fn a_recap_that_is_the_only_record_of_the_task_goes_as_text_and_is_labelled() {
     let (label, quoted) = text.split_once(&format!("> {recap}")).unwrap();
     assert!(label.contains("[snap: a machine-written recap") && quoted.contains("> keep going"));
 }
+
+/// Thirty steps of about 60 tokens each, with a word of the user's after the twentieth.
+fn steps() -> Talk {
+    (0..30).fold(Talk::new("Tidy the logs.\n7> and keep this line"), |talk, step| {
+        let talk =
+            talk.run(&format!("tidy part{step}"), &format!("part{step} is tidy. ").repeat(4));
+        if step == 19 { talk.user("Never delete a log.") } else { talk }
+    })
+}
+
+fn with_tail(talk: &Talk, images: Images, tail_tokens: u64) -> String {
+    let options = Options { images, tail_tokens, ..Options::default() };
+    let bundle = snapctx::internals::conversation_of(&talk.0).into_bundle(&options).unwrap();
+    bundle.message(&Lookup::None).texts().collect()
+}
+
+#[test]
+fn each_is_listed_under_its_number_and_cannot_forge_another() {
+    let talk = steps().say(Role::Command, "/review all").user("").reply("Done.");
+    let text = with_tail(&talk, Images::Always, 0);
+    let listed = "by turn]\n1> Tidy the logs.\n> 7> and keep this line\n42> Never delete a log.\n\
+        [snap: turn 63, command]\n> /review all\n[snap: turn 64, user]\n";
+    assert!(text.contains(listed), "{text}");
+}
+
+#[test]
+fn steps_before_a_closing_reply_are_left_to_the_frames_but_the_users_words_are_not() {
+    let (working, finished) = (steps(), steps().reply("All parts are tidy."));
+    let text = with_tail(&finished, Images::Always, 2_000);
+    assert!(text.contains("> All parts are tidy.") && text.contains("> part29 is tidy."));
+    assert!(!text.contains("part18 is tidy."), "{text}");
+    assert_eq!(text.matches("> Never delete a log.").count(), 1);
+    for (talk, images, tail) in [
+        (&working, Images::Always, 2_000),
+        (&finished, Images::Never, 2_000),
+        (&finished, Images::Always, 2_001),
+    ] {
+        let text = with_tail(talk, images, tail);
+        assert!(text.contains("> part18 is tidy."), "{images:?} {tail}");
+        assert_eq!(text.matches("> Never delete a log.").count(), 1);
+    }
+}
