@@ -4,6 +4,7 @@
 //! What a reader may see (the [`EvalSheet`]) is kept apart from the [`Key`], and a [`Score`] holds the
 //! reader's answers against that key.
 
+pub mod carry;
 mod endpoint;
 mod eye;
 mod filler;

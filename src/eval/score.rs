@@ -150,7 +150,7 @@ impl Score {
 }
 
 /// For a mean of F1 scores this errs on the wide side, since they vary less than right-or-wrong.
-fn wilson(share: f64, count: f64) -> [f64; 2] {
+pub(super) fn wilson(share: f64, count: f64) -> [f64; 2] {
     const Z: f64 = 1.959_964;
     let pull = Z * Z / count;
     let centre = share + pull / 2.0;

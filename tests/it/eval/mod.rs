@@ -1,5 +1,6 @@
 //! `snap eval`, through the real binary.
 
+mod carry;
 mod make;
 mod mock;
 mod run;

@@ -1,3 +1,4 @@
+mod carry;
 mod make;
 mod run;
 mod score;
@@ -20,6 +21,7 @@ enum EvalStep {
     Make(make::Args),
     Run(run::Args),
     Score(score::Args),
+    Carry(carry::Args),
 }
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
@@ -27,6 +29,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
         EvalStep::Make(args) => make::run(args, out),
         EvalStep::Run(args) => run::run(args, out),
         EvalStep::Score(args) => score::run(args, out),
+        EvalStep::Carry(args) => carry::run(args, out),
     }?;
     Ok(ExitCode::SUCCESS)
 }
