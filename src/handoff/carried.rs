@@ -4,7 +4,7 @@
 //! which can be looked up, and its verdicts count as stated.
 
 use super::markdown::Markdown;
-use super::sheet::{Section, SheetLine};
+use super::sheet::Section;
 use super::text::is_item;
 use super::verdict::Verdict;
 use super::words::Words;
@@ -28,13 +28,13 @@ impl LostBundle {
     }
 
     /// The verdicts or the quoted words of a section.
-    pub fn lines(&self, section: Section) -> impl Iterator<Item = SheetLine> {
+    pub fn lines(&self, section: Section) -> impl Iterator<Item = String> {
         self.markdown.section(section).filter(|entry| is_item(&entry.text)).filter_map(|entry| {
             if let Some(verdict) = entry.verdict() {
                 // Version 1 guessed verdicts, and marked them so.
                 let is_guess = verdict.claim.contains("inferred from turn ");
                 let verdict = Verdict { turn: Some(self.turn), stated: true, ..verdict };
-                return (!is_guess).then_some(SheetLine::Verdict(verdict));
+                return (!is_guess).then(|| verdict.to_string());
             }
             let content = entry.content();
             let content = content.split(CARRIED).next().unwrap_or_default();
@@ -44,7 +44,7 @@ impl LostBundle {
                 false if content.contains("[turn ") => return None,
                 false => content.to_owned(),
             };
-            Some(SheetLine::Fact(format!("{text}{CARRIED}{}]", self.turn)))
+            Some(format!("{text}{CARRIED}{}]", self.turn))
         })
     }
 

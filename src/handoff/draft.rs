@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::markdown::{Chapter, Entry, Markdown};
-use super::sheet::{Section, SheetLine};
+use super::sheet::{BY_WRITER, Section, SheetLine};
 use super::text::{fence, is_item, prose_lines};
 use super::verdict::{Verdict, VerdictKind, has_label};
 use super::words::Words;
@@ -55,6 +55,14 @@ pub struct Item {
     pub line: SheetLine,
 }
 
+impl Item {
+    /// One that is in no draft, so that no refusal will name its line.
+    pub fn verdict(verdict: Verdict) -> Self {
+        let (entry, line) = (Entry::new(""), SheetLine::Verdict(verdict));
+        Self { entry, section: Some(Section::Verdicts), line }
+    }
+}
+
 impl Draft {
     pub fn parse(markdown: &str, scope: Scope, saw: TurnNo) -> Self {
         let parts = Markdown::parse(markdown).parts;
@@ -75,10 +83,7 @@ impl Draft {
     fn aside(turn: &Turn, saw: TurnNo) -> Option<Self> {
         let speaks = turn.role == Role::Assistant || turn.role.is_users();
         (speaks && has_label(&turn.text)).then_some(())?;
-        let items = prose_lines(&turn.text).filter_map(|text| {
-            let line = SheetLine::Verdict(Verdict::parse(text)?);
-            Some(Item { entry: Entry::new(text), section: Some(Section::Verdicts), line })
-        });
+        let items = prose_lines(&turn.text).filter_map(Verdict::parse).map(Item::verdict);
         Some(Self { scope: Scope::Aside, saw, items: items.collect() })
     }
 }
@@ -106,6 +111,7 @@ fn is_title(line: &str) -> bool {
 /// The lines of one section. Prose beside a list is the writer's commentary, and is passed over.
 fn items(part: Chapter) -> impl Iterator<Item = Item> {
     let section = part.section();
+    let withdrawn = section.filter(|it| *it == Section::Withdrawn);
     let is_prose = section.is_some() && !part.entries.iter().any(|entry| is_item(&entry.text));
     part.entries.into_iter().filter_map(move |entry| {
         let (content, verdict) = (entry.content(), entry.verdict());
@@ -115,10 +121,7 @@ fn items(part: Chapter) -> impl Iterator<Item = Item> {
             return None;
         }
         let (section, line) = match verdict {
-            Some(verdict) if section == Some(Section::Withdrawn) => {
-                (section, SheetLine::Verdict(verdict))
-            }
-            Some(verdict) => (Some(Section::Verdicts), SheetLine::Verdict(verdict)),
+            Some(verdict) => (withdrawn.or(Some(Section::Verdicts)), SheetLine::Verdict(verdict)),
             None if VerdictKind::opening(&content).is_some() => {
                 (Some(Section::Verdicts), SheetLine::Remark(content, 0))
             }
@@ -126,7 +129,7 @@ fn items(part: Chapter) -> impl Iterator<Item = Item> {
                 (section, SheetLine::Words(Words::parse(&content)))
             }
             None => {
-                let unmarked = content.split(SheetLine::BY_WRITER).next().unwrap_or_default();
+                let unmarked = content.split(BY_WRITER).next().unwrap_or_default();
                 (section, SheetLine::Remark(unmarked.trim_end().to_owned(), 0))
             }
         };

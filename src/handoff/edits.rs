@@ -8,7 +8,6 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 
 use super::markdown::{Entry, Markdown};
-use super::sheet::Section;
 
 fn contents(sheet: &Markdown) -> HashSet<String> {
     sheet.entries().map(|(_, entry)| entry.content()).collect()
@@ -53,10 +52,4 @@ pub fn merge(
         theirs.add(section, waiting.into_iter().map(|entry| entry.text));
     }
     theirs
-}
-
-/// Whether a section says just what `lines` say.
-pub fn says(sheet: &Markdown, section: Section, lines: &[String]) -> bool {
-    let contents = lines.iter().map(|line| Entry::new(line).content());
-    sheet.section(section).map(Entry::content).eq(contents)
 }

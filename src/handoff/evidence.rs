@@ -10,8 +10,7 @@ use foldhash::HashMap;
 use memchr::memmem::Finder;
 
 use super::draft;
-use super::text::core;
-use super::text::squeezed;
+use super::text::{core, squeezed};
 use super::verdict::{Verdict, has_label};
 use crate::slice::offset_in;
 use crate::turn::{Action, Role, ShellLine, Turn, TurnNo, numbered};
@@ -94,9 +93,7 @@ impl Places {
     }
 
     fn any_up_to(&self, saw: TurnNo) -> bool {
-        [&self.evidence, &self.stated]
-            .iter()
-            .any(|turns| turns.first().is_some_and(|&it| it <= saw))
+        self.evidence.first().into_iter().chain(self.stated.first()).any(|&turn| turn <= saw)
     }
 }
 

@@ -15,9 +15,7 @@ const MAX_WORDS: usize = 64;
 const MAX_ENDING: usize = 3;
 
 /// The words of a focus, ready to be counted in texts.
-struct Query {
-    finder: AhoCorasick,
-}
+struct Query(AhoCorasick);
 
 impl Query {
     fn new(focus: &str) -> Option<Self> {
@@ -25,18 +23,14 @@ impl Query {
         words.sort_unstable();
         words.dedup();
         let finder = AhoCorasick::builder().ascii_case_insensitive(true).build(&words).ok()?;
-        (!words.is_empty()).then_some(Self { finder })
-    }
-
-    fn len(&self) -> usize {
-        self.finder.patterns_len()
+        (!words.is_empty()).then_some(Self(finder))
     }
 
     /// How often each word occurs in a text, for those that do.
     fn count(&self, text: &str) -> Vec<(usize, f32)> {
         let bytes = text.as_bytes();
         let mut counts: Vec<(usize, f32)> = Vec::new();
-        for found in self.finder.find_overlapping_iter(text) {
+        for found in self.0.find_overlapping_iter(text) {
             let before = found.start().checked_sub(1).map_or(b' ', |at| bytes[at]);
             let is_hump = bytes[found.start()].is_ascii_uppercase() && before.is_ascii_lowercase();
             let ending = bytes[found.end()..]
@@ -99,7 +93,7 @@ impl Ranking {
     pub fn new(focus: &str, turns: &[Turn]) -> Self {
         let Some(query) = Query::new(focus) else { return Self::default() };
         let counts: Vec<_> = turns.iter().map(|turn| query.count(&turn.text)).collect();
-        let mut holders = vec![0.0_f32; query.len()];
+        let mut holders = vec![0.0_f32; query.0.patterns_len()];
         counts.iter().flatten().for_each(|(word, _)| holders[*word] += 1.0);
         let total = turns.len() as f32;
         let rarity =
@@ -116,10 +110,8 @@ impl Ranking {
     /// The turns that bear most on the focus, best first.
     pub fn turns(&self, count: usize) -> Vec<TurnNo> {
         let scored = (1..).zip(&self.scores).filter(|(_, score)| **score > 0.0);
-        self.best(scored.map(|(turn, _)| (turn, "")).collect(), count)
-            .iter()
-            .map(|(turn, _)| *turn)
-            .collect()
+        let best = self.best(scored.map(|(turn, _)| (turn, "")).collect(), count);
+        best.iter().map(|(turn, _)| *turn).collect()
     }
 
     /// At most `count` of the items, which come oldest first: the latest in their order or, with a

@@ -3,8 +3,6 @@
 //! Rules and verdicts add up until one is withdrawn or written again. The other sections describe a
 //! moment, so a later draft replaces them.
 
-use std::fmt;
-
 use foldhash::HashMap;
 use serde::Serialize;
 
@@ -28,7 +26,8 @@ pub struct Verified {
 }
 
 /// A line of a draft that was not taken.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[error("line {line} is refused, as {reason}: {text}")]
 #[non_exhaustive]
 pub struct Refusal {
     /// Its number in the draft, counted from 1.
@@ -37,12 +36,6 @@ pub struct Refusal {
     pub text: String,
     /// Why it was refused.
     pub reason: Reason,
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {} is refused, as {}: {}", self.line, self.reason, self.text)
-    }
 }
 
 struct Lasting {
@@ -161,8 +154,8 @@ impl Ledger {
                 (Ok(()), _) => verified.accepted += 1,
                 (Err(reason), SheetLine::Verdict(verdict)) if draft.scope == Scope::Aside => {
                     self.unsupported.retain(|(earlier, _)| earlier.claim != verdict.claim);
-                    self.unsupported
-                        .drain(..self.unsupported.len().saturating_sub(UNSUPPORTED - 1));
+                    let surplus = self.unsupported.len().saturating_sub(UNSUPPORTED - 1);
+                    self.unsupported.drain(..surplus);
                     self.unsupported.push((verdict.clone(), reason));
                 }
                 (Err(reason), _) => {

@@ -90,6 +90,16 @@ impl Markdown {
         self.entries().filter(move |(section, _)| *section == Some(wanted)).map(|(_, entry)| entry)
     }
 
+    pub fn lines(&self, section: Section) -> Vec<String> {
+        self.section(section).map(|entry| entry.text.clone()).collect()
+    }
+
+    /// Whether a section says just what `lines` say.
+    pub fn says(&self, section: Section, lines: &[String]) -> bool {
+        let contents = lines.iter().map(|line| Entry::new(line).content());
+        self.section(section).map(Entry::content).eq(contents)
+    }
+
     /// Whether a section has an entry that says what `line` says.
     pub fn holds(&self, section: Section, line: &str) -> bool {
         let content = Entry::new(line).content();
@@ -113,6 +123,11 @@ impl Markdown {
         let entries = self.section_mut(section);
         while entries.pop_if(|entry| entry.is_blank()).is_some() {}
         entries.extend(lines.into_iter().map(Entry::new));
+    }
+
+    /// The same, as the items of a list.
+    pub fn list(&mut self, section: Section, items: impl IntoIterator<Item: fmt::Display>) {
+        self.add(section, items.into_iter().map(|item| format!("- {item}")));
     }
 }
 

@@ -14,8 +14,8 @@ pub const CAMPAIGN_FILE: &str = "snap-campaign.json";
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Project {
     folder: PathBuf,
-    git: Option<Git>,
-    has_campaign: bool,
+    pub(super) git: Option<Git>,
+    pub(super) has_campaign: bool,
 }
 
 impl Project {
@@ -31,14 +31,6 @@ impl Project {
         let has_campaign =
             root.into_iter().chain([&*folder]).any(|at| at.join(CAMPAIGN_FILE).is_file());
         Some(Self { folder, git, has_campaign })
-    }
-
-    pub(super) fn git(&self) -> Option<&Git> {
-        self.git.as_ref()
-    }
-
-    pub(super) fn has_campaign(&self) -> bool {
-        self.has_campaign
     }
 
     /// When a file was last written; `None` if it is not there.

@@ -6,11 +6,11 @@
 use foldhash::HashSet;
 
 use super::markdown::{Entry, Markdown};
-use super::sheet::{Section, SheetLine};
+use super::sheet::Section;
 use super::stored::Handoff;
 use super::text::{is_item, redacted};
 use super::verdict::citation;
-use super::verifier::{Reason, Verifier};
+use super::verifier::{Reason::NoQuote, Verifier};
 use crate::turn::{MARKER, Turn, TurnNo};
 
 /// The handoff as a reader gets it. A verdict without support moves to Open; the others name the
@@ -22,9 +22,7 @@ pub fn for_reader(handoff: &Handoff, turns: &[Turn]) -> String {
     let mut sheet = Markdown::parse(&redacted(&handoff.markdown));
     let generated: HashSet<&str> = handoff.state.generated.lines().collect();
     let edited = |entry: &Entry| entry.verdict().filter(|_| !generated.contains(&*entry.text));
-    let lines: Vec<_> =
-        sheet.entries().filter_map(|(_, it)| edited(it).map(SheetLine::Verdict)).collect();
-    let verifier = Verifier::new(lines.iter().map(|line| (line, TurnNo::MAX)), turns);
+    let verifier = Verifier::of_verdicts(sheet.entries().filter_map(|(_, it)| edited(it)), turns);
     let mut open = Vec::new();
     for part in &mut sheet.parts {
         let is_settled = part.section() == Some(Section::Verdicts);
@@ -33,9 +31,7 @@ pub fn for_reader(handoff: &Handoff, turns: &[Turn]) -> String {
             let Some(verdict) = edited(entry) else {
                 let is_claim = is_settled && is_item(&entry.text) && !entry.text.starts_with(' ');
                 let is_bare = is_claim && entry.verdict().is_none();
-                open.extend(
-                    is_bare.then(|| format!("- Not settled, as {}: {content}", Reason::NoQuote)),
-                );
+                open.extend(is_bare.then(|| format!("Not settled, as {NoQuote}: {content}")));
                 return !is_bare;
             };
             match verifier.verdict(&verdict, TurnNo::MAX) {
@@ -45,14 +41,14 @@ pub fn for_reader(handoff: &Handoff, turns: &[Turn]) -> String {
                         format!("- {backed}{}", citation(&content).map_or("", |it| it.after));
                 }
                 Err(reason) => {
-                    open.push(format!("- {}", verdict.unsupported(reason)));
+                    open.push(verdict.unsupported(reason));
                     return false;
                 }
             }
             true
         });
     }
-    sheet.add(Section::Open, open);
+    sheet.list(Section::Open, open);
     // The message's own marks begin this way, and a line of the handoff must not pass for one.
     format!("\n{sheet}").replace(&format!("\n{MARKER} "), &format!("\n\\{MARKER} ")).split_off(1)
 }

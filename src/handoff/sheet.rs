@@ -1,11 +1,13 @@
-//! The handoff as typed lines in sections, and the form that each takes in Markdown.
+//! The handoff's sections, the typed lines that writers put in them, and the text of each.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use super::verdict::Verdict;
 use super::words::Words;
 use crate::turn::TurnNo;
+
+/// Opens the mark on what a writer says in its own words.
+pub const BY_WRITER: &str = "(writer, at turn ";
 
 /// The sections of a handoff, in their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -76,57 +78,19 @@ impl Section {
 /// One item of a section.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SheetLine {
-    /// What the record's structure shows, in words of ours.
-    Fact(String),
     /// A goal or a rule.
     Words(Words),
     Verdict(Verdict),
     /// What a writer that had seen so many turns says is done, open or next.
     Remark(String, TurnNo),
-    /// Markdown that the user pinned, as it stands.
-    Pinned(String),
 }
 
 impl fmt::Display for SheetLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Fact(text) => write!(f, "- {text}"),
-            Self::Words(words) => write!(f, "- {words}"),
-            Self::Verdict(verdict) => write!(f, "- {verdict}"),
-            Self::Remark(text, saw) => write!(f, "- {text} {}{saw})", Self::BY_WRITER),
-            Self::Pinned(markdown) => f.write_str(markdown),
+            Self::Words(words) => words.fmt(f),
+            Self::Verdict(verdict) => verdict.fmt(f),
+            Self::Remark(text, saw) => write!(f, "{text} {BY_WRITER}{saw})"),
         }
-    }
-}
-
-impl SheetLine {
-    /// Opens the mark on what a writer says in its own words.
-    pub const BY_WRITER: &str = "(writer, at turn ";
-}
-
-/// A whole handoff.
-#[derive(Default)]
-pub struct Sheet(BTreeMap<Section, Vec<SheetLine>>);
-
-impl Sheet {
-    pub fn add(&mut self, section: Section, lines: impl IntoIterator<Item = SheetLine>) {
-        self.0.entry(section).or_default().extend(lines);
-    }
-
-    pub fn facts(&mut self, section: Section, facts: impl IntoIterator<Item = String>) {
-        self.add(section, facts.into_iter().map(SheetLine::Fact));
-    }
-}
-
-/// Writes the Markdown, leaving out the sections that are empty.
-impl fmt::Display for Sheet {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "# Handoff")?;
-        for (section, lines) in self.0.iter().filter(|(_, lines)| !lines.is_empty()) {
-            writeln!(f, "\n## {}\n", section.title())?;
-            section.legend().map_or(Ok(()), |legend| writeln!(f, "{legend}"))?;
-            lines.iter().try_for_each(|line| writeln!(f, "{line}"))?;
-        }
-        Ok(())
     }
 }

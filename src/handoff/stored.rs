@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::draft::{Draft, Given, Scope};
-use super::edits;
 use super::ledger::{Ledger, Verified};
 use super::markdown::{Entry, Markdown};
 use super::sheet::Section;
@@ -79,13 +78,10 @@ impl Handoff {
     pub fn accept(&mut self) {
         let sheet = Markdown::parse(&redacted(&self.markdown));
         let generated = Markdown::parse(&self.state.generated);
-        let lines = |sheet: &Markdown, section| -> Vec<String> {
-            sheet.section(section).map(|entry| entry.text.clone()).collect()
-        };
         let Pins { goal, done, rules } = &mut self.state.pinned;
         for (pin, section) in [(goal, Section::Goal), (done, Section::DoneMeans)] {
-            if pin.is_some() || !edits::says(&sheet, section, &lines(&generated, section)) {
-                *pin = Some(lines(&sheet, section)).filter(|lines| !lines.is_empty());
+            if pin.is_some() || !sheet.says(section, &generated.lines(section)) {
+                *pin = Some(sheet.lines(section)).filter(|lines| !lines.is_empty());
             }
         }
         rules.retain(|rule| sheet.holds(Section::Constraints, rule));

@@ -40,16 +40,18 @@ pub fn both_ends(text: &str, words: usize) -> String {
     let end = &text[text.ceil_char_boundary(text.len().saturating_sub(words * BYTES_PER_WORD))..];
     let end: Vec<&str> = end.split_whitespace().collect();
     let start = clip(text, words);
-    format!(
-        "{} … {}",
-        start.trim_end_matches('…'),
-        end[end.len().saturating_sub(words)..].join(" ")
-    )
+    [start.trim_end_matches('…'), &end[end.len().saturating_sub(words)..].join(" ")].join(" … ")
 }
 
 /// Words in quotation marks, with the turn that they come from.
 pub fn cited(words: &str, turn: TurnNo) -> String {
     format!("\"{words}\" [turn {turn}]")
+}
+
+/// The number that opens a text, and the rest. One too large to be a turn is a wrong one, 0.
+pub fn leading_turn(text: &str) -> (TurnNo, &str) {
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    (text[..text.len() - rest.len()].parse().unwrap_or(0), rest)
 }
 
 /// A name between backticks, which it cannot close.

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 use serde::Serialize;
 
-use super::text::{item_text, squeezed};
+use super::text::{item_text, leading_turn, squeezed};
 use crate::turn::TurnNo;
 
 /// What a verdict says of its claim.
@@ -122,19 +122,11 @@ pub fn citation(text: &str) -> Option<Citation<'_>> {
     let openings = text[..end].match_indices('[').filter_map(|(at, _)| {
         let (before, inside) = (&text[..at], &text[at + 1..end]);
         let numbered = inside.strip_prefix("turn ").or(inside.strip_prefix("Turn "));
-        let inside = numbered.unwrap_or(inside);
-        let rest = inside.trim_start_matches(|c: char| c.is_ascii_digit());
-        // A number too large to be a turn is still a number, and a wrong one.
-        let turn = numbered.map(|_| inside[..inside.len() - rest.len()].parse().unwrap_or(0));
+        let (turn, rest) = leading_turn(numbered.unwrap_or(inside));
+        let (turn, after) = (numbered.and(Some(turn)), &text[end + close..]);
         let quote = rest.trim_start_matches([':', ',', ' ']).strip_prefix(['"', '“'])?;
         let stands_apart = turn.is_some() || before.ends_with(char::is_whitespace);
-        stands_apart.then(|| Citation {
-            opens_at: at,
-            before: before.trim(),
-            turn,
-            quote,
-            after: &text[end + close..],
-        })
+        stands_apart.then(|| Citation { opens_at: at, before: before.trim(), turn, quote, after })
     });
     let ends_claim = |cited: &Citation| cited.before.ends_with(['.', ')']);
     openings.min_by_key(|cited| (cited.turn.is_none(), cited.turn.is_none() && !ends_claim(cited)))

@@ -3,8 +3,6 @@
 //!
 //! It proves that the quoted words exist, not that the conclusion drawn from them is right.
 
-use std::fmt;
-
 use serde::Serialize;
 
 use super::evidence::{Evidence, MIN_QUOTE_BYTES};
@@ -14,43 +12,36 @@ use super::words::{self, Words};
 use crate::turn::{Turn, TurnNo};
 
 /// Why a line is refused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Reason {
     /// A verdict quotes nothing.
+    #[error("it quotes no evidence")]
     NoQuote,
     /// The quote is too short to prove anything.
+    #[error("its quote is too short to prove anything")]
     TooShort,
     /// The quote is not in the turns.
+    #[error("its quote is in no earlier turn")]
     NotFound,
     /// A goal or rule is not in a turn of the user's.
+    #[error("these words are in no turn of the user's")]
     NotTheUsers,
     /// The line cites a turn that does not exist.
+    #[error("it cites a turn that does not exist")]
     NoSuchTurn,
     /// A line under Verdicts is not in a verdict's form.
+    #[error("it does not start with RULED OUT:, CONFIRMED: or DECIDED:")]
     NotAVerdict,
     /// The line is under no section that a writer fills.
+    #[error(
+        "it is not under Goal, Done means, Constraints, Verdicts, Done, Open, Next or Withdrawn"
+    )]
     NoSection,
     /// A withdrawal names no earlier line, or several.
+    #[error("it does not name one earlier rule or verdict")]
     NoSuchLine,
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::NoQuote => "it quotes no evidence",
-            Self::TooShort => "its quote is too short to prove anything",
-            Self::NotFound => "its quote is in no earlier turn",
-            Self::NotTheUsers => "these words are in no turn of the user's",
-            Self::NoSuchTurn => "it cites a turn that does not exist",
-            Self::NotAVerdict => "it does not start with RULED OUT:, CONFIRMED: or DECIDED:",
-            Self::NoSection => {
-                "it is not under Goal, Done means, Constraints, Verdicts, Done, Open, Next or Withdrawn"
-            }
-            Self::NoSuchLine => "it does not name one earlier rule or verdict",
-        })
-    }
 }
 
 /// The turns, searched once for the quotes of some lines.
@@ -69,6 +60,12 @@ impl<'a> Verifier<'a> {
         Self { turns, evidence: Evidence::locate(quotes, turns) }
     }
 
+    /// For verdicts that any turn may back.
+    pub fn of_verdicts(verdicts: impl Iterator<Item = Verdict>, turns: &'a [Turn]) -> Self {
+        let lines: Vec<_> = verdicts.map(SheetLine::Verdict).collect();
+        Self::new(lines.iter().map(|line| (line, TurnNo::MAX)), turns)
+    }
+
     /// One of those lines as the turns up to `saw` back it, citing the turn that really holds its quote.
     pub fn line(&self, line: &SheetLine, saw: TurnNo) -> Result<SheetLine, Reason> {
         match line {
@@ -82,7 +79,6 @@ impl<'a> Verifier<'a> {
                 Ok(SheetLine::Words(words))
             }
             SheetLine::Remark(text, _) => Ok(SheetLine::Remark(self.remark(text, saw)?, saw)),
-            SheetLine::Fact(_) | SheetLine::Pinned(_) => Ok(line.clone()),
         }
     }
 
@@ -102,9 +98,7 @@ impl<'a> Verifier<'a> {
     /// Whether a quote is in this turn at all.
     pub fn is_in(&self, quote: &str, turn: TurnNo) -> bool {
         let has = |turns: &[TurnNo]| turns.binary_search(&turn).is_ok();
-        self.evidence
-            .of(quote, turn)
-            .is_some_and(|places| has(&places.evidence) || has(&places.stated))
+        self.evidence.of(quote, turn).is_some_and(|it| has(&it.evidence) || has(&it.stated))
     }
 
     /// The turn that shows a quote, and whether that is only the agent's word.
@@ -142,7 +136,6 @@ fn quote_of(line: &SheetLine) -> Option<&str> {
         SheetLine::Words(words) => Some(&words.quote),
         SheetLine::Verdict(verdict) => Some(&verdict.quote),
         SheetLine::Remark(text, _) => citation(text).map(|cited| cited.quote),
-        SheetLine::Fact(_) | SheetLine::Pinned(_) => None,
     }
 }
 

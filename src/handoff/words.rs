@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use super::text::squeezed;
+use super::text::{core, item_text, leading_turn, squeezed};
 use super::verdict::citation;
 use crate::turn::TurnNo;
 
 const NOTE: &str = "Writer's note:";
 /// How far a quote is widened at each end.
-const CLAUSE_BYTES: usize = 160;
+const CLAUSE_BYTES: isize = 160;
 
 /// What the user said.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,11 +53,12 @@ impl Words {
     /// Widens the quote to whole clauses of the message, so that "push to main" cannot be cut out of
     /// "never push to main". `starts` are its places there.
     pub fn widen(&mut self, message: &str, starts: impl Iterator<Item = usize>) {
-        let len = super::text::core(&self.quote).len();
-        let clauses = starts
-            .map(|at| message[clause_start(message, at)..clause_end(message, at + len)].trim());
+        let len = core(&self.quote).len();
+        let clauses = starts.map(|at| {
+            message[break_near(message, at, -1)..break_near(message, at + len, 1)].trim()
+        });
         if let Some(clause) = clauses.min_by_key(|clause| clause.len()) {
-            self.quote = super::text::item_text(clause).to_owned();
+            self.quote = item_text(clause).to_owned();
         }
     }
 }
@@ -73,10 +74,7 @@ impl fmt::Display for Words {
 /// The text before and after the first `[turn N]`, and its number.
 pub fn numbered(text: &str) -> Option<(&str, Option<TurnNo>, &str)> {
     text.match_indices("[turn ").find_map(|(at, opening)| {
-        let rest = &text[at + opening.len()..];
-        let after = rest.trim_start_matches(|c: char| c.is_ascii_digit());
-        // A number too large to be a turn is still a number, and a wrong one.
-        let turn = rest[..rest.len() - after.len()].parse().unwrap_or(0);
+        let (turn, after) = leading_turn(&text[at + opening.len()..]);
         Some((text[..at].trim_end(), Some(turn), after.strip_prefix(']')?))
     })
 }
@@ -91,14 +89,10 @@ fn is_break(text: &str, at: usize) -> bool {
         || is_spaced && before.ends_with(['.', ',', ';', ':', '!', '?'])
 }
 
-fn clause_start(text: &str, at: usize) -> usize {
-    let near = (at.saturating_sub(CLAUSE_BYTES)..=at).rev();
-    near.filter(|&at| text.is_char_boundary(at)).find(|&at| is_break(text, at)).unwrap_or(at)
-}
-
-fn clause_end(text: &str, at: usize) -> usize {
-    let near = (at..=at + CLAUSE_BYTES).filter(|&at| text.is_char_boundary(at));
-    near.into_iter().find(|&at| is_break(text, at)).unwrap_or(at)
+/// The nearest end of a clause to `at`, looking in the direction of `sign`; or else `at`.
+fn break_near(text: &str, at: usize, sign: isize) -> usize {
+    let mut near = (0..=CLAUSE_BYTES).filter_map(|bytes| at.checked_add_signed(sign * bytes));
+    near.find(|&at| text.is_char_boundary(at) && is_break(text, at)).unwrap_or(at)
 }
 
 #[cfg(test)]

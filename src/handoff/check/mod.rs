@@ -6,7 +6,6 @@ mod finding;
 mod quotes;
 mod tree;
 
-use super::edits;
 use super::markdown::{Entry, Markdown};
 use super::project::Project;
 use super::sheet::Section;
@@ -73,7 +72,7 @@ fn pins(handoff: &Handoff, sheet: &Markdown) -> Vec<Finding> {
     let pinned = &handoff.state.pinned;
     let mut findings = Vec::new();
     for (section, pin) in [(Section::Goal, &pinned.goal), (Section::DoneMeans, &pinned.done)] {
-        let changed = pin.as_ref().filter(|pin| !edits::says(sheet, section, pin));
+        let changed = pin.as_ref().filter(|pin| !sheet.says(section, pin));
         if let Some(first) = changed.and_then(|pin| pin.first()) {
             let line = sheet.section(section).next().map(|entry| entry.number);
             let (title, was) = (section.title(), clip(&Entry::new(first).content(), 20));

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::finding::{Finding, Problem, Standing};
 use crate::handoff::ledger::Ledger;
-use crate::handoff::markdown::Markdown;
+use crate::handoff::markdown::{Entry, Markdown};
 use crate::handoff::sheet::{Section, SheetLine};
 use crate::handoff::stored::State;
 use crate::handoff::verdict::{Verdict, citation};
@@ -27,10 +27,8 @@ pub fn grade(
         let content = Some(entry.content())
             .filter(|it| is_edit && it.starts_with('"') && !it.contains(" … "));
         let words = content.map(|it| Words::parse(&it)).filter(|it| it.turn.is_some());
-        Some((
-            entry.number,
-            entry.verdict().map(SheetLine::Verdict).or(words.map(SheetLine::Words))?,
-        ))
+        let line = entry.verdict().map(SheetLine::Verdict).or(words.map(SheetLine::Words))?;
+        Some((entry.number, line))
     });
     let lines: Vec<(usize, SheetLine)> = lines.collect();
     let verifier = Verifier::new(lines.iter().map(|(_, line)| (line, TurnNo::MAX)), turns);
@@ -67,30 +65,21 @@ fn standing(
     verifier: &Verifier,
     findings: &mut Vec<Finding>,
 ) -> Standing {
+    let mut find = |problem: Problem, message: String| findings.push(problem.at(line, message));
     let backed = match verifier.verdict(&verdict, TurnNo::MAX) {
         Ok(backed) => backed,
         Err(reason) => {
-            findings.push(
-                Problem::Unsupported.at(line, format!("the verdict is unsupported: {reason}")),
-            );
-            return Standing {
-                line,
-                grade: "unsupported",
-                verdict: Verdict { turn: None, ..verdict },
-            };
+            find(Problem::Unsupported, format!("the verdict is unsupported: {reason}"));
+            let verdict = Verdict { turn: None, ..verdict };
+            return Standing { line, grade: "unsupported", verdict };
         }
     };
-    let turn = backed.turn.unwrap_or_default();
-    findings.extend(match verdict.turn {
-        None => Some(
-            Problem::MissingTurn.at(line, format!("no turn is cited; the quote is in turn {turn}")),
-        ),
-        Some(cited) if verifier.is_in(&verdict.quote, cited) => None,
-        Some(cited) => Some(
-            Problem::WrongTurn
-                .at(line, format!("wrong turn: the quote is in turn {turn}, not in turn {cited}")),
-        ),
-    });
+    let place = format!("the quote is in turn {}", backed.turn.unwrap_or_default());
+    match verdict.turn {
+        None => find(Problem::MissingTurn, format!("no turn is cited; {place}")),
+        Some(cited) if verifier.is_in(&verdict.quote, cited) => {}
+        Some(at) => find(Problem::WrongTurn, format!("wrong turn: {place}, not in turn {at}")),
+    }
     Standing { line, grade: if backed.stated { "stated" } else { "evidenced" }, verdict: backed }
 }
 
@@ -98,15 +87,12 @@ fn standing(
 /// Nothing else in the text changes.
 pub fn fill_turns(markdown: &str, turns: &[Turn]) -> String {
     let sheet = Markdown::parse(markdown);
-    let lines = sheet.entries().filter_map(|(_, entry)| {
-        Some((entry, SheetLine::Verdict(entry.verdict().filter(|it| it.turn.is_none())?)))
-    });
-    let lines: Vec<_> = lines.collect();
-    let verifier = Verifier::new(lines.iter().map(|(_, line)| (line, TurnNo::MAX)), turns);
+    let unnumbered = |entry: &Entry| entry.verdict().filter(|it| it.turn.is_none());
+    let verifier = Verifier::of_verdicts(sheet.entries().filter_map(|it| unnumbered(it.1)), turns);
     let mut filled: HashMap<usize, String> = HashMap::default();
-    for (entry, line) in &lines {
-        if let Ok(SheetLine::Verdict(Verdict { turn: Some(turn), .. })) =
-            verifier.line(line, TurnNo::MAX)
+    for (_, entry) in sheet.entries() {
+        if let Some(turn) =
+            unnumbered(entry).and_then(|it| verifier.verdict(&it, TurnNo::MAX).ok()?.turn)
             && let Some(cited) = citation(&entry.text)
         {
             let (before, after) = entry.text.split_at(cited.opens_at + 1);

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use jiff::Timestamp;
 
 use super::finding::{Finding, Problem, Standing};
-use crate::handoff::facts::files::{Edited, FROM_GIT, HEAD};
+use crate::handoff::facts::files::{Edited, FROM_GIT, HEAD, position};
 use crate::handoff::markdown::Markdown;
 use crate::handoff::project::Project;
 use crate::handoff::sheet::Section;
@@ -35,14 +35,12 @@ pub fn stale(
             let path = transcript.relative(path);
             let last_edit = edited.iter().rfind(|(_, known)| is_same_file(known, path));
             let path = last_edit.map_or(path, |(_, known)| known);
+            let name = code(path);
             if let Some((turn, _)) = last_edit.filter(|(turn, _)| *turn > evidence) {
-                return Some(format!(
-                    "{} was edited after this evidence, in turn {turn}",
-                    code(path)
-                ));
+                return Some(format!("{name} was edited after this evidence, in turn {turn}"));
             }
             let is_newer = project?.modified(path)? > ended?;
-            is_newer.then(|| format!("{} has changed since the session's last turn", code(path)))
+            is_newer.then(|| format!("{name} has changed since the session's last turn"))
         });
         Some(Problem::Stale.at(*line, change?))
     });
@@ -66,7 +64,7 @@ fn is_same_file(path: &str, name: &str) -> bool {
 pub fn files(sheet: &Markdown, transcript: &Transcript, project: Option<&Project>) -> Vec<Finding> {
     let edited = Edited::of(transcript);
     let edited: Vec<&str> = edited.in_order().into_iter().map(|(_, path)| path).collect();
-    let git = project.and_then(Project::git);
+    let git = project.and_then(|it| it.git.as_ref());
     let from_git = git.iter().flat_map(|git| &git.changed).map(String::as_str);
     let changed: HashSet<&str> = edited.iter().copied().chain(from_git).collect();
     let mut findings = Vec::new();
@@ -88,11 +86,7 @@ pub fn files(sheet: &Markdown, transcript: &Transcript, project: Option<&Project
                 if content.starts_with(HEAD)
                     && !(content.contains(&git.head) && content.contains(&code(&git.branch))) =>
             {
-                format!(
-                    "the working tree is now on branch {}, HEAD {}",
-                    code(&git.branch),
-                    code(&git.head)
-                )
+                format!("the working tree is now on {}", position(git))
             }
             _ => continue,
         };
@@ -104,9 +98,8 @@ pub fn files(sheet: &Markdown, transcript: &Transcript, project: Option<&Project
         changed.into_iter().filter(|path| !is_cut && !is_named(path)).collect();
     missing.sort_unstable();
     if !missing.is_empty() {
-        findings.push(
-            Problem::Files.at(None, format!("leaves out changed files: {}", list(&missing, NAMED))),
-        );
+        let names = list(&missing, NAMED);
+        findings.push(Problem::Files.at(None, format!("leaves out changed files: {names}")));
     }
     findings
 }

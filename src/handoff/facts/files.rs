@@ -5,6 +5,7 @@
 
 use foldhash::HashMap;
 
+use crate::git::Git;
 use crate::handoff::focus::Ranking;
 use crate::handoff::project::Project;
 use crate::handoff::text::{code, list};
@@ -71,17 +72,17 @@ pub fn lines(edited: &Edited, project: Option<&Project>, ranking: &Ranking) -> V
     if known.len() > shown.len() {
         lines.push(format!("{} more are listed in manifest.json.", known.len() - shown.len()));
     }
-    if let Some(git) = project.and_then(Project::git) {
-        let others: Vec<&str> = git
-            .changed
-            .iter()
-            .map(String::as_str)
-            .filter(|path| !known.contains_key(*path))
-            .collect();
+    if let Some(git) = project.and_then(|it| it.git.as_ref()) {
+        let changed = git.changed.iter().map(String::as_str);
+        let others: Vec<&str> = changed.filter(|path| !known.contains_key(*path)).collect();
         if !others.is_empty() {
             lines.push(format!("{FROM_GIT}{}", list(&others, FROM_GIT_SHOWN)));
         }
-        lines.push(format!("{HEAD}branch {}, HEAD {}", code(&git.branch), code(&git.head)));
+        lines.push(format!("{HEAD}{}", position(git)));
     }
     lines
+}
+
+pub fn position(git: &Git) -> String {
+    format!("branch {}, HEAD {}", code(&git.branch), code(&git.head))
 }

@@ -11,16 +11,11 @@ const SKILLS_SHOWN: usize = 4;
 
 /// How far a writer has seen the session.
 pub fn writer(saw: Option<TurnNo>) -> String {
-    match saw {
-        Some(saw) => {
-            format!("A writer saw this session up to turn {saw}, and its quotes were checked.")
-        }
-        None => {
-            "No writer has seen this whole session, so this handoff may not say which request is \
-                 current or which rules stand. A person can get one with `/snap` or `--writer`."
-                .to_owned()
-        }
-    }
+    const NONE: &str = "No writer has seen this whole session, so this handoff may not say which \
+        request is current or which rules stand. A person can get one with `/snap` or `--writer`.";
+    let up_to =
+        |saw| format!("A writer saw this session up to turn {saw}, and its quotes were checked.");
+    saw.map_or(NONE.into(), up_to)
 }
 
 /// Which turns to read for a focus.
@@ -45,7 +40,7 @@ pub fn others(
     if !skills.is_empty() {
         lines.push(format!("Skills that the session loaded: {}", list(&skills, SKILLS_SHOWN)));
     }
-    if project.is_some_and(Project::has_campaign) {
+    if project.is_some_and(|it| it.has_campaign) {
         lines.push(format!(
             "The project has a list of work for `snap campaign` in `{CAMPAIGN_FILE}`."
         ));

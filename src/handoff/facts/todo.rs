@@ -23,10 +23,7 @@ pub fn open(turns: &[Turn], bearing: &[TurnNo], since: TurnNo) -> Vec<String> {
     for (at, turn) in bearing {
         match turn.todo_change(turns) {
             Some(TodoChange::List(items)) => {
-                list = items
-                    .into_iter()
-                    .map(|(id, (text, status))| (id, (at, text, status)))
-                    .collect();
+                list = items.into_iter().map(|(id, it)| (id, (at, it.0, it.1))).collect()
             }
             Some(TodoChange::Status(id, status)) => {
                 _ = list.entry(id).and_modify(|it| it.2 = status)

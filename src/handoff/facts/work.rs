@@ -14,10 +14,8 @@ pub fn published(turns: &[Turn], since: TurnNo) -> impl Iterator<Item = (TurnNo,
     runs(turns, since).flat_map(|run| {
         let opened = run.opened().map(|link| format!("Opened {} [turn {}]", code(link), run.turn));
         let committed = run.commit().map(|(hash, subject)| {
-            format!(
-                "Committed {}, with the hash {hash} at the time.",
-                cited(&clip(subject, 20), run.turn)
-            )
+            let subject = cited(&clip(subject, 20), run.turn);
+            format!("Committed {subject}, with the hash {hash} at the time.")
         });
         committed.into_iter().chain(opened).map(move |line| (run.turn, line))
     })
@@ -64,10 +62,8 @@ pub fn unanswered(turns: &[Turn]) -> Vec<String> {
             && !matches!(turn.action(), Action::Record(_))
     });
     let line = |(number, call): (TurnNo, &Turn)| {
-        format!(
-            "No result is recorded for the call of {} in [turn {number}].",
-            code(call.tool_name())
-        )
+        let tool = code(call.tool_name());
+        format!("No result is recorded for the call of {tool} in [turn {number}].")
     };
     calls.take(CALLS_SHOWN).map(line).collect()
 }
