@@ -249,7 +249,7 @@ fn read_arm(
     })?;
     let (most, mut calls) = (MOST_LOOKUPS_PER_ITEM * test.key.items.len(), 0);
     let mut ask = |prompt: &str, may_look_up: bool| {
-        let reply = dialogue.ask(prompt, &mut |name, arguments| {
+        dialogue.ask(prompt, &mut |name, arguments| {
             calls += 1;
             if calls > most {
                 return Err(failure(format!("it went on past {most} lookups")));
@@ -261,13 +261,13 @@ fn read_arm(
             let item = as_text(&arguments["item"]).parse().unwrap_or(0);
             let text = look_up(test, (arm, item), &as_text(name), &arguments);
             Ok(text.unwrap_or_else(|mistake| mistake.to_string()))
-        });
-        Answers::parse(&reply?)
+        })
     };
-    let mut answers = ask(&test.questions(arm)?, false)?;
+    let mut answers = Answers::parse(&ask(&test.questions(arm)?, false)?)?;
     test.seal(arm, &answers)?;
     if arm.has_lookups() {
-        answers.0.extend(ask(SECOND_PASS, true)?.0);
+        // A reader may give only what it changed, or say that nothing did.
+        answers.0.extend(Answers::parse(&ask(SECOND_PASS, true)?).unwrap_or_default().0);
     }
     Ok(files::replace_json(&test.answers_file(arm), &answers)?)
 }
