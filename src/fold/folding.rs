@@ -7,15 +7,18 @@ use super::cut::{Cut, Keep};
 use super::lines::{self, FoldLine, Gutter};
 use super::paths::{Root, ditto};
 use super::pen::{Ink, LINE_BYTES, Paper, Pen};
-use super::phrases::{Phrase, Phrases, character_run, opening};
-use super::seen::{Repeat, Seen, SeenLines, margin};
+use super::phrases::{Phrase, PhraseSource, Phrases, character_run};
+use super::seen::{Repeat, SeenLines, margin};
+use super::words;
 use crate::turn::{Role, Turn, TurnNo};
 
-/// Readers miscount line breaks, so a line with this much in it has its number or follows a line
-/// that has. Numbering only every fifth line would draw under 1% less of the corpus.
+/// Readers miscount line breaks, so of any three lines one has its number.
+const MAX_UNNUMBERED_LINES: usize = 2;
+/// A line with less than this in it, such as `}`, leaves its number to the next.
 const MIN_NUMBERED_BYTES: usize = 4;
-/// What a reference must hide to be worth a reader's look back. The mark takes about ten bytes.
-const MIN_RUN_BYTES: usize = 20;
+/// What a reference must hide to be worth a reader's look back. The mark is as wide as about 11
+/// repeated letters.
+const MIN_RUN_BYTES: usize = 22;
 /// Lines are folded this many at a time, which bounds memory on endless output.
 const BATCH_LINES: usize = 1 << 16;
 
@@ -46,8 +49,8 @@ struct FoldPlace<'a> {
     above: Option<FoldLine<'a>>,
     /// The line above was not drawn.
     after_fold: bool,
-    /// The line above has its number drawn.
-    after_number: bool,
+    /// How many lines in a row, up to the one above, lack their number.
+    unnumbered: usize,
     mentions_root: bool,
 }
 
@@ -148,6 +151,7 @@ impl Memory {
         if first == 0 {
             self.phrases.reset();
         }
+        self.phrases.allow(lines.iter().map(|line| line.body.len()).sum());
         let mut at = 0;
         while at < lines.len() && !pen.is_full() {
             place.index = first + at;
@@ -173,30 +177,30 @@ impl Memory {
         let above = place.above.filter(|_| !place.after_fold && !needs_shaping);
         let ditto = above.and_then(|above| ditto(above.body, body));
         let skipped = ditto.map_or(0, |(_, len)| len);
-        let mut shown = body.len();
         let may_fold = copies == 1 && !needs_shaping && gutter.next().is_some();
         let root = self.root.as_ref().filter(|_| place.mentions_root);
-        let is_worth = |run: &Repeat| {
-            shown = recognisable(body, skipped, root);
-            is_worth(run, &body[shown..])
+        let worth = |run: &Repeat, least: usize| {
+            let shown = recognisable(body, skipped, least, root);
+            let hidden = body.len() - shown + run.more_bytes;
+            (hidden >= MIN_RUN_BYTES + last_words(lines[run.lines - 1].body).len()).then_some(shown)
         };
         let run =
-            may_fold.then(|| self.seen.find(place.index, lines, place.turns, is_worth)).flatten();
+            may_fold.then(|| self.seen.find(place.index, lines, place.turns, worth)).flatten();
+        self.seen.show(place.index, body);
 
         if let Some(above) = place.above {
             pen.line_break(above.body);
         }
-        place.after_number = draw_gutter(pen, lines[0], place);
+        place.unnumbered = if draw_gutter(pen, lines[0], place) { 0 } else { place.unnumbered + 1 };
         if let Some((mark, _)) = ditto {
             pen.mark(mark);
         }
-        if let Some(Repeat { turn, line, lines, .. }) = run {
+        if let Some((run, shown)) = run {
             self.draw_paths(pen, &body[skipped..shown], place);
-            match lines - 1 {
-                0 => pen.mark_fmt(format_args!("={turn}@{line}")),
-                more => pen.mark_fmt(format_args!("={turn}@{line}+{more}")),
-            }
-            return lines;
+            self.phrases.note_mark(place.index, shown..body.len());
+            pen.mark_fmt(format_args!("={}+{}", run.turn, run.lines - 1));
+            pen.text(last_words(lines[run.lines - 1].body));
+            return run.lines;
         }
         if needs_shaping {
             pen.unfolded(body);
@@ -235,12 +239,17 @@ impl Memory {
         let indent;
         (indent, text) = text.split_at(text.len() - text.trim_ascii_start().len());
         pen.text(indent);
-        while let Some(Phrase { hidden, line, column }) =
+        while let Some(Phrase { hidden, source }) =
             self.phrases.find(text, place.index, &self.seen, place.turns)
         {
             draw_characters(pen, &text[..hidden.start]);
-            let Seen { turn, line, .. } = self.seen.at(line);
-            pen.mark_fmt(format_args!("={turn}@{line},{column}+{}", hidden.len()));
+            match source {
+                PhraseSource::Turn(turn) => pen.mark_fmt(format_args!("={turn}")),
+                PhraseSource::Period(bytes) => {
+                    let chars = text[hidden.start..][..bytes].chars().count();
+                    pen.mark_fmt(format_args!("last {chars} chars x{}", 1 + hidden.len() / bytes));
+                }
+            }
             text = &text[hidden.end..];
         }
         draw_characters(pen, text);
@@ -264,7 +273,9 @@ fn draw_gutter(pen: &mut Pen, line: FoldLine, place: &FoldPlace) -> bool {
             if same == numbering =>
         {
             let follows = number == previous + 1 && !place.after_fold;
-            if follows && (place.after_number || line.body.trim_ascii().len() < MIN_NUMBERED_BYTES)
+            if follows
+                && (place.unnumbered < MAX_UNNUMBERED_LINES
+                    || line.body.trim_ascii().len() < MIN_NUMBERED_BYTES)
             {
                 return false;
             }
@@ -291,17 +302,16 @@ fn copies(lines: &[FoldLine]) -> usize {
     if more * (lines[0].body.trim_ascii_start().len() + 1) >= 8 { 1 + more } else { 1 }
 }
 
-/// How much of a line is drawn before a reference: some words past what any line might open with.
-fn recognisable(body: &str, skipped: usize, root: Option<&Root>) -> usize {
-    let past = |start: usize| start + opening(&body[start..]);
-    let shown = past(skipped.max(margin(body.as_bytes())));
+/// How much of a line is drawn before a reference: some words past what any line might open with,
+/// and at `least` so many bytes.
+fn recognisable(body: &str, skipped: usize, least: usize, root: Option<&Root>) -> usize {
+    let past = |start: usize| start + words::opening(&body[start..]);
+    let shown = past(skipped.max(margin(body.as_bytes()))).max(words::through_word(body, least));
     let root = root.and_then(|root| root.find(body)).filter(|root| root.start < shown);
     root.map_or(shown, |root| shown.max(past(root.end)))
 }
 
-fn is_worth(run: &Repeat, rest_of_line: &str) -> bool {
-    // A lone line with a path is left to the phrases, which keep the file's name in sight.
-    let has_file = || rest_of_line.split_once('/').is_some_and(|(_, name)| name.contains('.'));
-    let hides_name = run.more_bytes < MIN_RUN_BYTES && has_file();
-    !hides_name && rest_of_line.len() + run.more_bytes >= MIN_RUN_BYTES
+/// What is drawn of a run's last line, through its last character.
+fn last_words(body: &str) -> &str {
+    body[words::closing(body, body.trim_ascii_end().len())..].trim_ascii_start()
 }

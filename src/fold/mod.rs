@@ -14,6 +14,7 @@ mod pen;
 mod phrases;
 mod script;
 mod seen;
+mod words;
 
 pub use brief::{has_error_line, kept};
 pub use cut::{Cut, Keep, cuts_of};
@@ -30,8 +31,8 @@ pub use script::may_need_shaping;
 pub const LEGEND: &str = "\
 A badge opens each turn with its number and role: user, agent, call (and the tool), out (a tool's \
 result), context (injected by the client) or summary. Marks stand for text that is not drawn again:
-- `=41@9+7`: this line and the next 7 go on as in turn 41, from the line there that opens with the \
-same words, shifted like this one. `=41@9,30+60`: the words go on as in turn 41.
+- `=41`: find the words before it in turn 41, and read on there up to the words after it. `=41+7`: \
+the same from the first line that opens so, through 7 more; the words after it end the last.
 - `x5`: this line 5 times. `*40`: this character 40 times. `^`, `^/`: the file or folder of the line \
 above. `root`: the path first shown after `root=`.
 - `120:` is the number of the line that it opens, and the next line is 121. `%d` and `end` enclose \

@@ -103,9 +103,7 @@ impl<'a> Pen<'a> {
 
     /// Whether frames cannot draw some of `line`.
     pub fn needs_shaping(&self, line: &str) -> bool {
-        self.may_need_shaping
-            && script::may_need_shaping(line)
-            && script::first_stretch(line).is_some()
+        self.may_need_shaping && script::needs_shaping(line)
     }
 
     /// Draws a line without folding it, and sets aside as text what frames cannot draw.

@@ -13,6 +13,11 @@ pub fn may_need_shaping(text: &str) -> bool {
     text.bytes().fold(false, |found, byte| found | leads(byte))
 }
 
+/// Whether frames cannot draw some of `line`.
+pub fn needs_shaping(line: &str) -> bool {
+    may_need_shaping(line) && first_stretch(line).is_some()
+}
+
 /// The first part of a line that must go as text. A lone letter needs neither shaping nor order.
 pub fn first_stretch(line: &str) -> Option<Range<usize>> {
     let mut stretch: Option<Range<usize>> = None;

@@ -3,6 +3,8 @@
 use std::hash::BuildHasher;
 
 use super::lines::FoldLine;
+use super::script;
+use super::words::shared_len;
 use crate::slice::offset_in;
 use crate::turn::{Turn, TurnNo};
 
@@ -12,12 +14,24 @@ const MIN_ANCHOR_BYTES: usize = 8;
 const CANDIDATES: usize = 4;
 /// Bounds memory. Frames hold fewer lines than this, so only repetitive input gets here.
 const MAX_LINES: usize = 1 << 19;
+/// Bound the search for lines that open alike: a run starts among so many lines of its turn, and
+/// among so many of those that open like it.
+const SEARCHED_LINES: usize = 1 << 14;
+const SEARCHED_RIVALS: usize = 128;
+/// A reference leads to text that is drawn in its turn, but for folds there of up to this many
+/// lines. On the corpus one folded line in twenty then takes a second look, and stopping at each
+/// such fold would draw 1% more.
+const MAX_CROSSED_LINES: usize = 4;
+/// A run ends at a line that could start one, or else after this much in shorter lines.
+const MAX_TAIL_BYTES: usize = 32;
 const NONE: u32 = u32::MAX;
 
 /// It holds places in the turns and no text, so the turns can grow beside it.
 #[derive(Default)]
 pub struct SeenLines {
     seen: Vec<Seen>,
+    /// For each line a [`tag`] of how it opens, or 0 if that is not drawn.
+    tags: Vec<u8>,
     /// For the hash of each line's core, where in `seen` it was last drawn. Never iterated.
     last_drawn: foldhash::HashMap<u64, u32>,
 }
@@ -25,11 +39,14 @@ pub struct SeenLines {
 pub struct Seen {
     pub turn: TurnNo,
     /// Its place in the turn, from 1.
-    pub line: u32,
+    line: u32,
     start: u32,
     end: u32,
     /// Where the same core was drawn before.
     earlier: u32,
+    is_folded: bool,
+    /// How far its drawing is: 0 in its turn, 1 behind a short reference, more for anything else.
+    hops: u8,
 }
 
 impl Seen {
@@ -46,7 +63,9 @@ impl Seen {
 /// Lines that repeat those of an earlier place, perhaps with another margin.
 pub struct Repeat {
     pub turn: TurnNo,
-    pub line: u32,
+    /// Where in the history the earlier place is.
+    source: usize,
+    /// The last of them has words that a reader can recognise the end by.
     pub lines: usize,
     /// What the lines after the first would take to draw.
     pub more_bytes: usize,
@@ -63,26 +82,42 @@ impl SeenLines {
     ) -> usize {
         if self.seen.len() + lines.len() > MAX_LINES {
             self.seen.clear();
+            self.tags.clear();
             self.last_drawn.clear();
         }
         let first = self.seen.len();
         let seen = |(&FoldLine { body, .. }, line)| {
             let start = offset_in(text, body) as u32;
-            Seen { turn, line, start, end: start + body.len() as u32, earlier: NONE }
+            Seen {
+                turn,
+                line,
+                start,
+                end: start + body.len() as u32,
+                earlier: NONE,
+                is_folded: false,
+                hops: 0,
+            }
         };
         self.seen.extend(lines.iter().zip(lines_before + 1..).map(seen));
+        self.tags.resize(self.seen.len(), 0);
         first
     }
 
-    /// The longest earlier run that `lines` open with, if it is `worth` a reference. Otherwise the
-    /// first line, which is at `index`, is going to be drawn, and later runs may start at it.
+    /// Notes that the line at `index` is drawn, or at least its opening.
+    pub fn show(&mut self, index: usize, body: &str) {
+        self.tags[index] = core(body.as_bytes()).first_chunk().map_or(0, tag);
+    }
+
+    /// The longest earlier run that `lines` open with, and how much of the first is drawn. `worth`
+    /// is told the least that finds the run in its turn. If it declines, the first line, which is
+    /// at `index`, is going to be drawn, and later runs may start at it.
     pub fn find(
         &mut self,
         index: usize,
         lines: &[FoldLine],
         turns: &[Turn],
-        worth: impl FnOnce(&Repeat) -> bool,
-    ) -> Option<Repeat> {
+        worth: impl Fn(&Repeat, usize) -> Option<usize>,
+    ) -> Option<(Repeat, usize)> {
         let core = core(lines[0].body.as_bytes());
         if core.len() < MIN_ANCHOR_BYTES {
             return None;
@@ -90,21 +125,67 @@ impl SeenLines {
         let hash = self.last_drawn.hasher().hash_one(core);
         let last = self.last_drawn.entry(hash).or_insert(NONE);
         let known = |index: u32| (index != NONE).then_some(index as usize);
-        let best = std::iter::successors(known(*last), |&at| known(self.seen[at].earlier))
+        let (seen, margin) = (&self.seen, lines[0].body.len() - core.len());
+        // A long run is measured only once it is sure to be used, which keeps time linear.
+        let opening = &lines[..lines.len().min(MAX_TAIL_BYTES)];
+        let best = std::iter::successors(known(*last), |&at| known(seen[at].earlier))
             .take(CANDIDATES)
-            .filter(|&at| self::core(self.seen[at].body(turns)) == core)
-            .map(|at| measure(&self.seen[at..], lines, turns))
-            .max_by_key(|run| run.more_bytes)
-            .filter(worth);
-        if best.is_none() {
-            self.seen[index].earlier = std::mem::replace(last, index as u32);
+            .filter(|&at| self::core(seen[at].body(turns)) == core)
+            .filter(|&at| run_ends(seen, at, opening, turns).next().is_some())
+            .filter_map(|source| {
+                let least = telling_len(&seen[..index], &self.tags, source, turns)?;
+                let (lines, more_bytes) = run_ends(seen, source, lines, turns).last()?;
+                let run = Repeat { turn: seen[source].turn, source, lines, more_bytes };
+                worth(&run, margin + least).map(|shown| (run, shown))
+            })
+            .max_by_key(|(run, shown)| run.more_bytes as isize - *shown as isize);
+        match &best {
+            Some((run, _)) => self.hide(index, run),
+            // Only a turn's first drawing of a line can be referred to.
+            None if known(*last).is_some_and(|at| seen[at].turn == seen[index].turn) => {}
+            None => self.seen[index].earlier = std::mem::replace(last, index as u32),
         }
         best
+    }
+
+    fn hide(&mut self, index: usize, run: &Repeat) {
+        let is_elsewhere = run.turn != self.seen[index].turn;
+        let hop = u8::from(is_elsewhere) * if run.lines > MAX_CROSSED_LINES { 2 } else { 1 };
+        for at in 0..run.lines {
+            self.seen[index + at].hops = self.seen[run.source + at].hops + hop;
+            self.seen[index + at].is_folded = true;
+        }
     }
 
     pub fn at(&self, index: usize) -> &Seen {
         &self.seen[index]
     }
+}
+
+/// Never 0. Lines with the same tag may still open differently.
+fn tag(opening: &[u8; MIN_ANCHOR_BYTES]) -> u8 {
+    ((u64::from_le_bytes(*opening).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8).max(1)
+}
+
+/// How much of its core tells the line at `source` from every other that shows in its turn, if any
+/// does. Of lines that are the same, a reader takes the first that is drawn in full.
+fn telling_len(seen: &[Seen], tags: &[u8], source: usize, turns: &[Turn]) -> Option<usize> {
+    let (line, own) = (&seen[source], core(seen[source].body(turns)));
+    let first = source.checked_sub(line.line as usize - 1)?;
+    let searched = &seen[first..seen.len().min(first + SEARCHED_LINES)];
+    let end = first + searched.partition_point(|other| other.turn == line.turn);
+    let (mut least, mut is_reached) = (0, false);
+    for at in memchr::memchr_iter(tags[source], &tags[first..end]).take(SEARCHED_RIVALS) {
+        let rival = &seen[first + at];
+        let theirs = core(rival.body(turns));
+        is_reached |= first + at == source;
+        if theirs != own {
+            least = least.max(shared_len(theirs, own) + 1);
+        } else if !is_reached && !rival.is_folded {
+            return None;
+        }
+    }
+    (is_reached && least <= own.len()).then_some(least)
 }
 
 fn core(body: &[u8]) -> &[u8] {
@@ -116,21 +197,31 @@ pub fn margin(body: &[u8]) -> usize {
     body.iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'+' | b'-')).count()
 }
 
-/// How far `lines` repeat `earlier`, given that the first of each have the same core.
-fn measure(earlier: &[Seen], lines: &[FoldLine], turns: &[Turn]) -> Repeat {
-    let Seen { turn, line, .. } = earlier[0];
-    let shift = Shift::between(earlier[0].body(turns), lines[0].body.as_bytes());
-    let mut run = Repeat { turn, line, lines: 1, more_bytes: 0 };
-    for (was, pair) in earlier[1..].iter().zip(lines.windows(2)) {
-        let now = pair[1];
-        let follows = pair[0].gutter.next() == Some(now.gutter) && was.turn == turn;
-        if !follows || !shift.gives(was.body(turns), now.body.as_bytes()) {
-            break;
-        }
-        run.lines += 1;
-        run.more_bytes += now.body.trim_ascii_start().len() + 1;
-    }
-    run
+/// Where `lines` could stop repeating those from `source` on, given that the first of each have
+/// the same core: how many lines that makes, and the bytes of all but the first.
+fn run_ends<'a>(
+    seen: &'a [Seen],
+    source: usize,
+    lines: &'a [FoldLine<'a>],
+    turns: &'a [Turn],
+) -> impl Iterator<Item = (usize, usize)> + 'a {
+    let turn = seen[source].turn;
+    let shift = Shift::between(seen[source].body(turns), lines[0].body.as_bytes());
+    let repeats = move |(was, pair): &(&'a Seen, &'a [FoldLine<'a>])| {
+        let follows = pair[0].gutter.next() == Some(pair[1].gutter) && was.turn == turn;
+        follows && was.hops <= 1 && shift.gives(was.body(turns), pair[1].body.as_bytes())
+    };
+    let run = seen[source + 1..].iter().zip(lines.windows(2)).take_while(repeats);
+    let (mut bytes, mut at_end) = (0, 0);
+    run.map(|(_, pair)| pair[1].body).zip(2..).filter_map(move |(body, count)| {
+        let words = body.trim_ascii_start();
+        bytes += words.len() + 1;
+        let is_plain =
+            core(body.as_bytes()).len() >= MIN_ANCHOR_BYTES || bytes - at_end >= MAX_TAIL_BYTES;
+        let is_end = is_plain && !words.is_empty() && !script::needs_shaping(body);
+        at_end = if is_end { bytes } else { at_end };
+        is_end.then_some((count, bytes))
+    })
 }
 
 /// The opening that each line of a run loses, and the one that it gains.

@@ -80,7 +80,7 @@ fn content_cannot_produce_a_badge_or_a_mark() {
 }
 
 #[test]
-fn a_line_has_its_number_or_follows_one_that_has() {
+fn a_line_has_its_number_or_is_next_to_one_that_has() {
     let turn = out(read(CODE, 8).text + "\n(end of file)");
     insta::assert_snapshot!(drawn(&[turn])[0], @r#"
     ⟪1 out⟫⟦%6d> 8:⟧fn total(items: &[Item]) -> Cents {
@@ -88,7 +88,7 @@ fn a_line_has_its_number_or_follows_one_that_has() {
 
     ⟦11:⟧    let tax = sum * RATE / 100;
         log::debug!("tax is {tax}");
-    ⟦13:⟧    sum + tax
+        sum + tax
     }
     ⟦end⟧(end of file)
     "#);
@@ -97,11 +97,13 @@ fn a_line_has_its_number_or_follows_one_that_has() {
 #[test]
 fn a_file_read_again_shows_what_changed() {
     let turns = [read(CODE, 1), read(&CODE.replace("100", "1000"), 21)];
-    insta::assert_snapshot!(drawn(&turns)[1], @"
-    ⟪2 out⟫⟦%6d> 21:⟧fn total(items⟦=1@1+2⟧
-    ⟦24:⟧    let tax = sum * RATE / 1000;
-        log::debug⟦=1@5+2⟧
-    ");
+    insta::assert_snapshot!(drawn(&turns)[1], @r#"
+    ⟪2 out⟫⟦%6d> 21:⟧fn total(items⟦=1+1⟧.sum();
+    ⟦23:⟧
+        let tax = sum * RATE / 1000;
+        log::debug⟦=1+1⟧+ tax
+    ⟦27:⟧}
+    "#);
 }
 
 #[test]
@@ -125,7 +127,7 @@ fn code_is_recognised_in_a_patch_and_at_another_indent() {
     let drawn = drawn(&[out(CODE), shifted("+"), shifted(" ")]);
     assert_eq!(
         drawn[1..],
-        ["⟪2 out⟫+fn total(items⟦=1@1+6⟧\n", "⟪3 out⟫ fn total(items⟦=1@1+6⟧\n"]
+        ["⟪2 out⟫+fn total(items⟦=1+5⟧+ tax\n+}\n", "⟪3 out⟫ fn total(items⟦=1+5⟧+ tax\n }\n"]
     );
 }
 
@@ -150,7 +152,36 @@ fn a_repeated_path_keeps_its_file_name() {
         "Read",
         [("path", "/opt/python/lib/python3.12/site-packages/yaml/parsing/scanner.py")],
     );
-    insta::assert_snapshot!(drawn(&[call.clone(), call])[1], @"⟪2 call Read⟫path: /opt⟦=1@1,10+50⟧scanner.py");
+    insta::assert_snapshot!(drawn(&[call.clone(), call])[1], @"⟪2 call Read⟫path: /opt⟦=1⟧scanner.py");
+}
+
+#[test]
+fn opening_words_go_on_until_they_tell_twins_apart() {
+    let sum = "let total = prices.sum(basket, with_tax, rounded_to_cents, in_stock);";
+    let mean = "let total = prices.mean(orders, by_month, without_any_returns, shipped);";
+    let both = format!("{sum}\n{mean}\nprintln!(\"{{total}}\");");
+    let turns = [out(&both), out(&both[sum.len() + 1..]), out(mean)];
+    let expected = [
+        "⟪2 out⟫let total = prices.mean⟦=1+1⟧total}\");",
+        "⟪3 out⟫let total = prices.mean⟦=1⟧shipped);",
+    ];
+    assert_eq!(drawn(&turns)[1..], expected);
+}
+
+#[test]
+fn a_line_that_only_its_end_tells_from_a_twin_opens_no_run() {
+    let (line, rest) =
+        ("\"retries\": 3", "and a second line follows it\nand then there is a third one");
+    let turns = [out(format!("{line},\n{line}\n{rest}")), out(format!("{line}\n{rest}"))];
+    assert_eq!(drawn(&turns)[1], "⟪2 out⟫\"retries\": 3\nand a second⟦=1+1⟧third one");
+}
+
+#[test]
+fn a_run_leads_to_the_turn_that_draws_it() {
+    let head = "// Adds up the basket, with tax.\n// Prices are in cents, never in euros.";
+    let file = out(format!("{head}\n{CODE}"));
+    let drawn = drawn(&[out(CODE), file.clone(), file]);
+    assert_eq!(drawn[2], "⟪3 out⟫// Adds up⟦=2+1⟧euros.\nfn total(items⟦=1+5⟧+ tax\n}");
 }
 
 #[test]
@@ -160,7 +191,7 @@ fn references_skip_turns_that_were_cut() {
         drawn_with(&turns, &[Keep::Dropped, Keep::Dropped, Keep::Brief, Keep::Whole, Keep::Whole]);
     assert_eq!(drawn[0], "⟪1-2 cut⟫");
     assert_eq!(drawn[2], format!("⟪4 out⟫{CODE}"));
-    assert_eq!(drawn[3], "⟪5 out⟫fn total(items⟦=4@1+6⟧");
+    assert_eq!(drawn[3], "⟪5 out⟫fn total(items⟦=4+5⟧+ tax\n}");
 }
 
 #[test]

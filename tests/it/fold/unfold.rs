@@ -54,16 +54,25 @@ impl Reader<'_> {
             Gutter::Edit | Gutter::Side(_) => Gutter::Side(' '),
             other => next(&other),
         };
-        let mut pieces = drawn.split('⟦');
-        let body = pieces.next().unwrap().to_owned();
+        let drawn = spelled_out(drawn);
+        let mut pieces = drawn.into_iter();
+        let body = pieces.next().unwrap().1;
         self.lines(turn).push(Line { gutter, body, is_drawn: true });
-        for piece in pieces {
-            let (mark, text) = piece.split_once('⟧').unwrap();
-            self.read_mark(turn, mark, &above.body);
-            if mark == "root=" {
-                assert!(self.root.replace(text.to_owned()).is_none());
+        for (mark, text) in pieces {
+            match (mark.starts_with('='), &numbers(mark)[..]) {
+                (true, &[from]) => self.copy_phrase(turn, from as u32, &text),
+                (true, &[from, more]) => {
+                    self.copy_lines(turn, from as u32, more);
+                    let last = &self.line(turn).body;
+                    assert!(!text.is_empty() && last.ends_with(&text), "{last:?} ends in {text:?}");
+                    continue;
+                }
+                _ => self.read_mark(turn, mark, &above.body),
             }
-            self.line(turn).body.push_str(text);
+            if mark == "root=" {
+                assert!(self.root.replace(text.clone()).is_none());
+            }
+            self.line(turn).body.push_str(&text);
         }
     }
 
@@ -74,46 +83,64 @@ impl Reader<'_> {
             "as text" => self.as_text.next().filter(|line| line.0 == turn).unwrap().1.to_owned(),
             "^" => file_of(above).unwrap().to_owned(),
             "^/" => format!("{}/", file_of(above).unwrap_or(above).rsplit_once('/').unwrap().0),
-            _ if mark.starts_with("U+") => {
-                char::from_u32(u32::from_str_radix(&mark[2..], 16).unwrap()).unwrap().to_string()
-            }
-            _ if mark.starts_with('*') => {
-                let last = self.line(turn).body.chars().next_back().unwrap();
-                last.to_string().repeat(numbers(mark)[0] - 1)
+            _ if mark.starts_with("last ") => {
+                let [chars, times] = numbers(mark).try_into().unwrap();
+                let body = &self.line(turn).body;
+                body[body.char_indices().nth_back(chars - 1).unwrap().0..].repeat(times - 1)
             }
             _ if mark.starts_with('x') => {
                 let body = self.line(turn).body.clone();
                 return (1..numbers(mark)[0]).for_each(|_| self.follow(turn, body.clone()));
             }
-            _ if mark.contains(',') => return self.copy_phrase(turn, &numbers(mark)),
-            _ if mark.starts_with('=') => return self.copy_lines(turn, &numbers(mark)),
             _ => return read_gutter(&mut self.line(turn).gutter, mark),
         };
         self.line(turn).body.push_str(&added);
     }
 
-    fn copy_phrase(&mut self, turn: u32, numbers: &[usize]) {
-        let [from, line, mut column, bytes] = numbers.try_into().unwrap();
-        let end = column + bytes;
-        while column < end {
-            let c = self.turns[&(from as u32)][line - 1].body[column..].chars().next().unwrap();
-            self.line(turn).body.push(c);
-            column += c.len_utf8();
+    /// Matches as much as it can of the words before the mark, and demands that every such place
+    /// goes on alike up to the words `after` it.
+    fn copy_phrase(&mut self, turn: u32, from: u32, after: &str) {
+        let before = self.line(turn).body.clone().into_bytes();
+        let (opening, closing) = (&before[before.len() - 10..], &after.as_bytes()[..5]);
+        let mut places = Vec::new();
+        for (at, line) in self.turns[&from].iter().enumerate() {
+            let is_own = from == turn && at + 1 == self.turns[&from].len();
+            let body = line.body.as_bytes();
+            let ends = (10..body.len() + usize::from(!is_own))
+                .filter(|&end| body[..end].ends_with(opening));
+            // In the line itself, a later place may not have got as far as the closing words yet.
+            let is_whole = |&end: &usize| !is_own || body[end..].windows(5).any(|it| it == closing);
+            for end in ends.filter(|_| line.gutter != Gutter::Edit).filter(is_whole) {
+                let pairs = body[..end].iter().rev().zip(before.iter().rev());
+                places.push((pairs.take_while(|(a, b)| a == b).count(), &body[end..]));
+            }
         }
+        let most = places.iter().map(|place| place.0).max().expect("the words stand in that turn");
+        let hidden = |rest: &[u8]| {
+            let len = rest.windows(5).position(|words| words == closing).expect("it closes");
+            String::from_utf8(rest[..len].to_vec()).unwrap()
+        };
+        let mut found: Vec<_> =
+            places.iter().filter(|it| it.0 == most).map(|it| hidden(it.1)).collect();
+        found.dedup();
+        assert_eq!(found.len(), 1, "{found:?}");
+        self.line(turn).body.push_str(&found[0]);
     }
 
-    fn copy_lines(&mut self, turn: u32, numbers: &[usize]) {
-        let (from, first) = (numbers[0] as u32, numbers[1] - 1);
-        let source = self.turns[&from][first].clone();
+    fn copy_lines(&mut self, turn: u32, from: u32, more: usize) {
         let shown = self.line(turn).body.clone();
-        let ((mut lost, core), (mut gained, opening)) = (margin(&source.body), margin(&shown));
-        assert!(source.is_drawn && core.starts_with(opening) && opening.len() >= 8);
-        self.line(turn).body = format!("{gained}{core}");
         self.line(turn).is_drawn = false;
+        let (mut gained, opening) = margin(&shown);
+        let opens_alike = |line: &Line| line.is_drawn && margin(&line.body).1.starts_with(opening);
+        let first = self.turns[&from].iter().position(opens_alike).expect("a line opens alike");
+        let source = self.turns[&from][first].clone();
+        let (mut lost, core) = margin(&source.body);
+        assert!(opening.len() >= 8);
+        self.line(turn).body = format!("{gained}{core}");
         while !lost.is_empty() && lost.bytes().last() == gained.bytes().last() {
             (lost, gained) = (&lost[..lost.len() - 1], &gained[..gained.len() - 1]);
         }
-        for offset in 1..=numbers.get(2).copied().unwrap_or(0) {
+        for offset in 1..=more {
             let was = &self.turns[&from][first + offset].body;
             let body = match if was.is_empty() { "" } else { was.strip_prefix(lost).unwrap() } {
                 "" if gained != " " => gained.trim_end().to_owned(),
@@ -135,6 +162,24 @@ impl Reader<'_> {
     fn line(&mut self, turn: u32) -> &mut Line {
         self.lines(turn).last_mut().unwrap()
     }
+}
+
+/// A drawn line as marks and the text after each, with escapes and runs of a character written out.
+fn spelled_out(drawn: &str) -> Vec<(&str, String)> {
+    let mut pieces = drawn.split('⟦');
+    let mut all = vec![("", pieces.next().unwrap().to_owned())];
+    for (mark, text) in pieces.map(|piece| piece.split_once('⟧').unwrap()) {
+        let last = &mut all.last_mut().unwrap().1;
+        if let Some(hex) = mark.strip_prefix("U+") {
+            last.extend(char::from_u32(u32::from_str_radix(hex, 16).unwrap()));
+        } else if mark.starts_with('*') {
+            *last += &last.chars().next_back().unwrap().to_string().repeat(numbers(mark)[0] - 1);
+        } else {
+            all.push((mark, String::new()));
+        }
+        all.last_mut().unwrap().1.push_str(text);
+    }
+    all
 }
 
 fn read_gutter(gutter: &mut Gutter, mark: &str) {
