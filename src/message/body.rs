@@ -192,3 +192,21 @@ fn levelled(turns: &[Quote], model: &Model, tokens: u64) -> (Vec<String>, bool) 
 fn section(title: &str, turns: &[String]) -> String {
     if turns.is_empty() { String::new() } else { format!("{MARKER} {title}]\n{}", turns.concat()) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_are_taken_by_turn_in_either_form() {
+        let turns = [(Role::User, "a, b\n9> c"), (Role::Command, "/d"), (Role::User, "e")];
+        let turns = turns.map(|(role, text)| Turn::new(role, text));
+        let words: Vec<_> = numbered(&turns).map(|it| Quote::listed(it).ends(8, 0)).collect();
+        let tail = section("the last turns", &words[1..2]);
+        let mut text = section(WORDS, &words) + &tail;
+        assert_eq!(take_words(&mut text, 2), Some(section(WORDS, &words[..2])));
+        assert_eq!(take_words(&mut text, 2), None);
+        assert_eq!(take_words(&mut text, 3), Some(section(WORDS, &words[2..])));
+        assert_eq!(text, tail);
+    }
+}
