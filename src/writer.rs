@@ -85,6 +85,7 @@ impl Job {
             folder: folder.path(),
             tools: mcp::lookup_definitions(),
             timeout: patience,
+            timeout_advice: "; --writer-timeout allows more",
         };
         let mut dialogue = self.client.start_writer(&stage)?;
         let mut tools = MeteredLookups { bundle: source, calls: 0, progress };

@@ -13,6 +13,7 @@ use crate::numbers::thousands;
 use crate::store::names;
 
 pub fn warn_if_unknown(model: &Model) {
+    model.misreading().inspect(|warning| note(&format!("note: {warning}")));
     if let Some(doubt) = model.doubt() {
         note(&format!(
             "note: {doubt}. Name one of `snap models` with --model, or describe it in the settings"
@@ -120,9 +121,14 @@ fn carried(manifest: &Manifest, model: &Model) -> String {
             format!("in {frames} of {}", manifest.frame_size)
         }
         History::Text if !model.vision => "as text, since it cannot read images".into(),
+        History::Text if model.misreads => "as text".into(),
         History::Text => "as text, since frames would not take fewer tokens".into(),
         History::Omitted => {
-            let why = if model.vision { "none were asked for" } else { "it cannot read images" };
+            let why = match (model.vision, model.misreads) {
+                (false, _) => "it cannot read images",
+                (true, true) => "it misreads them",
+                (true, false) => "none were asked for",
+            };
             format!("as a handoff with no frames, since {why}; the rest can be looked up")
         }
     }

@@ -1,4 +1,4 @@
-//! What a client is given and asked as the writer.
+//! What a client is given and asked when it runs headless: as the writer, or in a reading test.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -15,7 +15,7 @@ use crate::message::Message;
 /// Answers a call, given the tool's name and arguments.
 pub type ToolHost<'a> = &'a mut dyn FnMut(&Value, &Value) -> Result<String>;
 
-/// A client with the bundle in its context.
+/// A client with the message in its context.
 pub trait Dialogue {
     /// The last reply to `prompt`.
     fn ask(&mut self, prompt: &str, tools: ToolHost) -> Result<String>;
@@ -32,11 +32,13 @@ pub struct Stage<'a> {
     /// An empty one, to run in.
     pub folder: &'a Path,
     pub timeout: Duration,
+    /// What ends the error when the time is up.
+    pub timeout_advice: &'static str,
 }
 
 impl Stage<'_> {
     pub(super) fn start(&self, mut command: Command) -> Result<Process> {
-        let (grace, advice) = (Duration::from_secs(3), "; --writer-timeout allows more");
+        let (grace, advice) = (Duration::from_secs(3), self.timeout_advice);
         command.current_dir(self.folder);
         Process::start(command, Patience { limit: self.timeout, grace, advice })
     }

@@ -27,3 +27,4 @@ mod threshold;
 pub(crate) use places::data_folder;
 pub use registry::Client;
 pub use sessions::{Found, current_session, session_by_id, sessions};
+pub(crate) use threshold::marker;

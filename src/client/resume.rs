@@ -18,7 +18,9 @@ use crate::conversation::Options;
 use crate::error::{Error, Result};
 use crate::message::Lookup;
 use crate::model::Images;
+use crate::settings::Settings;
 use crate::store::{self, Folder, Input, Loaded};
+use crate::transcript::{Format, Transcript};
 use crate::turn::Role;
 
 const TITLE_PREFIX: &str = "snap: ";
@@ -155,6 +157,14 @@ impl Fresh {
         command.args(&self.command[1..]).current_dir(&self.cwd);
         command
     }
+}
+
+/// The model that `client` is set to, or last used, or else starts on.
+pub fn usual_model(client: Client, settings: &Settings) -> Result<Option<String>> {
+    let nothing = Transcript::new(Format::Text, Vec::new());
+    let options = Options { settings: settings.clone(), ..Options::default() };
+    let Destination { model, is_certain } = Destination::choose(client, &nothing, None, &options)?;
+    Ok((is_certain || client.default_model().is_some()).then_some(model.id))
 }
 
 /// What a session in `client` needs in order to be no wider than the `saved` one. If that is gone,

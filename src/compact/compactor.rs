@@ -173,7 +173,7 @@ impl Compactor {
             Some(Ok(known)) => known,
         };
         let is_held = setup.is_partial || entries.all.iter().any(|entry| entry.rules.is_reference);
-        if is_held || !reader.model.vision && reader.images != Images::Never {
+        if is_held || !reader.may_draw() && reader.images != Images::Never {
             *schedule = Schedule::default();
             return as_it_came(
                 if is_held { Unchanged::HeldByProvider } else { Unchanged::NoVision },

@@ -58,7 +58,7 @@ pub enum Unchanged {
     TooEarly,
     /// The provider holds a part of the history.
     HeldByProvider,
-    /// The model reads no images.
+    /// The model reads no images, or is known to misread frames.
     NoVision,
     /// Frames would not take fewer tokens than the text.
     NotSmaller,
@@ -71,7 +71,7 @@ impl fmt::Display for Unchanged {
         f.write_str(match self {
             Self::TooEarly => "no cut would pay yet",
             Self::HeldByProvider => "the provider holds a part of the history",
-            Self::NoVision => "the model reads no images",
+            Self::NoVision => "the model cannot read frames",
             Self::NotSmaller => "frames would not take fewer tokens than the text",
             Self::CannotDraw(why) => why,
         })

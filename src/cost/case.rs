@@ -42,7 +42,7 @@ impl Case<'_> {
     }
 
     fn may_draw(&self) -> bool {
-        self.model.vision && self.options.images != Images::Never
+        self.model.gets_frames(self.options.images)
     }
 
     pub fn advice(

@@ -23,7 +23,7 @@ pub struct EvalFolder {
 
 impl EvalFolder {
     /// Writes a test to a folder that is new or empty.
-    pub fn create(path: &Path, test: Test) -> Result<Self> {
+    pub fn create(path: &Path, test: &Test) -> Result<Self> {
         if fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_some()) {
             return Err(Error::Input(format!(
                 "{} is not empty; choose another folder with -o, or another --seed",
@@ -33,7 +33,7 @@ impl EvalFolder {
         let mut private = fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700);
-        let folder = Self { path: path.to_owned(), key: test.key };
+        let folder = Self { path: path.to_owned(), key: test.key.clone() };
         let reader = folder.reader();
         private.recursive(true).create(&reader).cannot("create", path)?;
 

@@ -13,14 +13,16 @@ use crate::clean;
 use crate::error::{Error, Result};
 use crate::fold::{self, Cut, Document};
 use crate::frame::{self, Page};
+use crate::message::Part;
 use crate::model::{Model, Profile, Size};
 use crate::transcript::{Format, Transcript};
-use crate::turn::{Losses, Turn, numbered};
+use crate::turn::{Turn, numbered};
 
-/// No profile draws a character in fewer pixels, so this much filler always fills the pages.
+/// No profile draws a character in fewer pixels, so this much text always fills the pages.
 const LEAST_PX_PER_CHAR: usize = 12;
 /// Folding seldom shrinks a transcript by more, so a longer stretch need not be tried.
 const MOST_FOLDING: usize = 4;
+const FILLER_FOLDING: usize = 2;
 
 /// What a test is to hold.
 #[derive(Clone, Debug)]
@@ -77,6 +79,15 @@ pub struct EvalSheet {
     pub frames: Vec<Vec<u8>>,
     /// The numbered questions, and how to answer. They go after the frames.
     pub questions: String,
+}
+
+impl EvalSheet {
+    /// In the order in which they are shown.
+    pub fn parts(&self) -> Vec<Part<'_>> {
+        let frames = self.frames.iter().map(|png| Part::Frame(png));
+        let [guide, questions] = [&self.guide, &self.questions].map(|it| [Part::Text(it.clone())]);
+        guide.into_iter().chain(frames).chain(questions).collect()
+    }
 }
 
 /// The answers to a test, and how it was drawn.
@@ -169,8 +180,8 @@ pub fn make(spec: &Spec, source: EvalSource, model: &Model) -> Result<Test> {
     let most_chars = area / LEAST_PX_PER_CHAR;
     let (mut draft, mut pages) = match source {
         EvalSource::Filler => {
-            let turns = filler::session(&mut words, most_chars);
-            planted(spec, &mut words, &turns, None, most_chars)?
+            let turns = filler::session(&mut words, most_chars * FILLER_FOLDING);
+            planted(spec, &mut words, &turns, None, most_chars * FILLER_FOLDING)?
         }
         EvalSource::Transcript(mut transcript) => {
             clean::transcript(&mut transcript);
@@ -240,15 +251,7 @@ fn paragraphs(
 }
 
 fn cleaned(turns: Vec<Turn>) -> Vec<Turn> {
-    let mut transcript = Transcript {
-        format: Format::Text,
-        session: Default::default(),
-        turns,
-        context_start: 0,
-        usage: Vec::new(),
-        attachments: Vec::new(),
-        losses: Losses::default(),
-    };
+    let mut transcript = Transcript::new(Format::Text, turns);
     clean::transcript(&mut transcript);
     transcript.turns
 }

@@ -6,11 +6,14 @@
 
 pub mod carry;
 mod endpoint;
+mod examinee;
 mod eye;
 mod filler;
 mod folder;
+mod ladder;
 mod lines;
 mod make;
+mod offer;
 mod plant;
 mod probe;
 mod question;
@@ -21,12 +24,13 @@ mod wire;
 mod words;
 
 pub use endpoint::Endpoint;
-pub use eye::{EyeResult, eye_test};
+pub use examinee::Examinee;
+pub use eye::{EyeOutcome, EyeTest};
 pub use folder::EvalFolder;
 pub use make::{EvalSheet, EvalSource, Key, Spec, Test, make};
+pub use offer::{agrees, note_offered, offer_at_launch, offer_eye_test};
 pub use question::{Answers, Kind, Question};
 pub use run::{Estimate, Run};
 pub use score::{Advice, Arm, Marked, Score, ScoreRow};
 pub use squad::Squad;
-pub use wire::Billed;
 pub use words::Script;

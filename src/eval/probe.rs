@@ -29,7 +29,7 @@ impl Probes {
         for index in 0..spec.values {
             let (kind, value) = match index % 4 {
                 0 => (Kind::Hex, words.hex_id()),
-                1 => (Kind::Name, words.camel_case(3)),
+                1 => (Kind::Name, words.name()),
                 2 => (Kind::Number, words.number()),
                 _ => (Kind::Phrase, words.phrase(4)),
             };

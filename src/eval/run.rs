@@ -1,24 +1,24 @@
 //! Puts a test to a model, as frames and then as text. `run.json` is saved after every reply, so a
 //! run that stops goes on where it was and no answer is paid for twice.
 
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use super::wire::Billed;
-use super::{Answers, Arm, Endpoint, EvalFolder, Key};
+use super::{Answers, Arm, EvalFolder, EvalSheet, Examinee, Key};
 use crate::error::{Error, Result};
 use crate::files;
-use crate::message::{Message, Part};
 use crate::model::Model;
 
 const VERSION: u32 = 1;
 /// Every request pays for all the pages again, so few requests are best; this many answers still
 /// leave most of the output limit for reasoning.
-const QUESTIONS_PER_REQUEST: usize = 80;
-/// A hex id or a phrase with its JSON around it.
-const TOKENS_PER_ANSWER: u64 = 16;
+const QUESTIONS_PER_REQUEST: usize = 120;
+/// Its number and the JSON.
+const TOKENS_AROUND_ANSWER: u64 = 6;
 
 /// A model's replies to one test.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -90,12 +90,11 @@ impl Run {
 
     /// The batches of an arm that have no answer yet.
     pub fn pending(&self, key: &Key, arm: Arm) -> Vec<Batch> {
-        let count = key.questions.len();
-        let batches = (1..=count).step_by(QUESTIONS_PER_REQUEST).map(|first| Batch {
-            arm,
-            questions: first..=count.min(first + QUESTIONS_PER_REQUEST - 1),
-        });
-        batches.filter(|batch| !self.answered(arm).any(|done| done.batch == *batch)).collect()
+        let (count, done) = (key.questions.len(), self.answered(arm));
+        let done = done.map(|request| *request.batch.questions.end()).max().unwrap_or(0);
+        let batch =
+            |first| Batch { arm, questions: first..=count.min(first + QUESTIONS_PER_REQUEST - 1) };
+        (done.saturating_add(1)..=count).step_by(QUESTIONS_PER_REQUEST).map(batch).collect()
     }
 
     /// Asks one batch and saves the reply. A refusal or a reply that was cut off is an error, so
@@ -105,13 +104,11 @@ impl Run {
         folder: &EvalFolder,
         batch: Batch,
         model: &Model,
-        to: &Endpoint,
+        examinee: &Examinee,
     ) -> Result<()> {
-        let (opening, frames) = folder.record(batch.arm)?;
-        let mut parts = vec![Part::Text(opening)];
-        parts.extend(frames.iter().map(|png| Part::Frame(png)));
-        parts.push(Part::Text(folder.key.ask(batch.questions.clone())));
-        let reply = to.ask(&Message { parts, detail: model.detail_to_send(folder.key.frame) })?;
+        let (guide, frames) = folder.record(batch.arm)?;
+        let sheet = EvalSheet { guide, frames, questions: folder.key.ask(batch.questions.clone()) };
+        let reply = examinee.ask(model, folder.key.frame, &sheet)?;
 
         let (first, last) = batch.questions.clone().into_inner();
         let failure = reply.stopped.as_ref().map(|why| {
@@ -155,17 +152,44 @@ impl Estimate {
         let (mut bills, key) = (Vec::new(), &folder.key);
         for batch in batches {
             let (opening, frames) = folder.record(batch.arm)?;
-            let text = model.estimate_tokens(&(opening + &key.ask(batch.questions.clone())));
-            bills.push(Billed {
-                input: text + frames.len() as u64 * model.frame_tokens(key.frame),
-                output: batch.questions.clone().count() as u64 * TOKENS_PER_ANSWER,
-            });
+            let frames = frames.len() as u64 * model.frame_tokens(key.frame);
+            bills.push(key.bill(&opening, frames, batch.questions.clone(), model));
         }
+        Ok(Self::of_bills(bills, model))
+    }
+
+    pub(super) fn of_bills(bills: Vec<Billed>, model: &Model) -> Self {
         let dollars = bills.iter().map(|bill| {
             let rates = model.rates(bill.input)?;
             Some(rates.input * bill.input as f64 + rates.output * bill.output as f64)
         });
-        Ok(Self { requests: bills.len(), dollars: dollars.sum(), tokens: bills.into_iter().sum() })
+        Self { requests: bills.len(), dollars: dollars.sum(), tokens: bills.into_iter().sum() }
+    }
+}
+
+impl fmt::Display for Estimate {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let price = self.dollars.map_or("no known price".to_owned(), |it| format!("${it:.2}"));
+        write!(f, "{} requests, {}, {price}; reasoning is extra", self.requests, self.tokens)
+    }
+}
+
+impl Key {
+    /// What one request for these questions is expected to take.
+    pub(super) fn bill(
+        &self,
+        opening: &str,
+        frame_tokens: u64,
+        numbers: RangeInclusive<usize>,
+        model: &Model,
+    ) -> Billed {
+        let answer = |number: usize| {
+            let expected = self.questions[number - 1].expected.first();
+            expected.map_or(0, |it| model.estimate_tokens(it)) + TOKENS_AROUND_ANSWER
+        };
+        let text =
+            model.estimate_tokens(opening) + model.estimate_tokens(&self.ask(numbers.clone()));
+        Billed { input: text + frame_tokens, output: numbers.map(answer).sum() }
     }
 }
 

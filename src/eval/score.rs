@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::eye::{PASS_MARK, VALUES};
+use super::ladder::{PAGE_QUESTIONS, RUNGS, RungResult, densest_passed};
 use super::{Answers, Key, Kind};
 use crate::model::Profile;
 
@@ -13,6 +13,11 @@ const REAL_LINES: (&str, &[Kind]) = ("real lines", &[Kind::WholeLine, Kind::Fold
 const ALL_FOLDED: (&str, &[Kind]) = ("all folded lines", &[Kind::FoldedLine, Kind::ExtraFolded]);
 const STRUCTURE: (&str, &[Kind]) =
     ("structure", &[Kind::Turn, Kind::Role, Kind::Indent, Kind::Line, Kind::Fold]);
+
+/// What else counts towards a pass.
+const NARROW_OR_FOLDED: [Kind; 2] = [Kind::LookAlike, Kind::ExtraFolded];
+/// As many as a page of the eye test has.
+const LEAST_DENSE_LINES: usize = 12;
 
 /// The form in which a reader got the record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,6 +80,8 @@ pub struct ScoreRow {
 pub struct Advice {
     /// None if the tests do not support one.
     pub profile: Option<Profile>,
+    /// Whether it failed even `large`.
+    pub misreads: bool,
     /// Why, in a sentence.
     pub reason: String,
 }
@@ -107,30 +114,35 @@ impl Score {
         rows
     }
 
-    /// `balanced` for a reader that meets the eye test's mark, else `large`. `dense` is never
-    /// advised, as even a strong reader misreads some of it.
+    /// The densest profile that passes as in the eye test, on exact values, look-alikes and lines.
     pub fn advice(&self) -> Advice {
-        let passes = |profile| {
-            let row = self.row(profile, Arm::Frames, EXACT).filter(|row| row.asked >= VALUES)?;
-            Some(row.right * VALUES as f64 >= (row.asked * PASS_MARK) as f64)
+        let result = |profile| {
+            let count = |kinds: &[Kind]| {
+                let row = self.row(profile, Arm::Frames, ("", kinds));
+                row.map_or((0, 0), |row| (row.right as usize, row.asked))
+            };
+            let (right, asked) = count(&[EXACT.1, REAL_LINES.1, &NARROW_OR_FOLDED].concat());
+            // In `dense` it is lines that go wrong, while planted values are still wide.
+            let counts = profile != Profile::Dense || count(REAL_LINES.1).1 >= LEAST_DENSE_LINES;
+            counts.then_some(RungResult { profile, right, asked })
         };
-        let mark = format!("{PASS_MARK} in {VALUES} exact values");
-        let (profile, reason) = match (passes(Profile::Balanced), passes(Profile::Large)) {
-            (Some(true), _) => (Some(Profile::Balanced), format!("it read at least {mark}")),
-            (_, Some(false)) => {
-                (None, format!("it read fewer than {mark} in `large`; use --images never"))
-            }
-            (Some(false), _) => {
-                (Some(Profile::Large), format!("it read fewer than {mark} in `balanced`"))
-            }
-            (None, Some(true)) => {
-                (Some(Profile::Large), format!("it read at least {mark}; `balanced` is untested"))
-            }
-            (None, None) => {
-                (None, format!("advice needs {VALUES} exact values in `balanced` or `large`"))
-            }
+        let results: Vec<_> = RUNGS.into_iter().filter_map(result).collect();
+        let passed = densest_passed(&results);
+        let fell_short = |it: &&RungResult| match it.profile {
+            Profile::Large => it.passed() == Some(false),
+            Profile::Dense => false,
+            _ => it.asked >= PAGE_QUESTIONS,
         };
-        Advice { profile, reason }
+        let earned = results.iter().find(|result| Some(result.profile) == passed);
+        let (profile, misreads, reason) = match (earned, results.iter().find(fell_short)) {
+            (Some(result), _) => (passed, false, result.to_string()),
+            (_, Some(result)) if result.profile == Profile::Large => {
+                (None, true, format!("only {result}, so it should get no frames"))
+            }
+            (_, Some(result)) => (Some(Profile::Large), false, format!("only {result}")),
+            _ => (None, false, "no profile was passed, and `large` was not failed".to_owned()),
+        };
+        Advice { profile, misreads, reason }
     }
 
     fn row(&self, profile: Profile, arm: Arm, (name, kinds): (&str, &[Kind])) -> Option<ScoreRow> {
@@ -170,10 +182,10 @@ mod tests {
         assert_eq!(per_mille(0.0, 20.0), [0.0, 161.0]);
     }
 
-    fn advised(results: &[(Profile, Arm, usize, usize)]) -> Option<Profile> {
+    fn advised(kind: Kind, results: &[(Profile, Arm, usize, usize)]) -> Option<Profile> {
         let answers = results.iter().flat_map(|&(profile, arm, right, asked)| {
             (0..asked).map(move |number| {
-                let (kind, credit) = (Kind::Hex, f64::from(number < right));
+                let credit = f64::from(number < right);
                 (
                     profile,
                     arm,
@@ -187,6 +199,11 @@ mod tests {
     #[test]
     fn density_is_earned_on_frames_and_on_enough_values() {
         use {Arm::*, Profile::*};
+        let lines = [(Medium, Frames, 32, 32), (Dense, Frames, 62, 64)];
+        assert_eq!(advised(Kind::FoldedLine, &lines), Some(Dense));
+        assert_eq!(advised(Kind::Hex, &lines), Some(Medium));
+        assert_eq!(advised(Kind::WholeLine, &[(Dense, Frames, 20, 64)]), None);
+        let advised = |results: &[_]| advised(Kind::Hex, results);
         assert_eq!(advised(&[(Balanced, Frames, 47, 48)]), Some(Balanced));
         assert_eq!(advised(&[(Balanced, Frames, 46, 48), (Balanced, Text, 48, 48)]), Some(Large));
         assert_eq!(advised(&[(Balanced, Frames, 20, 20)]), None);

@@ -1,5 +1,6 @@
 //! A request's body in each provider's shape, and what a run keeps of the bill.
 
+use std::fmt;
 use std::iter::Sum;
 
 use serde::{Deserialize, Serialize};
@@ -8,6 +9,7 @@ use serde_json::{Value, json};
 use crate::api::Api;
 use crate::api::reply::BilledUsage;
 use crate::message::Message;
+use crate::numbers::thousands;
 
 /// Room for reasoning besides the answers: a model that is cut off cannot be scored.
 const MAX_OUTPUT_TOKENS: u32 = 16_000;
@@ -27,6 +29,12 @@ impl Sum for Billed {
             input: all.input.saturating_add(bill.input),
             output: all.output.saturating_add(bill.output),
         })
+    }
+}
+
+impl fmt::Display for Billed {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} tokens in and {} out", thousands(self.input), thousands(self.output))
     }
 }
 

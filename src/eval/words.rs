@@ -32,12 +32,29 @@ pub(super) struct Vocabulary {
     pub rng: Rng,
     english: Vec<&'static str>,
     labels: HashSet<String>,
+    topic: Vec<&'static str>,
 }
 
 impl Vocabulary {
     pub fn new(seed: u64) -> Self {
         let english = include_str!("words/english.txt").split_whitespace().collect();
-        Self { rng: Rng::with_seed(seed), english, labels: HashSet::new() }
+        let (labels, topic) = (HashSet::new(), Vec::new());
+        let mut words = Self { rng: Rng::with_seed(seed), english, labels, topic };
+        words.change_topic();
+        words
+    }
+
+    /// Picks twelve words to write with, half of them in pairs that look alike. So few soon follow
+    /// each other in every order, and are then drawn as narrow as most of a real transcript.
+    pub fn change_topic(&mut self) {
+        self.topic = [(); 3].map(|()| self.look_alikes()).concat();
+        let others = [(); 6].map(|()| self.word());
+        self.topic.extend(others);
+    }
+
+    /// Words of the topic.
+    pub fn familiar<const N: usize>(&mut self) -> [&'static str; N] {
+        [(); N].map(|()| self.topic[self.rng.usize(..self.topic.len())])
     }
 
     pub fn word(&mut self) -> &'static str {
@@ -58,13 +75,8 @@ impl Vocabulary {
         }
     }
 
-    pub fn camel_case(&mut self, words: usize) -> String {
-        let mut name = self.word().to_owned();
-        for _ in 1..words {
-            let (first, rest) = self.word().split_at(1);
-            name.extend([&first.to_uppercase(), rest]);
-        }
-        name
+    pub fn name(&mut self) -> String {
+        camel_case(&[(); 3].map(|()| self.word()))
     }
 
     /// Two words of one length that differ in a letter, or in two if they are long.
@@ -100,4 +112,9 @@ impl Vocabulary {
         let list: Vec<_> = list.split_whitespace().collect();
         [(); 3].map(|()| list[self.rng.usize(..list.len())]).join(space)
     }
+}
+
+pub(super) fn camel_case(words: &[&str]) -> String {
+    let capital = |word: &&str| word[..1].to_uppercase() + &word[1..];
+    words[..1].concat() + &words[1..].iter().map(capital).collect::<String>()
 }

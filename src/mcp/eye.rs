@@ -1,46 +1,47 @@
-//! The eye test as two calls. The key stays in this process, and is good for one set of answers.
+//! The eye test as calls. Its keys stay in this process, and each is good for one set of answers.
 
 use crate::error::{Error, Result};
-use crate::eval::{self, Answers, EvalSheet, EyeResult, Key};
-use crate::model::{Model, Profile};
-use crate::settings::save_profile;
+use crate::eval::{Answers, EyeTest};
+use crate::message::Part;
+use crate::model::Model;
 
-/// The test that has been handed out and not yet answered.
+const RULES: &str = "Read the frames by eye alone, with no tool that enlarges or transcribes them, \
+    and pass your answers to eye_test_answer.";
+
+/// The test whose page has been handed out and not yet answered.
 #[derive(Default)]
 pub struct Examiner {
-    open: Option<(String, Key)>,
+    open: Option<EyeTest>,
 }
 
 impl Examiner {
-    /// A new test for `model`, in place of any earlier one.
-    pub fn hand_out(&mut self, model: Model) -> Result<EvalSheet> {
-        // In the settings a `*` names a family, for which one reader cannot answer.
-        if model.id.trim().is_empty() || model.id.contains('*') || !model.vision {
-            return Err(Error::Input(format!("{:?} is not a model that reads images", model.id)));
-        }
-        // A seed that nobody knows, or `snap eval make` would print the same test's key.
-        let test = eval::eye_test(&model, uuid::Uuid::new_v4().as_u64_pair().1)?;
-        self.open = Some((model.id, test.key));
-        Ok(test.sheet)
+    /// The first page of a new test for `model`, in place of any earlier one.
+    pub fn hand_out(&mut self, model: Model) -> Result<Vec<Part<'_>>> {
+        let mut parts = self.open.insert(EyeTest::new(model)?).page().sheet.parts();
+        parts.push(Part::Text(RULES.into()));
+        Ok(parts)
     }
 
-    /// Marks the open test, saves `balanced` if it was earned, and says how it went.
-    pub fn mark(&mut self, answers: &Answers) -> Result<String> {
-        let (model, key) = self
-            .open
-            .take()
-            .ok_or_else(|| Error::Input("no test is open; call eye_test first".into()))?;
-        let EyeResult { right, asked, passed } = EyeResult::of(&key, answers);
-        let outcome = match passed {
-            true => format!(
-                "{model} now gets `balanced` frames; saved in {}",
-                save_profile(&model, Profile::Balanced)?.display()
-            ),
-            false => format!(
-                "That is too few, so nothing changes for {model}. Do not take the test again"
-            ),
+    /// Marks the open page, and gives the next or the outcome.
+    pub fn mark(&mut self, answers: &Answers) -> Result<Vec<Part<'_>>> {
+        let closed = || Error::Input("no test is open; call eye_test first".into());
+        let mut test = self.open.take().ok_or_else(closed)?;
+        let (result, outcome) = test.mark(answers)?;
+        let Some(outcome) = outcome else {
+            let mut parts = self.open.insert(test).page().sheet.parts();
+            // In place of the guide, which the reader still has.
+            parts[0] = Part::Text(format!("{result}. The test goes on with a new page."));
+            parts.push(Part::Text(RULES.into()));
+            return Ok(parts);
         };
-        Ok(format!("{right} of {asked} values were read exactly. {outcome}."))
+        // A client may drop the images of a tool's result, and yet pass on those of a message.
+        let verdict = match outcome.results.iter().all(|result| result.right == 0) {
+            true => "That fails even `large`, but the frames may not have reached you, so nothing \
+                     is saved. The user can run `snap eval run --with CLIENT`."
+                .to_owned(),
+            false => outcome.save()?.1,
+        };
+        Ok(vec![Part::Text(format!("{result}. {verdict} Do not take the test again."))])
     }
 }
 
@@ -54,11 +55,12 @@ mod tests {
 
     use super::super::{EyeAnswersCall, EyeTestCall, Server};
     use super::*;
+    use crate::model::Profile::*;
     use crate::settings::Settings;
 
     /// Only a test inside the server can know the key. It runs again in a process with its own home.
     #[test]
-    fn one_miss_earns_balanced_and_two_do_not() {
+    fn each_page_leads_to_the_next_until_the_densest_type_is_saved() {
         const IS_ISOLATED: &str = "SNAP_TEST_HAS_OWN_HOME";
         if env::var_os(IS_ISOLATED).is_none() {
             let home = tempfile::tempdir().unwrap();
@@ -69,22 +71,39 @@ mod tests {
             return assert!(printed.contains("1 passed"), "{printed}");
         }
         let server = Server::default();
-        for (misses, earned) in [(2, Profile::Large), (1, Profile::Balanced)] {
-            let sheet = json!(server.eye_test(Parameters(EyeTestCall { model: "gpt-5.5".into() })));
-            let questions = server.examiner().open.as_ref().unwrap().1.questions.clone();
-            let right: Vec<_> =
-                (1..).zip(questions.iter().map(|question| question.expected[0].clone())).collect();
-            let answers = json!(Answers(right.iter().skip(misses).cloned().collect()));
-            let marked = json!(server.eye_test_answer(Parameters(EyeAnswersCall { answers })));
-
-            let blocks =
-                [sheet, marked].map(|result| result["content"].as_array().unwrap().clone());
-            let words: String =
-                blocks.iter().flatten().filter_map(|block| block["text"].as_str()).collect();
-            assert!(right.iter().all(|(_, value)| !words.contains(value)));
-            assert!(words.contains(&format!("{} of 48 values", 48 - misses)), "{words}");
-            let profile = |id| Settings::load().unwrap().model(Some(id)).profile;
-            assert_eq!([profile("openai/gpt-5.5"), profile("gpt-5.4")], [earned, Profile::Large]);
+        let reading = |id| {
+            let model = Settings::load().unwrap().model(Some(id));
+            (!model.misreads).then_some(model.profile)
+        };
+        // Each page's profile, the misses on it, and what the model has after it.
+        for pages in [
+            &[
+                (Medium, 1, Some(Large)),
+                (Medium, 1, Some(Medium)),
+                (Balanced, 0, Some(Balanced)),
+                (Dense, 3, Some(Balanced)),
+            ][..],
+            &[(Dense, 9, Some(Balanced)), (Balanced, 3, Some(Balanced)), (Medium, 0, Some(Medium))],
+            &[(Balanced, 9, Some(Medium)), (Medium, 9, Some(Medium)), (Large, 9, None)],
+            &[(Large, 0, Some(Large)), (Medium, 5, Some(Large))],
+        ] {
+            let mut shown =
+                json!(server.eye_test(Parameters(EyeTestCall { model: "gpt-5.5".into() })));
+            for &(profile, misses, after) in pages {
+                let key = server.examiner().open.as_ref().unwrap().page().key.clone();
+                assert_eq!((key.profile, key.questions.len()), (profile, 32));
+                assert_eq!(shown["content"][1]["type"], "image");
+                let right = key.questions.iter().map(|question| question.expected[0].clone());
+                let blocks = shown["content"].as_array().unwrap().iter();
+                let words: String = blocks.filter_map(|block| block["text"].as_str()).collect();
+                let values = key.questions.iter().filter(|it| it.kind <= crate::eval::Kind::Phrase);
+                assert!(values.into_iter().all(|it| !words.contains(&it.expected[0])));
+                let answers = json!(Answers((1..).zip(right).skip(misses).collect()));
+                shown = json!(server.eye_test_answer(Parameters(EyeAnswersCall { answers })));
+                assert!(shown.to_string().contains(&format!("{} of 32 values", 32 - misses)));
+                assert_eq!([reading("openai/gpt-5.5"), reading("gpt-5.4")], [after, Some(Large)]);
+            }
+            assert!(server.examiner().open.is_none());
         }
     }
 }

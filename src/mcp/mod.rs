@@ -162,32 +162,24 @@ impl Server {
         outcome(record::check(&draft, self.is_proxied).map(|text| vec![ContentBlock::text(text)]))
     }
 
-    /// Starts the eye test, which tells whether you can read denser frames. Only when the user asks for it.
+    /// Starts the eye test, which finds the densest frames that you can read. Only when the user asks for it.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     fn eye_test(
         &self,
         Parameters(EyeTestCall { model }): Parameters<EyeTestCall>,
     ) -> CallToolResult {
-        let sheet = Settings::load()
-            .and_then(|settings| self.examiner().hand_out(settings.model(Some(&model))));
-        outcome(sheet.and_then(|sheet| {
-            let rules = "Read the frames by eye alone, with no tool that enlarges or transcribes them, and pass your answers to eye_test_answer.";
-            let mut parts = vec![Part::Text(sheet.guide)];
-            parts.extend(sheet.frames.iter().map(|png| Part::Frame(png)));
-            parts.push(Part::Text(format!("{}\n{rules}", sheet.questions)));
-            blocks(parts, None)
-        }))
+        let model = Settings::load().map(|settings| settings.model(Some(&model)));
+        outcome(model.and_then(|model| blocks(self.examiner().hand_out(model)?, None)))
     }
 
-    /// Hands in your answers to the eye test. If you pass, the denser type is saved for your model.
+    /// Hands in your answers to a page of the eye test. Returns the next page, or what was saved for your model.
     #[tool(annotations(destructive_hint = false, open_world_hint = false))]
     fn eye_test_answer(
         &self,
         Parameters(EyeAnswersCall { answers }): Parameters<EyeAnswersCall>,
     ) -> CallToolResult {
-        let marked =
-            Answers::parse(&as_text(&answers)).and_then(|answers| self.examiner().mark(&answers));
-        outcome(marked.map(|text| vec![ContentBlock::text(text)]))
+        let answers = Answers::parse(&as_text(&answers));
+        outcome(answers.and_then(|answers| blocks(self.examiner().mark(&answers)?, None)))
     }
 }
 

@@ -22,6 +22,7 @@ pub struct CatalogEntry {
     like: Option<String>,
     vision: Option<bool>,
     profile: Option<Profile>,
+    misreads: Option<bool>,
     window: Option<u64>,
     image: Option<String>,
     frame: Option<Size>,
@@ -92,6 +93,7 @@ impl Catalog<'_> {
             known,
             vision: entry.vision.expect(complete),
             profile: entry.profile.expect(complete),
+            misreads: entry.misreads.unwrap_or_default(),
             frame: entry.frame.unwrap_or(images.frame),
             window,
             limits: self.limits(&route, images.rule, window),
@@ -117,6 +119,13 @@ impl Catalog<'_> {
             }
         }
         ids.into_iter().map(str::to_owned).collect()
+    }
+
+    /// Whether the user's entries say what type this model reads.
+    #[cfg(feature = "cli")]
+    pub fn decides_profile(self, id: &str) -> bool {
+        let own = self.own_entry(&Name::parse(id));
+        own.profile.is_some() || own.misreads.is_some()
     }
 
     /// Says what is wrong with the user's entries, if anything is.
@@ -178,6 +187,8 @@ impl CatalogEntry {
             like: self.like.or(under.like),
             vision: self.vision.or(under.vision),
             profile: self.profile.or(under.profile),
+            // To name a profile is to say that the model reads it.
+            misreads: self.misreads.or(self.profile.map(|_| false)).or(under.misreads),
             window: self.window.or(under.window),
             image: self.image.or(under.image),
             frame: self.frame.or(under.frame),

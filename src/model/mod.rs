@@ -39,6 +39,8 @@ pub struct Model {
     pub vision: bool,
     /// The densest type that it is known to read.
     pub profile: Profile,
+    /// Whether it is known to misread even `large`. It then gets frames only on request.
+    pub misreads: bool,
     /// The frame size to use; the model takes it unresampled.
     pub frame: Size,
     /// Its context window, in tokens.
@@ -64,12 +66,21 @@ pub struct Model {
 }
 
 impl Model {
-    /// What to tell the user when the model is not known.
+    /// What to tell the user when the model misreads frames, or is not known.
     pub fn warning(&self) -> Option<String> {
-        Some(format!(
-            "{}. Name one of `snap models`, or describe it in the settings",
-            self.doubt()?
-        ))
+        let remedy = "Name one of `snap models`, or describe it in the settings";
+        self.misreading().or_else(|| Some(format!("{}. {remedy}", self.doubt()?)))
+    }
+
+    /// What follows from its misreading frames.
+    pub(crate) fn misreading(&self) -> Option<String> {
+        (self.vision && self.misreads).then(|| {
+            format!(
+                "{} is known to misread even `large` type, so it gets frames only with --images \
+                 always, or once it passes the eye test (`snap eval run`)",
+                self.id
+            )
+        })
     }
 
     /// What follows from not knowing it.
@@ -81,8 +92,18 @@ impl Model {
                 catalog::UNNAMED => "no model is named, so the reader is unknown".to_owned(),
                 id => format!("unknown model `{id}`"),
             };
-            format!("{subject}: it gets {frame} frames in the `{profile}` profile{price}")
+            match self.misreads {
+                true => format!("{subject}: it gets its family's limits{price}"),
+                false => {
+                    format!("{subject}: it gets {frame} frames in the `{profile}` profile{price}")
+                }
+            }
         })
+    }
+
+    /// Whether a history may be drawn for it.
+    pub(crate) fn gets_frames(&self, images: Images) -> bool {
+        self.vision && (images == Images::Always || images == Images::Auto && !self.misreads)
     }
 
     /// The tokens that a whole message may take unless the user says otherwise.

@@ -67,6 +67,6 @@ pub struct Reader {
 
 impl Reader {
     pub fn may_draw(&self) -> bool {
-        self.model.vision && self.images != Images::Never
+        self.model.gets_frames(self.images)
     }
 }

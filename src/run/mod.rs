@@ -100,6 +100,8 @@ pub fn run(
         });
         routes.push((upstream, route, url));
     }
+    let client = Client::all().find(|client| client.host() == host);
+    crate::eval::offer_at_launch(client, &launch, &mut config.compact.render, tell);
     config.compact.render.settings.run_in(host, launcher.window(&launch));
     let running = proxy::start(config)?;
     let mut detours = Vec::new();

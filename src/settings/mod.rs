@@ -13,7 +13,7 @@ use etcetera::BaseStrategy;
 use serde::Deserialize;
 
 #[cfg(feature = "cli")]
-pub use save::save_profile;
+pub use save::save_reading;
 
 use crate::error::{Error, IoContext, Result};
 use crate::model::{Catalog, CatalogEntry, Host, Model, RouteEntry};
@@ -117,6 +117,12 @@ impl Settings {
     #[cfg(any(feature = "cli", feature = "internals"))]
     pub(crate) fn models(&self) -> Vec<Model> {
         self.catalog().ids().iter().map(|id| self.model(Some(id))).collect()
+    }
+
+    /// Whether the user, or a test that they ran, has said what type this model reads.
+    #[cfg(feature = "cli")]
+    pub(crate) fn decides_profile(&self, id: &str) -> bool {
+        self.catalog().decides_profile(id)
     }
 
     /// The context size at which a client switches sessions in `folder` or a project that holds it.

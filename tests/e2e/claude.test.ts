@@ -149,7 +149,7 @@ test("the eye test is offered once to a model on large type, and its frames arri
   await terminal.accept("eye test", "Not now");
   const first = await afterSwitch(world, terminal, currentSession(world), "Carry on.");
   const sheet = world.provider.asked("Read the frames by eye alone");
-  assert.equal(sheet?.images.length, 3);
+  assert.equal(sheet?.images.length, 1);
   assert.ok(!JSON.stringify(sheet.body).includes("image/jpeg"));
   assert.doesNotMatch(first.text.split("[snap: handoff]").at(-1) ?? "", /eye test/);
 

@@ -54,7 +54,12 @@ fn row(model: &Model) -> [String; 10] {
     [
         model.id.clone(),
         thousands(model.window),
-        if model.vision { model.profile.name() } else { "text only" }.to_owned(),
+        match (model.vision, model.misreads) {
+            (false, _) => "text only",
+            (true, true) => "misreads large",
+            (true, false) => model.profile.name(),
+        }
+        .to_owned(),
         drawn(model.frame.to_string()),
         drawn(thousands(model.frame_tokens(model.frame))),
         model.route.clone(),

@@ -11,10 +11,11 @@ use crate::cli::{Output, summary};
 use crate::client::Client;
 use crate::client::resume::{Fresh, Packed};
 use crate::conversation::Options;
-use crate::cost;
 use crate::error::{Error, IoContext};
 use crate::message::shell_word;
+use crate::model::Images;
 use crate::store::{self, Loaded, names};
+use crate::{cost, eval};
 
 /// Carry a session on in a fresh one that opens with its bundle
 #[derive(clap::Args)]
@@ -33,7 +34,7 @@ pub struct Args {
     /// Only make the session and print its id
     #[arg(long)]
     no_launch: bool,
-    /// Do not offer a writer, or the handoff for review
+    /// Do not offer the eye test, a writer, or the handoff for review
     #[arg(long)]
     no_review: bool,
     /// Do not keep the session's sandbox, approval policy and plan mode
@@ -49,15 +50,27 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
-    let (options, mut writer) = (args.options.resolve()?, args.writer);
+    let (mut options, mut writer) = (args.options.resolve()?, args.writer);
     let given = GivenInput::new(args.file.as_deref())?;
     let loaded = store::load(given.input(), options.format)?;
     let packer = Packer::new(given, &loaded, args.to, !args.drop_restrictions)?;
-    let mut packed = packer.finish(packer.pack(&loaded, &options)?, &loaded, &writer, &options)?;
+    let mut packed = packer.pack(&loaded, &options)?;
+    let is_offering = !args.no_review && !args.no_launch;
+    if let Some(model) = packed.model.as_deref().filter(|_| is_offering)
+        && let Some(outcome) = eval::offer_eye_test(packed.client, model, &mut options, note)
+    {
+        // Named as options, so that a bundle is not sent as it was drawn before the test.
+        options.profile = outcome.profile;
+        if outcome.profile.is_none() && options.images == Images::Auto {
+            options.images = Images::Never;
+        }
+        packer.repack(&mut packed, &loaded, &options)?;
+    }
+    packed = packer.finish(packed, &loaded, &writer, &options)?;
 
     let on_terminal = io::stdin().is_terminal() && io::stderr().is_terminal();
     let mut wants_review = false;
-    if on_terminal && !args.no_review && !args.no_launch {
+    if on_terminal && is_offering {
         let mut answer = ask(packed.client, writer.offer(packed.client, &packed.path, &options))?;
         if answer == Consent::Writer {
             writer.writer = Some(packed.client);
@@ -94,7 +107,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     })
 }
 
-/// Makes the kept bundle, and makes it again if a writer adds to it.
+/// Makes the kept bundle, and makes it again if a writer or the eye test changes it.
 struct Packer {
     given: GivenInput,
     client: Client,
@@ -123,6 +136,16 @@ impl Packer {
             .map_err(explained)
     }
 
+    fn repack(
+        &self,
+        packed: &mut Packed,
+        loaded: &Loaded,
+        options: &Options,
+    ) -> anyhow::Result<()> {
+        let old = std::mem::replace(packed, self.pack(loaded, options)?);
+        Ok(std::fs::remove_dir_all(&old.path).cannot("remove", &old.path)?)
+    }
+
     /// Adds the writer's draft, if there is one, and shows what will be sent.
     fn finish(
         &self,
@@ -132,9 +155,7 @@ impl Packer {
         options: &Options,
     ) -> anyhow::Result<Packed> {
         if let Some(drafted) = writer.consult(&packed.path, options) {
-            let plain =
-                std::mem::replace(&mut packed, self.pack(&drafted.loaded, &drafted.options)?);
-            std::fs::remove_dir_all(&plain.path).cannot("remove", &plain.path)?;
+            self.repack(&mut packed, &drafted.loaded, &drafted.options)?;
         }
         let outlook = cost::outlook(loaded, options, &packed.manifest);
         note(&summary::of(&packed.manifest, &outlook, &packed.path));

@@ -61,6 +61,8 @@ export class Provider {
   readonly requests: Request[] = [];
   /** How many requests were no part of a conversation: titles, summaries and the like. */
   asides = 0;
+  /** Picks requests that are no asides although they offer no tool. */
+  isWanted: (request: Request) => boolean = () => false;
   script: (request: Request) => Reply | Promise<Reply> = () => ({ text: "Understood." });
   private readonly server = createServer((request, response) => {
     this.answer(request, response).catch((error) => response.destroy(error));
@@ -90,7 +92,7 @@ export class Provider {
     }
     const body = JSON.parse(raw) as Json;
     const request = new Request(body, incoming.headers["x-claude-code-session-id"]?.toString());
-    const aside = path === "/v1/messages" && !(body.tools as unknown[] | undefined)?.length;
+    const aside = path === "/v1/messages" && !(body.tools as unknown[] | undefined)?.length && !this.isWanted(request);
     if (aside) this.asides++;
     else this.requests.push(request);
     const reply = aside ? { text: "An aside." } : await this.script(request);

@@ -61,7 +61,8 @@ export class Proxied {
     const world = await World.create(test, url);
     proxied.world = world;
     proxied.provider.window = WINDOW;
-    if (driver.model) world.write(".config/snapctx/settings.toml", `[models."${driver.model}"]\nwindow = ${WINDOW}\n`);
+    const settings = `[models."${driver.model}"]\nwindow = ${WINDOW}\nmisreads = false\n`;
+    if (driver.model) world.write(".config/snapctx/settings.toml", settings);
     for (const name of ["CLAUDE.md", "AGENTS.md", "GEMINI.md"]) writeFileSync(join(world.project, name), RULE);
     await world.run("git", "init");
     driver.furnish(world, url);

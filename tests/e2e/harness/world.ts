@@ -62,6 +62,8 @@ export class World {
       customApiKeyResponses: { approved: ["dummy"] },
       projects: { [this.project]: { hasTrustDialogAccepted: true } },
     });
+    // Settles what every model reads, so that no terminal is offered the eye test.
+    this.write(".config/snapctx/settings.toml", '[models."*"]\nmisreads = false\n');
     this.write(".pi/agent/models.json", { providers: { anthropic: { baseUrl: url } } });
     this.write(
       ".codex/config.toml",

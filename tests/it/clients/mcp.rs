@@ -146,16 +146,17 @@ fn only_bundles_are_served() {
 }
 
 #[test]
-fn a_failed_eye_test_saves_nothing_and_takes_no_second_answer() {
+fn an_eye_test_without_a_right_answer_saves_nothing_and_ends() {
     let mut server = Server::start(&[]);
     assert!(server.call("eye_test", json!({"model": "gpt*"})).is_err());
     let sheet = server.call("eye_test", json!({"model": "gpt-5.5"})).unwrap();
-    assert_eq!(sheet.iter().filter(|block| block["type"] == "image").count(), 3);
+    assert_eq!(sheet.iter().filter(|block| block["type"] == "image").count(), 1);
     let guess = json!({"answers": {"1": "a guess"}});
-    assert!(
-        text(&server.call("eye_test_answer", guess.clone()).unwrap()[0]["text"])
-            .starts_with("0 of 48")
-    );
+    for words in ["`medium`. The test goes on", "`large`. That fails even `large`"] {
+        let marked = server.call("eye_test_answer", guess.clone()).unwrap();
+        let marked = text(&marked[0]["text"]);
+        assert!(marked.starts_with("0 of 32") && marked.contains(words), "{marked}");
+    }
     assert!(server.call("eye_test_answer", guess).unwrap_err().contains("no test is open"));
     assert!(!server.sandbox.path(".config").exists());
 }

@@ -1,6 +1,7 @@
 //! `snap eval`, through the real binary.
 
 mod carry;
+mod eye;
 mod make;
 mod mock;
 mod run;

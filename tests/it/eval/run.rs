@@ -75,7 +75,7 @@ fn a_refusal_is_billed_and_asked_again_but_never_scored() {
 
 #[test]
 fn passing_errors_are_retried_and_a_stopped_run_resumes() {
-    let (sandbox, answers) = prepared(&["--values", "100"]);
+    let (sandbox, answers) = prepared(&["--values", "140"]);
     let mock = Mock::giving(vec![
         error("429 Too Many Requests\r\nretry-after: 0", "slow down"),
         error("529 Overloaded\r\nretry-after-ms: 1", "busy"),
@@ -90,9 +90,9 @@ fn passing_errors_are_retried_and_a_stopped_run_resumes() {
     command.assert().success();
     let [rest] = &mock.requests()[..] else { panic!("not one request") };
     let asked = rest.body["messages"][0]["content"][2]["text"].as_str().unwrap();
-    assert!(asked.contains("\n81. ") && !asked.contains("\n80. "), "{asked}");
+    assert!(asked.contains("\n121. ") && !asked.contains("\n120. "), "{asked}");
     let score = sandbox.json(&["eval", "score", "test"]);
-    assert_eq!(tally(&score, "frames", "exact values"), (100.0, 100));
+    assert_eq!(tally(&score, "frames", "exact values"), (140.0, 140));
     let mut other = run(&sandbox, &mock, &["--model", "claude-opus-5-6"]);
     assert!(stderr(&mut other, 1).contains("holds the answers of claude-fable-5-2"));
 }

@@ -17,13 +17,13 @@ fn answered(sandbox: &Sandbox, seed: &str, wrong: usize) {
 fn tests_are_pooled_and_half_of_the_values_cannot_be_guessed() {
     let sandbox = Sandbox::new();
     answered(&sandbox, "1", 0);
-    answered(&sandbox, "2", 3);
+    answered(&sandbox, "2", 4);
     let score = sandbox.json(&["eval", "score", "1", "2", "--misses"]);
-    assert_eq!(tally(&score, "frames", "exact values"), (93.0, 96));
+    assert_eq!(tally(&score, "frames", "exact values"), (92.0, 96));
     assert_eq!(tally(&score, "frames", "hex").1 + tally(&score, "frames", "number").1, 48);
-    assert_eq!(score["misses"].as_array().unwrap().len(), 3);
+    assert_eq!(score["misses"].as_array().unwrap().len(), 4);
     assert_eq!(score["advice"]["profile"], "large");
-    assert!(sandbox.stdout(&["eval", "score", "1", "2"]).contains("91.2-98.9%"));
+    assert!(sandbox.stdout(&["eval", "score", "1", "2"]).contains("89.8-98.4%"));
     assert!(sandbox.failure(&["eval", "score", "1", "1"]).contains("repeats a test"));
 }
 

@@ -240,6 +240,7 @@ fn read_arm(
     }
     let folder = tempfile::tempdir()?;
     let mut dialogue = args.with.start_writer(&Stage {
+        timeout_advice: "",
         role: ROLE,
         model: test.key.model.as_deref(),
         message: Message { parts: parts.collect(), detail: test.key.detail.clone() },

@@ -101,7 +101,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<()> {
         phrases: args.phrases.into(),
     };
     let path = args.output.unwrap_or_else(|| format!("eval-{}-{}", spec.profile, spec.seed).into());
-    let folder = EvalFolder::create(&path, eval::make(&spec, source, &model)?)?;
+    let folder = EvalFolder::create(&path, &eval::make(&spec, source, &model)?)?;
 
     let (key, reader) = (&folder.key, folder.reader());
     let lines = key.questions.iter().filter(|question| question.kind.is_line()).count();

@@ -9,8 +9,10 @@ use crate::cli::Output;
 
 /// Measure how well a model reads frames
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  snap eval make --model claude-opus-5-6 -o test\n  \
-                        snap eval run test\n  snap eval score test --save")]
+#[command(
+    after_help = "Examples:\n  snap eval run --with claude\n  snap eval make --model claude-opus-5-6 -o test\n  \
+                        snap eval run test\n  snap eval score test --save"
+)]
 pub struct Args {
     #[command(subcommand)]
     step: EvalStep,

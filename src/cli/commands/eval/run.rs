@@ -1,32 +1,39 @@
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use clap::builder::NonEmptyStringValueParser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressIterator};
 use serde_json::json;
 
 use crate::api::Api;
 use crate::cli::Output;
 use crate::cli::output::note;
+use crate::client::{Client, resume};
 use crate::error::Error;
-use crate::eval::{Arm, Billed, Endpoint, Estimate, EvalFolder, Run};
-use crate::numbers::thousands;
+use crate::eval::{self, Arm, Endpoint, Estimate, EvalFolder, Examinee, EyeTest, Run};
 use crate::settings::Settings;
 
-/// Put a test's questions to a model, as frames and as plain text
+/// Give a model the eye test and save the type that it reads, or put a test's questions to it
 #[derive(clap::Args)]
 #[command(
-    after_help = "Without --url, the key is ANTHROPIC_API_KEY, OPENAI_API_KEY, or GOOGLE_API_KEY or else GEMINI_API_KEY.\n\n\
-    Examples:\n  snap eval run test --dry-run\n  \
+    after_help = "Without --with or --url, the key is ANTHROPIC_API_KEY, OPENAI_API_KEY, or GOOGLE_API_KEY or else GEMINI_API_KEY.\n\n\
+    Examples:\n  snap eval run --with claude\n  snap eval run test --dry-run\n  \
     snap eval run test --api chat --url https://openrouter.ai/api/v1 --key-env OPENROUTER_API_KEY"
 )]
 pub struct Args {
-    /// A folder that `snap eval make` wrote
+    /// A folder that `snap eval make` wrote [default: the eye test]
     #[arg(value_name = "DIR")]
-    test: PathBuf,
-    /// The model to ask [default: the one that the test was made for]
-    #[arg(long, value_name = "ID")]
+    test: Option<PathBuf>,
+    /// Ask through this client, run headless with no tools, instead of an API
+    #[arg(long, value_name = "CLIENT", conflicts_with_all = ["api", "url"])]
+    with: Option<Client>,
+    /// The model to ask [default: the one that the test was made for, else the client's]
+    #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     model: Option<String>,
+    /// Keep each page of the eye test, with its key and answers, in a numbered folder here
+    #[arg(long, value_name = "DIR", conflicts_with = "test")]
+    keep: Option<PathBuf>,
     /// The request format [default: that of the model's maker]
     #[arg(long)]
     api: Option<Api>,
@@ -48,6 +55,19 @@ pub struct Args {
 }
 
 impl Args {
+    /// Shows the estimate, and on a terminal asks whether to go on.
+    fn examinee(&self, model: &str, estimate: &str) -> anyhow::Result<Examinee> {
+        let examinee = match self.with {
+            Some(client) => Examinee::Client(client),
+            None => Examinee::Api(self.endpoint(model)?),
+        };
+        note(estimate);
+        let question = format!("Send the test to {}?", examinee.name());
+        let is_agreed = self.yes || !io::stdin().is_terminal() || eval::agrees(&question, note);
+        ensure!(is_agreed, "nothing was sent");
+        Ok(examinee)
+    }
+
     fn endpoint(&self, model: &str) -> crate::Result<Endpoint> {
         let makers = [("claude-", Api::Anthropic), ("gpt-", Api::Chat), ("gemini-", Api::Gemini)];
         let makers_api = makers.iter().find(|(prefix, _)| model.starts_with(prefix));
@@ -62,9 +82,39 @@ impl Args {
 }
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<()> {
-    let folder = EvalFolder::open(&args.test)?;
+    let settings = Settings::load()?;
+    match &args.test {
+        Some(test) => put_questions(&args, test, &settings, out),
+        None => give_eye_test(&args, &settings, out),
+    }
+}
+
+fn give_eye_test(args: &Args, settings: &Settings, out: Output) -> anyhow::Result<()> {
+    let id = match (&args.model, args.with) {
+        (None, Some(client)) => resume::usual_model(client, settings)?,
+        (named, _) => named.clone(),
+    };
+    let unnamed =
+        || Error::Options("name the model to test with --model, or a test's folder".into());
+    let model = settings.model(Some(&id.ok_or_else(unnamed)?));
+    let test = EyeTest::new(model.clone())?;
+    let estimate = EyeTest::estimate(&model)?;
+    let described = format!("estimate: at most {estimate} ({})", model.id);
+    if args.dry_run {
+        return out.result(&estimate, || described);
+    }
+    let outcome = test.take(&args.examinee(&model.id, &described)?, args.keep.clone(), note)?;
+    let (saved, words) = outcome.save()?;
+    eval::note_offered(&model.id)?;
+    let mut value = json!(outcome);
+    value["saved"] = saved.to_string_lossy().into();
+    out.result(&value, || words)
+}
+
+fn put_questions(args: &Args, test: &Path, settings: &Settings, out: Output) -> anyhow::Result<()> {
+    let folder = EvalFolder::open(test)?;
     let key = &folder.key;
-    let model = Settings::load()?.model(Some(args.model.as_ref().unwrap_or(&key.model)));
+    let model = settings.model(Some(args.model.as_ref().unwrap_or(&key.model)));
     model.check_frame(key.frame).context("make the test with this --model")?;
     let mut run = Run::resume(&folder, &model.id)?;
     let mut batches = run.pending(key, Arm::Frames);
@@ -72,18 +122,17 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<()> {
         batches.extend(run.pending(key, Arm::Text));
     }
     let estimate = Estimate::of(&folder, &batches, &model)?;
+    let described = format!("estimate: {estimate} ({})", model.id);
     if args.dry_run {
-        return out.result(&estimate, || describe(estimate, &model.id));
+        return out.result(&estimate, || described);
     }
 
     if !batches.is_empty() {
-        let endpoint = args.endpoint(&model.id)?;
-        note(&describe(estimate, &model.id));
-        ensure!(args.yes || agreed(endpoint.host())?, "nothing was sent");
+        let examinee = args.examinee(&model.id, &described)?;
         let bar = ProgressBar::new(batches.len() as u64).with_finish(ProgressFinish::AndClear);
         bar.tick();
         for batch in batches.into_iter().progress_with(bar) {
-            let asked = run.ask(&folder, batch, &model, &endpoint);
+            let asked = run.ask(&folder, batch, &model, &examinee);
             asked.context("the run stopped; the same command resumes it")?;
         }
     }
@@ -93,29 +142,11 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<()> {
         );
     }
     let (frames, text) = (run.billed(Arm::Frames), run.billed(Arm::Text));
-    out.result(&json!({"model": model.id, "billed": {"frames": frames, "text": text}}), || {
-        let (frames, text, test) = (tokens(frames), tokens(text), args.test.display());
-        format!("frames  billed {frames}\ntext    billed {text}\nnext    snap eval score {test}")
+    // A client's bill is not read.
+    let billed = args.with.is_none().then(|| json!({"frames": frames, "text": text}));
+    out.result(&json!({"model": model.id, "billed": billed}), || {
+        let bills =
+            billed.as_ref().map(|_| format!("frames  billed {frames}\ntext    billed {text}\n"));
+        format!("{}next    snap eval score {}", bills.unwrap_or_default(), test.display())
     })
-}
-
-fn describe(Estimate { requests, tokens: all, dollars }: Estimate, model: &str) -> String {
-    let price = dollars.map_or("no known price".to_owned(), |dollars| format!("${dollars:.2}"));
-    format!(
-        "estimate: {requests} requests to {model}, {}, {price}; reasoning is extra",
-        tokens(all)
-    )
-}
-
-fn tokens(Billed { input, output }: Billed) -> String {
-    format!("{} tokens in and {} out", thousands(input), thousands(output))
-}
-
-fn agreed(host: &str) -> io::Result<bool> {
-    if !io::stdin().is_terminal() {
-        return Ok(true);
-    }
-    note(&format!("Send the test to {host}? [y/N]"));
-    let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }

@@ -117,8 +117,8 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<()> {
 /// Returns the path of the settings file.
 fn save(model: Option<&str>, advice: &Advice) -> anyhow::Result<String> {
     let unnamed = || Error::Options("say with --model whose answers these are".into());
-    let profile = advice.profile.with_context(|| format!("nothing to save: {}", advice.reason))?;
-    Ok(settings::save_profile(model.ok_or_else(unnamed)?, profile)?.display().to_string())
+    ensure!(advice.profile.is_some() || advice.misreads, "nothing to save: {}", advice.reason);
+    Ok(settings::save_reading(model.ok_or_else(unnamed)?, advice.profile)?.display().to_string())
 }
 
 fn sitting(folder: &EvalFolder, file: Option<&PathBuf>) -> anyhow::Result<Sitting> {
