@@ -1,10 +1,10 @@
 //! A made-up session of prose, code and logs, for a test that is given no transcript.
 
-use super::words::{Vocabulary, camel_case};
+use super::words::Vocabulary;
 use crate::turn::{Role, Turn, TurnNo};
 
-/// How much is written on one topic. In much more, whole phrases would repeat by chance.
-const TOPIC_BYTES: usize = 32_000;
+/// How much is written on one topic. In much more, whole lines would repeat by chance.
+const TOPIC_BYTES: usize = 16_000;
 
 /// Turns that hold at least `bytes` of text.
 pub(super) fn session(words: &mut Vocabulary, bytes: usize) -> Vec<Turn> {
@@ -33,13 +33,10 @@ pub(super) fn session(words: &mut Vocabulary, bytes: usize) -> Vec<Turn> {
     turns
 }
 
-/// Gives one line in four another last word.
+/// Gives one line in four another last blank, so that only its end tells it from its first form.
 fn revise(words: &mut Vocabulary, line: &mut String) {
-    let is_letter = |c: char| c.is_ascii_lowercase();
-    let end = line.trim_end_matches(|c| !is_letter(c)).len();
-    let start = line[..end].trim_end_matches(is_letter).len();
-    if start < end && words.rng.u8(..4) == 0 {
-        line.replace_range(start..end, words.familiar::<1>()[0]);
+    if let Some(blank) = words.last_familiar(line).filter(|_| words.rng.u8(..4) == 0) {
+        line.replace_range(blank, words.familiar());
     }
 }
 
@@ -59,41 +56,23 @@ pub(super) fn read(call: TurnNo, path: &str, first: usize, lines: &[String]) -> 
 pub(super) fn code(words: &mut Vocabulary, lines: usize) -> Vec<String> {
     let mut depth = 0;
     let line = |_| {
-        let (name, [a, b]) = (camel_case(&words.familiar::<2>()), words.familiar());
-        let (indent, next, text) = match words.rng.u8(..7) {
-            _ if depth == 0 => (0, 1, format!("export function {name}({a}, {b}) {{")),
-            0 | 1 => (depth - 1, depth - 1, "}".to_owned()),
-            2 if depth < 4 => (depth, depth + 1, format!("if ({a}.{name} !== {b}) {{")),
-            3 if depth < 4 => (depth, depth + 1, format!("for (const {a} of {b}.{name}()) {{")),
-            4 => (depth, depth, format!("// {}", words.familiar::<7>().join(" "))),
-            5 => (depth, depth, format!("{a}.{name}('{b}', {});", words.rng.u8(..))),
-            _ => (depth, depth, format!("const {a} = await {name}({b});")),
+        let (indent, next, forms) = match words.rng.u8(..8) {
+            _ if depth == 0 => (0, 1, "export function &(@, @) {"),
+            0 => (depth - 1, depth - 1, "}"),
+            1 if depth < 4 => (depth, depth + 1, "if (@.status !== @) {\nfor (const @ of @) {"),
+            _ => (depth, depth, include_str!("words/code.txt")),
         };
         depth = next;
-        "  ".repeat(indent) + &text
+        "  ".repeat(indent) + &words.line(forms)
     };
     (0..lines).map(line).collect()
 }
 
 fn log(words: &mut Vocabulary, lines: usize) -> Vec<String> {
-    let line = |_| {
-        let level = ["INFO", "INFO", "DEBUG", "WARN"][words.rng.usize(..4)];
-        let (module, message) = (words.word(), words.familiar::<8>().join(" "));
-        format!("{level} [{module}] {message} ({})", words.rng.u16(1..900))
-    };
-    (0..lines).map(line).collect()
+    (0..lines).map(|_| words.line(include_str!("words/log.txt"))).collect()
 }
 
 fn prose(words: &mut Vocabulary) -> String {
-    const JOINTS: [&str; 8] = ["the", "of", "to", "and", "in", "a", "is", "for"];
-    let mut text = "The".to_owned();
-    for _ in 0..words.rng.usize(4..12) {
-        text.extend([
-            " ",
-            &words.familiar::<2>().join(" "),
-            " ",
-            JOINTS[words.rng.usize(..JOINTS.len())],
-        ]);
-    }
-    format!("{text} {}.", words.word())
+    let sentences = (0..words.rng.usize(1..3)).map(|_| words.line(include_str!("words/prose.txt")));
+    sentences.collect::<Vec<_>>().join(" ")
 }

@@ -1,10 +1,14 @@
 //! Random words and values that a reader cannot guess from their context.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use fastrand::Rng;
 
 use super::Kind;
+use crate::slice::offset_in;
+
+const TOPIC_WORDS: usize = 16;
 
 /// A script besides Latin in which phrases can be planted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -44,17 +48,36 @@ impl Vocabulary {
         words
     }
 
-    /// Picks twelve words to write with, half of them in pairs that look alike. So few soon follow
-    /// each other in every order, and are then drawn as narrow as most of a real transcript.
+    /// Picks the words that fill blanks. So few soon recur, and are then drawn narrow.
     pub fn change_topic(&mut self) {
-        self.topic = [(); 3].map(|()| self.look_alikes()).concat();
-        let others = [(); 6].map(|()| self.word());
-        self.topic.extend(others);
+        self.topic = (0..TOPIC_WORDS).map(|_| self.word()).collect();
     }
 
-    /// Words of the topic.
-    pub fn familiar<const N: usize>(&mut self) -> [&'static str; N] {
-        [(); N].map(|()| self.topic[self.rng.usize(..self.topic.len())])
+    /// A word of the topic.
+    pub fn familiar(&mut self) -> &'static str {
+        self.topic[self.rng.usize(..self.topic.len())]
+    }
+
+    /// Where the last word of the topic stands in `line`.
+    pub fn last_familiar(&self, line: &str) -> Option<Range<usize>> {
+        let mut words = line.rsplit(|c: char| !c.is_ascii_alphabetic());
+        let word = words.find(|word| self.topic.contains(word))?;
+        Some(offset_in(line, word)..offset_in(line, word) + word.len())
+    }
+
+    /// One of the lines of `forms`, with a word for each `@`, a name for each `&` and a number for
+    /// each `#`. Every form ends near a blank, so no line can be guessed from its opening. Lines of
+    /// random words alone would be far harder than real ones: a strong reader misread half in `medium`.
+    pub fn line(&mut self, forms: &str) -> String {
+        let forms: Vec<_> = forms.lines().collect();
+        let form = forms[self.rng.usize(..forms.len())];
+        let fill = |c| match c {
+            '@' => self.familiar().to_owned(),
+            '&' => camel_case(&[self.familiar(), self.familiar()]),
+            '#' => self.rng.u16(10..1000).to_string(),
+            c => c.to_string(),
+        };
+        form.chars().map(fill).collect()
     }
 
     pub fn word(&mut self) -> &'static str {
@@ -114,7 +137,7 @@ impl Vocabulary {
     }
 }
 
-pub(super) fn camel_case(words: &[&str]) -> String {
+fn camel_case(words: &[&str]) -> String {
     let capital = |word: &&str| word[..1].to_uppercase() + &word[1..];
     words[..1].concat() + &words[1..].iter().map(capital).collect::<String>()
 }
