@@ -1,7 +1,5 @@
 //! Repeats inside a line: a long phrase that was drawn before, and a run of one character.
 
-use std::collections::hash_map::Entry;
-use std::iter::once;
 use std::ops::Range;
 
 use memchr::memmem;
@@ -14,9 +12,9 @@ use crate::turn::{Turn, TurnNo};
 const MIN_HIDDEN_BYTES: usize = 20;
 const MIN_PHRASE_BYTES: usize = OPENING_BYTES + MIN_HIDDEN_BYTES + CLOSING_BYTES;
 /// Bytes of earlier turns that may be searched for each byte of a new one, which keeps time linear.
-const SEARCH_RATE: usize = 256;
+const SEARCH_RATE: usize = 64;
 /// What a hit of such a search costs, in bytes searched, besides its length.
-const HIT_BYTES: usize = 64;
+const HIT_BYTES: usize = 256;
 const KEY_BYTES: usize = 32;
 /// Fixed, because which phrases are remembered must not depend on the turns that follow.
 const SLOT_BITS: u32 = 15;
@@ -29,8 +27,8 @@ pub struct Phrases {
     slots: Vec<[u32; 3]>,
     /// The line and the columns that each reference so far hides, in order.
     marks: Vec<(usize, Range<usize>)>,
-    /// The [`forks`] of each source that was looked up, by its line, column and length.
-    forks: foldhash::HashMap<[usize; 3], Vec<usize>>,
+    /// What was [`unambiguous`] of each source that was looked up, by its line, column and length.
+    known: foldhash::HashMap<[usize; 3], Option<Range<usize>>>,
     /// Bytes that may still be searched.
     allowance: usize,
 }
@@ -85,16 +83,19 @@ impl Phrases {
         let bytes = text.as_bytes();
         let starts = &bytes[..=bytes.len().checked_sub(MIN_PHRASE_BYTES)?];
         let column = seen.at(line).column(text, turns);
-        let mut at = 0;
+        let (mut at, mut tried_to) = (0, 0);
         loop {
             let hash = hash(bytes[at..].first_chunk()?);
             let (slot, tag) = ((hash >> (64 - SLOT_BITS)) as usize, hash as u32 | 1);
-            if self.slots[slot][0] == tag {
+            if self.slots[slot][0] == tag && at + KEY_BYTES > tried_to {
                 let [_, from @ ..] = self.slots[slot].map(|field| field as usize);
-                let phrase = self.repeat(text, at, [line, column], from, seen, turns);
-                if let Some(Phrase { hidden, .. }) = &phrase {
-                    self.note_mark(line, column + hidden.start..column + hidden.end);
-                    return phrase;
+                match self.repeat(text, at, [line, column], from, seen, turns) {
+                    Ok(phrase) => {
+                        let Range { start, end } = phrase.hidden;
+                        self.note_mark(line, column + start..column + end);
+                        return Some(phrase);
+                    }
+                    Err(end) => tried_to = end,
                 }
             }
             self.slots[slot] = [tag, line as u32, u32::try_from(column + at).ok()?];
@@ -104,7 +105,8 @@ impl Phrases {
     }
 
     /// What a mark can stand for, if the words `at` some place in `text` were remembered `from` a
-    /// line and column of the history. `text` begins at `line` and `column`.
+    /// line and column of the history. `text` begins at `line` and `column`. If
+    /// nothing can be hidden, the error is where the repeat ends.
     fn repeat(
         &mut self,
         text: &str,
@@ -113,71 +115,64 @@ impl Phrases {
         [from, from_column]: [usize; 2],
         seen: &SeenLines,
         turns: &[Turn],
-    ) -> Option<Phrase> {
+    ) -> Result<Phrase, usize> {
         if from == line
             && let Some(phrase) = periodic(text, at, column + at - from_column)
         {
-            return Some(phrase);
+            return Ok(phrase);
         }
+        let drawn = self.drawn_around(from, from_column);
         // Words that were remembered may since have gone behind a mark.
-        let drawn =
-            Some(self.drawn_around(from, from_column)).filter(|it| it.contains(&from_column))?;
+        if !drawn.contains(&from_column) {
+            return Err(at);
+        }
         let (body, turn) = (seen.at(from).body(turns), seen.at(from).turn);
         let start = words::shared_start(&text[..at], &body[drawn.start..from_column]);
         let end = drawn.end.min(if from == line { column + start } else { body.len() });
-        let place = [from, from_column - (at - start)];
-        let source = &body[place[1]..end];
-        let hidden = self.middle(&text[start..], source, place, &turns[turn as usize - 1])?;
-        let hidden = start + hidden.start..start + hidden.end;
-        Some(Phrase { hidden, source: PhraseSource::Turn(turn) })
-    }
-
-    /// What can be hidden of the opening that `text` shares with `source`, which is drawn at a
-    /// `place` in `turn`. Wherever that turn has the words before the mark, this follows them.
-    fn middle(
-        &mut self,
-        text: &str,
-        source: &[u8],
-        place: [usize; 2],
-        turn: &Turn,
-    ) -> Option<Range<usize>> {
-        let shared = shared_len(source, text.as_bytes());
-        let opening = words::opening(text);
-        if words::closing(text, shared) < opening + MIN_HIDDEN_BYTES {
-            return None;
+        let from_column = from_column - (at - start);
+        let shared = shared_len(&body[from_column..end], &text.as_bytes()[start..]);
+        let phrase = &text[start..text.floor_char_boundary(start + shared)];
+        let whole = words::opening(phrase)..phrase.len();
+        if words::closing(phrase, whole.end) < whole.start + MIN_HIDDEN_BYTES {
+            return Err(start + shared);
         }
-        let forks = match self.forks.entry([place[0], place[1], source.len()]) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                new.insert(forks(turn.text.as_bytes(), source, &mut self.allowance)?)
-            }
-        };
-        let forks = &forks[..forks.partition_point(|&fork| fork < shared)];
-        let starts = forks.iter().map(|fork| words::through_word(text, fork + 1).max(opening));
-        let stretches = once(opening).chain(starts).zip(forks.iter().chain([&shared]));
-        let longest = stretches.map(|(start, &end)| start..end).max_by_key(Range::len)?;
-        words::before_closing(text, longest, MIN_HIDDEN_BYTES)
+        let known = self.known.entry([from, from_column, shared]).or_insert_with(|| {
+            let within =
+                unambiguous(phrase, whole, &turns[turn as usize - 1].text, &mut self.allowance)?;
+            words::before_closing(phrase, within, MIN_HIDDEN_BYTES)
+        });
+        let hidden =
+            known.as_ref().map(|it| start + it.start..start + it.end).ok_or(start + shared)?;
+        Ok(Phrase { hidden, source: PhraseSource::Turn(turn) })
     }
 }
 
-/// After how many bytes the places in `turn` that open like `source` part from it, in order.
-fn forks(turn: &[u8], source: &[u8], allowance: &mut usize) -> Option<Vec<usize>> {
+/// Narrows a `part` of a phrase until it follows wherever `turn` has the words before it.
+fn unambiguous(
+    phrase: &str,
+    mut part: Range<usize>,
+    turn: &str,
+    allowance: &mut usize,
+) -> Option<Range<usize>> {
     *allowance = allowance.checked_sub(turn.len())?;
-    let mut forks = Vec::new();
-    let (finder, mut at) = (memmem::Finder::new(&source[..OPENING_BYTES]), 0);
-    // Places may overlap, which `find_iter` would not report.
-    while let Some(found) = finder.find(&turn[at..]) {
-        let shared = shared_len(&turn[at + found..], source);
-        forks.extend((shared < source.len()).then_some(shared));
+    let (bytes, mut rest) = (phrase.as_bytes(), turn.as_bytes());
+    let mut finder = memmem::Finder::new(&bytes[..part.start]);
+    while let Some(found) = finder.find(rest) {
+        let shared = shared_len(&rest[found..], &bytes[..part.end]);
+        if shared < part.start.midpoint(part.end) {
+            part.start = words::through_word(phrase, shared + 1);
+            finder = memmem::Finder::new(&bytes[..part.start]);
+        } else {
+            part.end = shared;
+        }
         *allowance = allowance.saturating_sub(HIT_BYTES + shared);
-        if *allowance == 0 {
+        if *allowance == 0 || part.len() < MIN_HIDDEN_BYTES + CLOSING_BYTES {
             return None;
         }
-        at += found + 1;
+        // Places may overlap, which `find_iter` would not report.
+        rest = &rest[found + 1..];
     }
-    forks.sort_unstable();
-    forks.dedup();
-    Some(forks)
+    Some(part)
 }
 
 /// The copies of the `period` bytes before `at` that follow it, if there are many.

@@ -171,7 +171,8 @@ fn tag(opening: &[u8; MIN_ANCHOR_BYTES]) -> u8 {
 /// does. Of lines that are the same, a reader takes the first that is drawn in full.
 fn telling_len(seen: &[Seen], tags: &[u8], source: usize, turns: &[Turn]) -> Option<usize> {
     let (line, own) = (&seen[source], core(seen[source].body(turns)));
-    let first = source.checked_sub(line.line as usize - 1)?;
+    let first =
+        source.checked_sub(line.line as usize - 1).filter(|it| source - it < SEARCHED_LINES)?;
     let searched = &seen[first..seen.len().min(first + SEARCHED_LINES)];
     let end = first + searched.partition_point(|other| other.turn == line.turn);
     let (mut least, mut is_reached) = (0, false);
