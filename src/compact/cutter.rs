@@ -146,7 +146,8 @@ impl Cutter {
             terms.working_tokens(),
         );
         let files = working::text(&kept, &bundle.turns);
-        Ok(self.scribe.write(bundle, files, cut.at, lookup, target, setup.binds_thinking))
+        let last = self.current.take().map(|it| it.record);
+        Ok(self.scribe.write(bundle, (cut.at, files), last, lookup, target, setup.binds_thinking))
     }
 
     /// Brings the conversation to the entries before `place`.

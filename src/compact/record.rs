@@ -39,12 +39,14 @@ pub(super) struct CutRecord {
     pub tokens: u64,
     pub handoff: String,
     pub losses: Losses,
+    /// Each frame's part, by its digest. Frames are slow to compress, so the next record takes them over.
+    #[serde(skip)]
+    frame_parts: HashMap<String, usize>,
 }
 
-/// Writes records, and remembers their frames, which are slow to compress.
+/// Writes one record after another.
 #[derive(Default)]
 pub(super) struct Scribe {
-    frames: HashMap<String, String>,
     pub frames_drawn: usize,
     /// What the client wrote before the first reply, which a fresh session would be given too.
     opening: Vec<String>,
@@ -110,19 +112,20 @@ impl Scribe {
         }
     }
 
-    /// The record of the entries before `cut`. `files` is the text of those being worked on.
+    /// The record of the entries before `cut`, in place of `last`. `files` is the text of those being worked on.
     pub fn write(
         &mut self,
         bundle: &Bundle,
-        files: Option<String>,
-        cut: usize,
+        (cut, files): (usize, Option<String>),
+        last: Option<CutRecord>,
         lookup: &Lookup,
         target: CutTarget,
         is_unbound: bool,
     ) -> CutRecord {
         let CutTarget { api, reader: Reader { model, .. }, .. } = target;
         let text = |text: &str| api.dialect().text(text).to_string();
-        self.compress(bundle, target);
+        let mut compressed = self.compress(bundle, last, target).into_iter();
+        let mut frame_parts = HashMap::default();
         let mut message = bundle.message(lookup).within_session().parts;
         let (handoff, body) = (message.pop(), message.pop());
         let [Some(Part::Text(handoff)), Some(Part::Text(mut body))] = [handoff, body] else {
@@ -134,7 +137,8 @@ impl Scribe {
         for part in message {
             let Part::Text(words) = part else {
                 let Some(frame) = frames.next() else { break };
-                parts.push(self.frames[&frame.digest].clone());
+                frame_parts.insert(frame.digest.clone(), parts.len());
+                parts.extend(compressed.next());
                 // The user's words follow the full frame that holds them, where they stay cached.
                 if frames.peek().is_some() {
                     parts.extend(take_words(&mut body, frame.turns[1]).map(|it| text(&it)));
@@ -191,21 +195,28 @@ impl Scribe {
             tokens: bundle.manifest.tokens.message() + beside,
             handoff: bundle.handoff.markdown.clone(),
             losses,
+            frame_parts,
         }
     }
 
-    fn compress(&mut self, bundle: &Bundle, target: CutTarget) {
-        let frames = &bundle.manifest.frames;
-        self.frames.retain(|digest, _| frames.iter().any(|frame| frame.digest == *digest));
-        let new: Vec<_> = frames
-            .iter()
-            .zip(&bundle.frames)
-            .filter(|(it, _)| !self.frames.contains_key(&it.digest))
-            .collect();
-        self.frames_drawn += new.len();
-        self.frames.par_extend(
-            new.into_par_iter().map(|(it, png)| (it.digest.clone(), target.frame(png).to_string())),
-        );
+    /// The part for each of the bundle's frames.
+    fn compress(
+        &mut self,
+        bundle: &Bundle,
+        mut last: Option<CutRecord>,
+        target: CutTarget,
+    ) -> Vec<String> {
+        let mut take = |digest: &str| {
+            let CutRecord { parts, frame_parts, .. } = last.as_mut()?;
+            Some(std::mem::take(&mut parts[frame_parts.remove(digest)?]))
+        };
+        let kept: Vec<_> = bundle.manifest.frames.iter().map(|it| take(&it.digest)).collect();
+        drop(last);
+        self.frames_drawn += kept.iter().filter(|it| it.is_none()).count();
+        // The copy has none of the spare room that writing JSON leaves, which is as much again.
+        let new = |png: &[u8]| target.frame(png).to_string().as_str().to_owned();
+        let frames = kept.into_par_iter().zip(&bundle.frames).with_max_len(1);
+        frames.map(|(kept, png)| kept.unwrap_or_else(|| new(png))).collect()
     }
 }
 

@@ -21,7 +21,7 @@ use crate::turn::{Turn, TurnNo};
 pub(crate) use draw::draw_missing;
 pub use options::Options;
 pub use press::Prepared;
-use press::Press;
+use press::{FEW_TURNS, Press};
 
 /// A history that only grows. It touches no file or network.
 ///
@@ -94,13 +94,16 @@ impl Conversation {
         let Prepared { mut manifest, pages, handoff, wording } =
             press.prepare(&self.transcript, options, self.earlier.as_ref(), None, drawing)?;
 
+        let added =
+            manifest.source.turns - self.drawn.as_ref().map_or(0, |old| old.manifest.source.turns);
         let old = self.drawn.take().map(|old| (old.manifest.frames, old.frames, old.attachments));
         let (described, mut frames, mut attachments) = old.unwrap_or_default();
         frames.resize(pages.len(), Vec::new());
         let kept = |index: usize, frame: &Frame| {
             described.get(index).filter(|old| old.digest == frame.digest).map(|old| old.bytes)
         };
-        let easel = (!described.is_empty()).then_some(&mut self.easel);
+        // Its pixels are worth their memory only where the history grows by little at a time.
+        let easel = (!described.is_empty() && added <= FEW_TURNS).then_some(&mut self.easel);
         let drawn = draw_missing(&mut manifest.frames, &pages, easel, kept, |at, png| (at, png));
         for (index, png) in drawn {
             frames[index] = png;

@@ -128,4 +128,4 @@ impl Press {
 }
 
 /// Up to this many new turns, waking another thread takes longer than the work.
-const FEW_TURNS: usize = 8;
+pub(super) const FEW_TURNS: usize = 8;

@@ -23,6 +23,9 @@ use crate::transcript::json::Json;
 /// How many are held in memory, and for how long after their last request. The store has the rest.
 const MAX_LIVE: usize = 32;
 const MAX_IDLE: Duration = Duration::from_secs(60 * 60);
+/// With more than so many that were cut and have just been used, memory counts for more than speed.
+const CROWD: usize = 6;
+const JUST_NOW: Duration = Duration::from_secs(2 * 60);
 /// One refusal may be about the request itself; a second makes the frames the suspect.
 const MAX_REFUSALS: u32 = 2;
 
@@ -111,6 +114,8 @@ impl Conversations {
         lock(&self.live)
             .retain(|(it, used)| Arc::strong_count(it) > 1 || used.elapsed() < MAX_IDLE);
         self.store.prune();
+        // By itself the allocator gives memory back only while it is being asked for more.
+        mimalloc::collect(true);
     }
 
     fn find(
@@ -186,6 +191,11 @@ impl Conversations {
             let least = idle.min_by_key(|(_, (it, _))| it.has_cut.load(Relaxed)).map(|(at, _)| at);
             least.map(|at| live.remove(at));
         }
+        let busy =
+            live.iter().filter(|(it, used)| it.has_cut.load(Relaxed) && used.elapsed() < JUST_NOW);
+        // Freed memory that the allocator keeps, by default for a second, spares page faults but adds half.
+        let kept_ms = if busy.count() > CROWD { 0 } else { 1_000 };
+        mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, kept_ms);
     }
 }
 
@@ -246,6 +256,8 @@ impl ProxiedSession {
         if self.refusals.load(Relaxed) >= MAX_REFUSALS && !state.stopped_drawing {
             state.compactor.stop_drawing();
             state.stopped_drawing = true;
+            // The count is of a request that the compactor has just forgotten.
+            self.billed.store(0, Relaxed);
         }
         match self.billed.swap(0, Relaxed) {
             0 => {}

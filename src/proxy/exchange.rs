@@ -83,7 +83,7 @@ async fn relay(
     let began = Instant::now();
     let sent = link.send(Request::from_parts(head, body));
     // A new cut is stored while the request travels, and before its reply can ask for a lookup.
-    let saving = meter.as_ref().and_then(Meter::saving).map(tokio::task::spawn_blocking);
+    let saving = meter.as_ref().and_then(Meter::saving).map(|it| proxy.workers.start(it));
     let response = sent.await.map_err(|failure| {
         let causes = std::iter::successors(failure.source(), |&cause| cause.source());
         let causes: String = causes.map(|cause| format!(": {cause}")).collect();
@@ -143,7 +143,9 @@ async fn prepare(
             let code = "thread_unsupported_request";
             return Err(Declined(StatusCode::BAD_REQUEST, code, format!("{code}: {message}")));
         }
-        prepared = proxy.conversations.prepare(&asked, &json);
+        let (conversations, asked, json) =
+            (proxy.conversations.clone(), asked.clone(), json.clone());
+        prepared = proxy.workers.finish(move || conversations.prepare(&asked, &json)).flatten();
     }
     if let Some(changed) = prepared.as_mut().and_then(|prepared| prepared.body.take()) {
         body = changed.into();

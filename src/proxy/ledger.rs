@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender, SyncSender};
 use std::time::{Duration, Instant};
 
 use hyper::body::Bytes;
@@ -15,6 +15,8 @@ use crate::stats::{self, Exchange, RunLog, Tally};
 use crate::transcript::json::Json;
 
 const TIDY_EVERY: Duration = Duration::from_secs(10 * 60);
+/// Each holds its request's body, so clients wait rather than get further ahead.
+const MOST_WAITING: usize = 8;
 const NO_TRAFFIC: &str = "no traffic seen: no request to a model came through the proxy. \
     A client on Bedrock, Vertex or Foundry, or with a base URL in its own settings, goes around it";
 
@@ -35,7 +37,7 @@ enum AccountsJob {
 
 pub(super) struct Accounts {
     name: String,
-    jobs: Sender<AccountsJob>,
+    jobs: SyncSender<AccountsJob>,
 }
 
 struct Books {
@@ -51,7 +53,7 @@ impl Accounts {
         let name = log.name.clone();
         let tally = Tally::new(settings);
         let mut books = Books { log, tally, conversations, faults: BTreeSet::new() };
-        let (jobs, queue) = mpsc::channel();
+        let (jobs, queue) = mpsc::sync_channel(MOST_WAITING);
         let work = move || {
             let mut tidy_at = Instant::now();
             loop {

@@ -13,6 +13,7 @@ mod route;
 mod server;
 mod store;
 mod upstream;
+mod workers;
 
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
@@ -27,6 +28,7 @@ use route::Routes;
 pub use route::{Route, check_upstream};
 use store::CutStore;
 use upstream::Network;
+use workers::Workers;
 
 /// What a proxy is to do.
 #[derive(Default)]
@@ -53,6 +55,7 @@ struct Proxy {
     network: Network,
     conversations: Arc<Conversations>,
     ledger: Accounts,
+    workers: Workers,
     measure: bool,
 }
 
@@ -67,8 +70,8 @@ pub fn start(config: Config) -> Result<Running> {
         PathBuf::from(crate::client::places::own_path().unwrap_or_else(|_| "snap".into()));
     let conversations = Arc::new(Conversations::new(compact, program, CutStore::new()?, measure));
     let ledger = Accounts::open(settings, conversations.clone())?;
-    let proxy =
-        Arc::new(Proxy { routes, network: Network::default(), conversations, ledger, measure });
+    let (network, workers) = (Network::default(), Workers::new().map_err(failure)?);
+    let proxy = Arc::new(Proxy { routes, network, conversations, ledger, workers, measure });
     let serving = proxy.clone();
     std::thread::spawn(move || server::accept(&listener, &serving));
     Ok(Running { address, proxy })

@@ -1,8 +1,8 @@
 //! Connections in, requests out.
 //!
-//! Each connection has a thread, a runtime and an upstream connection of its own. So a request is
-//! compacted where it was read without delaying another's stream, and when a client leaves, its
-//! upstream connection closes with it.
+//! Each connection has a thread, a runtime and an upstream connection of its own. So a request waits
+//! for its cut without delaying another's stream, and when a client leaves, its upstream connection
+//! closes with it.
 
 use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
@@ -15,10 +15,9 @@ use hyper_util::rt::TokioIo;
 use tokio::io::AsyncWriteExt;
 
 use super::upstream::UpstreamLink;
+use super::workers::STACK_BYTES;
 use super::{Proxy, exchange};
 
-/// The main thread's, on which the readers' limits on nesting were chosen.
-const STACK_BYTES: usize = 8 << 20;
 /// How long the rest of a refused body is waited for.
 const LINGER: Duration = Duration::from_secs(2);
 
