@@ -9,7 +9,7 @@ use super::body::List;
 use super::totals::Sums;
 use super::working::Touch;
 use crate::api::{Api, EntryKind, EntryRules, MARK_KEYS};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::formats;
 use crate::model::Reader;
 use crate::transcript::Transcript;
@@ -20,6 +20,8 @@ use crate::turn::{BUNDLE_OPENING, Role, Turn};
 const PAYLOADS: [&str; 5] = ["input", "arguments", "args", "output", "response"];
 /// Codex's own notes on an entry. All entries of a turn have the same `turn_id` there, which ties nothing.
 const CLIENT_NOTES: &str = "internal_chat_message_metadata_passthrough";
+/// A history in another format shows that within so many tokens, which are too few for a cut to pay.
+const OPENING_TOKENS: u64 = 4_000;
 const MAX_DEPTH: usize = 8;
 /// What an image is taken to cost, whatever its size.
 const IMAGE_TOKENS: u64 = 1_600;
@@ -30,6 +32,8 @@ pub(super) struct HistoryEntry {
     pub names: usize,
     /// Whether it is a part of a tool loop that has thought.
     pub loop_thinks: bool,
+    /// Whether no reader takes it. It then has no turns, and stays as it is.
+    is_unreadable: bool,
     pub digest: [u8; 16],
     /// Up to and with it.
     pub totals: Sums,
@@ -83,8 +87,10 @@ impl Entries {
         range: Range<usize>,
         api: Api,
     ) -> Result<(Transcript, Vec<usize>)> {
-        let is_read =
-            |at: &usize| *at >= self.start && self.all[*at].rules.kind != EntryKind::Sealed;
+        let is_read = |&at: &usize| {
+            let HistoryEntry { rules, is_unreadable, .. } = &self.all[at];
+            at >= self.start && rules.kind != EntryKind::Sealed && !is_unreadable
+        };
         let entries: Vec<Json> = range.clone().filter(is_read).map(|at| list.entry(at)).collect();
         let (transcript, starts) = formats::read_messages(&entries, api.format())?;
         let (mut all, mut read) = (vec![0], 0);
@@ -156,10 +162,30 @@ impl Entries {
             rules,
             names,
             loop_thinks: false,
+            is_unreadable: false,
             digest,
             totals,
             lean: Vec::new(),
         });
+    }
+
+    /// Marks the unreadable entries from `known` on: one of them must not take a long session back to
+    /// its original, which may not fit. Another format is an error only near the start.
+    fn set_aside(&mut self, list: &List, known: usize, api: Api, reader: &Reader) -> Result<()> {
+        let mut before = 0;
+        for at in 0..list.len() {
+            match (at >= known).then(|| self.read(list, at..at + 1, api)) {
+                Some(Err(error @ Error::Foreign(_))) if before < OPENING_TOKENS => {
+                    return Err(error);
+                }
+                Some(Err(_)) => {
+                    (self.all[at].is_unreadable, self.all[at].rules.stays) = (true, true)
+                }
+                _ => {}
+            }
+            before += reader.model.estimate_tokens(list.raw(at));
+        }
+        Ok(())
     }
 
     /// Adds up the entries from `known` on. Their results need the calls of the reply before them.
@@ -172,7 +198,11 @@ impl Entries {
         is_lean: bool,
     ) -> Result<()> {
         let from = (0..known).rev().find(|&at| self.opens_reply(at)).unwrap_or(0);
-        let (Transcript { turns, .. }, starts) = self.read(list, from..list.len(), api)?;
+        let (Transcript { turns, .. }, starts) =
+            self.read(list, from..list.len(), api).or_else(|_| {
+                self.set_aside(list, known, api, reader)?;
+                self.read(list, from..list.len(), api)
+            })?;
         for at in known..list.len() {
             let own = &turns[starts[at - from]..starts[at - from + 1]];
             let mut totals = self.before(at);
@@ -182,13 +212,14 @@ impl Entries {
                 .is_some_and(|it| it >= self.start && self.all[it].rules.kind == EntryKind::Input);
             totals.requests += u64::from(kind == EntryKind::Reply && after_input);
             let (images, image_bytes) = images_in(list.raw(at));
-            let tokens = match own.is_empty() && kind != EntryKind::Reply {
-                true => reader
-                    .model
-                    .estimate_tokens(list.raw(at))
-                    .min(u64::MAX * u64::from(images == 0)),
-                false => reader.model.estimate_turns(own),
-            } + images * IMAGE_TOKENS;
+            let tokens =
+                match own.is_empty() && kind != EntryKind::Reply || self.all[at].is_unreadable {
+                    true => reader
+                        .model
+                        .estimate_tokens(list.raw(at))
+                        .min(u64::MAX * u64::from(images == 0)),
+                    false => reader.model.estimate_turns(own),
+                } + images * IMAGE_TOKENS;
             (totals.images, totals.image_bytes) =
                 (totals.images + images, totals.image_bytes + image_bytes);
             (totals.tokens, totals.sent_tokens) =
