@@ -23,10 +23,17 @@ impl BilledUsage {
     }
 
     /// From counts in which the prompt's includes its cached parts.
-    pub(super) fn within(prompt: u64, read: &Value, write: &Value, output: u64) -> Self {
+    pub(super) fn within(prompt: u64, read: &Value, output: u64) -> Self {
         let read = count(read).min(prompt);
-        let write = count(write).min(prompt - read);
-        Self { input: prompt - read - write, read, write, write_long: 0, output }
+        Self { input: prompt - read, read, output, ..Self::default() }
+    }
+
+    /// From either of OpenAI's APIs, which give the same details of a prompt.
+    pub(super) fn of_openai(prompt: u64, details: &Value, output: &Value) -> Self {
+        let usage = Self::within(prompt, &details["cached_tokens"], count(output));
+        let written = count(&details["cache_write_tokens"]).min(usage.input);
+        let long = count(&details["cache_write_tokens_details"]["ttl_12h_tokens"]).min(written);
+        Self { input: usage.input - written, write: written - long, write_long: long, ..usage }
     }
 }
 

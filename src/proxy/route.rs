@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use hyper::{HeaderMap, Uri};
+use serde_json::Value;
 
 use crate::api::Api;
 use crate::error::{Error, Result};
@@ -187,9 +188,12 @@ impl Asked {
         ];
         let (ending, api, purpose) = ENDINGS.into_iter().find(|it| path.ends_with(it.0))?;
         let header = |name| headers.get(name).map_or(&[][..], |value| value.as_bytes());
+        // Codex asks for a summary in the session's own thread, and says so only here.
+        let notes = serde_json::from_slice::<Value>(header("x-codex-turn-metadata"));
         let is_aside =
             matches!(header("x-claude-code-request-class"), b"auxiliary" | b"compaction")
-                || matches!(header("x-openai-subagent"), b"compact" | b"guardian");
+                || matches!(header("x-openai-subagent"), b"compact" | b"guardian")
+                || notes.is_ok_and(|notes| notes["request_kind"] == "compaction");
         let names = ["x-claude-code-session-id", "x-claude-code-agent-id", "thread-id"];
         let before = &path[..path.len() - ending.len()];
         Some(Self {
@@ -232,6 +236,14 @@ mod tests {
         }
         assert_eq!(address(&[], "/v1/models", "authorization"), None);
         assert_eq!(address(&[], "/anthropic.example/v1", "x"), None);
+    }
+
+    #[test]
+    fn the_proxy_is_not_its_own_upstream() {
+        for host in ["127.0.0.1", "localhost", "[::1]"] {
+            let base = format!("http://{host}:8787/anthropic");
+            assert!(check_upstream(&base, 8787).is_err() && check_upstream(&base, 8788).is_ok());
+        }
     }
 
     #[test]

@@ -2,16 +2,14 @@
 
 use serde_json::Value;
 
-use crate::api::reply::{BilledUsage, Reply, count, items};
+use crate::api::reply::{BilledUsage, Reply, items};
 
 pub(in crate::api) fn take(reply: &mut Reply, value: &Value) -> Option<()> {
     // A stream has usage only if the request asked for it, in a last chunk with no choice.
     let usage = &value["usage"];
     if let Some(prompt) = usage["prompt_tokens"].as_u64() {
-        let cache = &usage["prompt_tokens_details"];
-        let (read, write) = (&cache["cached_tokens"], &cache["cache_write_tokens"]);
-        reply.usage =
-            Some(BilledUsage::within(prompt, read, write, count(&usage["completion_tokens"])));
+        let (details, output) = (&usage["prompt_tokens_details"], &usage["completion_tokens"]);
+        reply.usage = Some(BilledUsage::of_openai(prompt, details, output));
     }
     let choice = value["choices"].get(0)?;
     let message = choice.get("message").unwrap_or(&choice["delta"]);

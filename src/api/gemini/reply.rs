@@ -14,7 +14,7 @@ pub(in crate::api) fn take(reply: &mut Reply, value: &Value) -> Option<()> {
         let output = count(&usage["candidatesTokenCount"])
             .saturating_add(count(&usage["thoughtsTokenCount"]));
         let read = &usage["cachedContentTokenCount"];
-        reply.usage = Some(BilledUsage::within(prompt, read, &Value::Null, output));
+        reply.usage = Some(BilledUsage::within(prompt, read, output));
     }
     if let Some(reason) = value["promptFeedback"]["blockReason"].as_str() {
         reply.refuse(reason);

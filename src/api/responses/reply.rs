@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::api::reply::{BilledUsage, Reply, count, items};
+use crate::api::reply::{BilledUsage, Reply, items};
 
 pub(in crate::api) fn take(reply: &mut Reply, value: &Value) -> Option<()> {
     match value["type"].as_str() {
@@ -37,9 +37,7 @@ fn end(reply: &mut Reply, response: &Value) {
     reply.stop(&response["status"], "completed", &[]);
     let usage = &response["usage"];
     if let Some(prompt) = usage["input_tokens"].as_u64() {
-        let cache = &usage["input_tokens_details"];
-        let (read, write) = (&cache["cached_tokens"], &cache["cache_write_tokens"]);
-        reply.usage =
-            Some(BilledUsage::within(prompt, read, write, count(&usage["output_tokens"])));
+        let (details, output) = (&usage["input_tokens_details"], &usage["output_tokens"]);
+        reply.usage = Some(BilledUsage::of_openai(prompt, details, output));
     }
 }
