@@ -13,6 +13,13 @@ use crate::transcript::json::Json;
 /// The largest request that is compacted.
 pub const MAX_REQUEST_BYTES: usize = 256 << 20;
 
+/// Refuses a body that is larger.
+pub(crate) fn check_size(body: &[u8]) -> Result<()> {
+    let limit = MAX_REQUEST_BYTES >> 20;
+    let too_large = || Error::Input(format!("the request is larger than the limit of {limit} MiB"));
+    (body.len() <= MAX_REQUEST_BYTES).then_some(()).ok_or_else(too_large)
+}
+
 /// The inside of a history's list, and where each entry lies in it.
 #[derive(Default)]
 pub(super) struct List {
@@ -92,12 +99,7 @@ pub(super) fn not_json(body: &str) -> Error {
 
 /// Where the first entry of the history would be. A request may be wrapped in another object.
 fn list_start(body: &str) -> Result<Option<usize>> {
-    if body.len() > MAX_REQUEST_BYTES {
-        return Err(Error::Input(format!(
-            "the request is larger than the limit of {} MiB",
-            MAX_REQUEST_BYTES >> 20
-        )));
-    }
+    check_size(body.as_bytes())?;
     let mut scanner = ListScanner { text: body, at: 0 };
     scanner.skips('{').then_some(()).ok_or_else(|| not_json(body))?;
     loop {

@@ -18,6 +18,8 @@ mod totals;
 mod working;
 
 pub use body::MAX_REQUEST_BYTES;
+#[cfg(feature = "cli")]
+pub(crate) use body::check_size;
 pub use compactor::Compactor;
 pub use cutter::Saved;
 pub use figures::{Compacted, Figures, Unchanged};

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use crate::api::Api;
 use crate::cli::options::RenderOptions;
 use crate::cli::output::{Output, note};
-use crate::compact::{CompactOptions, Compactor, Figures, MAX_REQUEST_BYTES};
+use crate::compact::{CompactOptions, Compactor, Figures, MAX_REQUEST_BYTES, check_size};
 use crate::error::IoContext;
 use crate::numbers::thousands;
 
@@ -54,11 +54,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
         _ => Box::new(File::open(&args.file).cannot("read", &args.file)?),
     };
     source.take(MAX_REQUEST_BYTES as u64 + 1).read_to_end(&mut bytes).cannot("read", &args.file)?;
-    anyhow::ensure!(
-        bytes.len() <= MAX_REQUEST_BYTES,
-        "the request is larger than the limit of {} MiB",
-        MAX_REQUEST_BYTES >> 20
-    );
+    check_size(&bytes)?;
     let (body, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
     anyhow::ensure!(!is_damaged, "the request is not valid UTF-8");
     let mut compactor = Compactor::new(CompactOptions {
