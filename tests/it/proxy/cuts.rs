@@ -4,7 +4,7 @@ use std::fs::File;
 use std::os::unix::fs::PermissionsExt;
 use std::time::SystemTime;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use snapctx::Api;
 
 use super::rig::{Mock, Proxy, reply};
@@ -131,4 +131,42 @@ fn the_first_stored_format_is_restored_and_old_files_are_pruned() {
     assert!(mock.next().json().to_string().contains("[snap: "));
     proxy.stop();
     assert!(old.iter().all(|path| !path.exists()));
+}
+
+#[test]
+fn codexs_summaries_and_reviews_make_no_cut_and_its_subagents_do() {
+    let (sandbox, mock) = (Sandbox::new(), Mock::silent());
+    let proxy = Proxy::start(&sandbox, &mock, &["--budget", "30000"]);
+    let mut body = request(Api::Responses, 2 * LONG);
+    let sent = |header: &str, body: &Value| {
+        proxy.post("/chatgpt/responses", &format!("{header}\r\n"), body);
+        mock.next()
+    };
+    let summary = r#"x-codex-turn-metadata: {"turn_id":"t","request_kind":"compaction"}"#;
+    for aside in [summary, "x-openai-subagent: guardian"] {
+        assert!(sent(aside, &body).body == body.to_string().as_bytes(), "{aside}");
+    }
+    let turn = sent("x-openai-subagent: collab_spawn", &body);
+    assert!(turn.has_frames());
+
+    // The provider's own compaction gets the cut, and its trigger stays last.
+    let (trigger, mut expected) = (json!({"type": "compaction_trigger"}), turn.json());
+    for body in [&mut body, &mut expected] {
+        body["input"].as_array_mut().unwrap().push(trigger.clone());
+    }
+    assert!(sent(summary, &body).json() == expected);
+}
+
+#[test]
+fn frames_for_responses_lite_name_no_detail() {
+    let tools = json!({"type": "additional_tools", "role": "developer", "tools": []});
+    for is_lite in [false, true] {
+        let (sandbox, mock) = (Sandbox::new(), Mock::silent());
+        let mut body = request(Api::Responses, 2 * LONG);
+        body["input"].as_array_mut().unwrap().splice(..0, is_lite.then(|| tools.clone()));
+        Proxy::start(&sandbox, &mock, &["--budget", "30000"]).post("/chatgpt/responses", "", &body);
+        let seen = mock.next();
+        assert!(seen.has_frames() && seen.json()["input"][0] == body["input"][0]);
+        assert_eq!(seen.json().to_string().contains("\"detail\""), !is_lite);
+    }
 }

@@ -1,7 +1,10 @@
 //! `snap proxy` and `snap stats`, always against a mock of the test's own.
 #![cfg(unix)]
 
+mod company;
 mod cuts;
+mod failures;
+mod limits;
 mod rig;
 mod stats;
 mod transport;

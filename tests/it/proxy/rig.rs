@@ -100,9 +100,15 @@ pub struct Proxy {
 
 impl Proxy {
     pub fn start(sandbox: &Sandbox, mock: &Mock, options: &[&str]) -> Self {
-        let mut command =
-            sandbox.process(&["proxy", "--json", "--port", "0", "--upstream", &mock.url]);
-        let piped = command.args(options).stdout(Stdio::piped()).stderr(Stdio::piped());
+        Self::of(Self::command(sandbox, &mock.url).args(options))
+    }
+
+    pub fn command(sandbox: &Sandbox, upstream: &str) -> Command {
+        sandbox.process(&["proxy", "--json", "--port", "0", "--upstream", upstream])
+    }
+
+    pub fn of(command: &mut Command) -> Self {
+        let piped = command.stdout(Stdio::piped()).stderr(Stdio::piped());
         let (mut child, mut line) = (piped.spawn().unwrap(), String::new());
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
         let started: Value = serde_json::from_str(&line).unwrap();

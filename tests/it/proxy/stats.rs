@@ -1,5 +1,7 @@
 //! The accounts, against mocks that say what they bill.
 
+use std::io::Write;
+
 use serde_json::{Value, json};
 use snapctx::Api;
 
@@ -31,13 +33,14 @@ fn usage_refusals_and_lookups_are_read_from_each_api() {
         json!({"choices": [{"delta": {"tool_calls": [{"function": {"name": "snap_show"}}]},
             "finish_reason": "content_filter"}]}),
         json!({"choices": [], "usage": {"prompt_tokens": 1000, "completion_tokens": 50,
-            "prompt_tokens_details": {"cached_tokens": 600}}}),
+            "prompt_tokens_details": {"cached_tokens": 600, "cache_write_tokens": 300}}}),
     ]);
     let responses = events(&[
         json!({"type": "response.output_item.done", "item": {"namespace": "mcp__snap", "name": "show"}}),
         json!({"type": "response.incomplete", "response": {"incomplete_details": {"reason": "content_filter"},
             "usage": {"input_tokens": 1000, "output_tokens": 50,
-            "input_tokens_details": {"cached_tokens": 600, "cache_write_tokens": 300}}}}),
+            "input_tokens_details": {"cached_tokens": 600, "cache_write_tokens": 300,
+                "cache_write_tokens_details": {"ttl_30m_tokens": 100, "ttl_12h_tokens": 200}}}}}),
     ]);
     let gemini = json!([{"candidates": [{"finishReason": "SAFETY",
         "content": {"parts": [{"functionCall": {"name": "mcp_snap_grep"}}]}}],
@@ -45,8 +48,8 @@ fn usage_refusals_and_lookups_are_read_from_each_api() {
         "candidatesTokenCount": 20, "thoughtsTokenCount": 30}}]);
     for (api, path, answer, [input, write, write_long]) in [
         (Api::Anthropic, MESSAGES, anthropic, [100, 100, 200]),
-        (Api::Chat, "/v1/chat/completions", chat, [400, 0, 0]),
-        (Api::Responses, "/v1/responses", responses, [100, 300, 0]),
+        (Api::Chat, "/v1/chat/completions", chat, [100, 300, 0]),
+        (Api::Responses, "/v1/responses", responses, [100, 100, 200]),
         (
             Api::Gemini,
             "/v1beta/models/gemini-3-pro:streamGenerateContent",
@@ -103,4 +106,21 @@ fn a_cut_is_a_loss_until_it_is_read_and_nothing_is_claimed_past_the_window() {
     assert!(page.matches("<polyline").count() == 4 && !page.contains("<run>"));
     sandbox.write(&format!("{DATA}/stats/later.jsonl"), "{\"version\":2}\n");
     assert!(sandbox.failure(&["stats"]).contains("needs a newer snap"));
+}
+
+#[test]
+fn the_share_of_a_plan_is_read_from_the_replys_headers_which_still_arrive() {
+    for (api, path, header) in [
+        (Api::Anthropic, MESSAGES, "anthropic-ratelimit-unified-5h-utilization: 0.42"),
+        (Api::Responses, "/chatgpt/responses", "x-codex-primary-used-percent: 42.0"),
+    ] {
+        let answer = format!("HTTP/1.1 200 OK\r\n{header}\r\ncontent-length: 0\r\n\r\n");
+        let mock = Mock::new(move |_, stream| stream.write_all(answer.as_bytes()).unwrap());
+        let sandbox = Sandbox::new();
+        let proxy = Proxy::start(&sandbox, &mock, &[]);
+        assert!(proxy.post(path, "", request(api, 1)).head.contains(header));
+        let said = proxy.stop();
+        assert!(said.contains("42% of the plan's limit used"), "{said}");
+        assert!(sandbox.json(&["stats"])["runs"][0]["first_byte_ms"].is_u64());
+    }
 }

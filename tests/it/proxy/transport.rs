@@ -145,3 +145,23 @@ fn a_provider_that_hangs_up_is_a_bad_gateway() {
     assert_eq!(got.status(), "502");
     assert!(!got.json().to_string().contains("planted"));
 }
+
+#[test]
+fn other_methods_and_paths_are_relayed_and_only_a_metered_reply_is_asked_for_plain() {
+    let empty = b"HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n";
+    let (sandbox, mock) = (Sandbox::new(), Mock::new(|_, it| it.write_all(empty).unwrap()));
+    let proxy = Proxy::start(&sandbox, &mock, &[]);
+    for (line, extra, is_metered) in [
+        ("HEAD /api/hello", "", false),
+        ("GET /v1/models?limit=9", "", false),
+        ("POST /v1/messages", "x-snap-bypass: 1\r\n", false),
+        ("POST /v1/messages", "", true),
+    ] {
+        let request =
+            format!("{line} HTTP/1.1\r\nhost: localhost\r\naccept-encoding: br\r\n{extra}\r\n");
+        assert_eq!(Wire::read(&mut proxy.send(request.as_bytes())).unwrap().status(), "200");
+        let seen = mock.next().head;
+        assert!(seen.starts_with(line) && !seen.contains("x-snap"), "{seen}");
+        assert_eq!(seen.contains("accept-encoding"), !is_metered, "{seen}");
+    }
+}
