@@ -1,11 +1,14 @@
 //! Gemini CLI behind the proxy. It takes an MCP server only from the user's or root's files, so its
 //! lookups are snap's commands, which a policy lets it run.
+//!
+//! A private `GEMINI_CLI_HOME` is no way around that: the client replaces its files rather than
+//! writing through links, so a setting or login made during the run would be lost with the folder.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::client::launch::{Detour, Launch, Launcher, Reached, Upstream, joined, variable};
+use crate::client::launch::{Detour, Launch, Launcher, Reached, TOOLS, Upstream, joined, variable};
 use crate::client::places::{folder_from, user_home};
 use crate::error::{Error, Result};
 use crate::files;
@@ -66,11 +69,14 @@ impl Launcher for GeminiLauncher {
         }
         let Some(snap) = &launch.snap else { return Ok(()) };
         let commands = ["show", "grep"].map(|it| format!("{} {it}", shell_word(Path::new(snap))));
-        let rule = format!(
-            "[[rule]]\ntoolName = \"run_shell_command\"\ncommandPrefix = {}\ndecision = \"allow\"\npriority = 1\n",
-            json!(commands)
-        );
-        let mut policies = vec![launch.file("snap.toml", &rule)?];
+        // The second holds where the user has added the server.
+        let matches = [
+            format!("toolName = \"run_shell_command\"\ncommandPrefix = {}", json!(commands)),
+            format!("mcpName = \"snap\"\ntoolName = {}", json!(TOOLS)),
+        ];
+        let rules =
+            matches.map(|it| format!("[[rule]]\n{it}\ndecision = \"allow\"\npriority = 1\n"));
+        let mut policies = vec![launch.file("snap.toml", &rules.concat())?];
         // The option replaces the policies that it would load otherwise.
         if launch.values(&["--policy"]).is_empty() {
             let listed = setting("/policyPaths")?.and_then(|it| serde_json::from_value(it).ok());

@@ -5,7 +5,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { test } from "node:test";
 import { lease } from "./harness/clients.ts";
-import { type Agent, claude, codex, Proxied, RULE } from "./harness/proxied.ts";
+import { type Agent, asksForSummary, claude, codex, Proxied, RULE } from "./harness/proxied.ts";
 import type { Step } from "./harness/strict/dialect.ts";
 import { Terminal } from "./harness/terminal.ts";
 
@@ -89,6 +89,9 @@ for (const { name, driver, resume, delegate, rewind } of CLIENTS) {
     await terminal.until("the compaction", async () => /Compacted|Context compacted/.test(await terminal.screen()));
     await turn("Carry on.", "Going on.");
     proxied.assertSmooth(1);
+    const { "x-claude-code-request-class": kind, "x-codex-turn-metadata": notes } =
+      proxied.provider.requests.find(asksForSummary)?.headers ?? {};
+    assert.equal(kind ?? JSON.parse(String(notes)).request_kind, "compaction", "the label that the proxy goes by");
     await terminal.send("/exit");
     await terminal.until("snap's last line", async () => /snap: .*\d+ cuts/.test(await terminal.screen()));
   });

@@ -3,7 +3,18 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { lease } from "./harness/clients.ts";
-import { type Agent, claude, codex, gemini, opencode, Proxied, pi, RULE, WINDOW } from "./harness/proxied.ts";
+import {
+  type Agent,
+  claude,
+  codex,
+  type Driver,
+  gemini,
+  opencode,
+  Proxied,
+  pi,
+  RULE,
+  WINDOW,
+} from "./harness/proxied.ts";
 import { Terminal } from "./harness/terminal.ts";
 import { World } from "./harness/world.ts";
 
@@ -32,6 +43,51 @@ for (const [name, driver] of Object.entries({ claude, codex, pi, opencode, gemin
     assert.ok(proxied.turns.at(-1)?.text.includes("RULED OUT: a fault in billing"), "the verdict was lost");
   });
 }
+
+test("gemini records and looks up with no dialog once the server has been added", async (context) => {
+  const tool: Driver["tool"] = (name, input) => ({ name: `mcp_snap_${name}`, input });
+  const proxied = await Proxied.create(context, { ...gemini, tool });
+  const { world } = proxied;
+  await world.run("gemini", "mcp", "add", "--scope", "user", "snap", world.binary, "mcp", "--", "--proxied");
+  proxied.play(
+    (function* (): Agent {
+      const first = yield;
+      assert.ok(first.tools.includes("mcp_snap_record"), first.tools.join());
+      const found = yield* proxied.lookUp("billing0 worker 1 ", yield* proxied.study("billing", 1.5, first));
+      assert.ok(found.latest.includes(lease("billing0", 1)), found.latest);
+      return { text: "It is read." };
+    })(),
+  );
+  assert.match(await proxied.ask("Study the billing logs.").finally(() => proxied.assertSmooth()), /It is read\./);
+  assert.ok(proxied.turns.at(-1)?.text.includes("RULED OUT: a fault in billing"), "the verdict was lost");
+});
+
+test("claude still calls a deferred tool after the turn that loaded it was cut", async (context) => {
+  const proxied = await Proxied.create(context, claude);
+  proxied.play(
+    (function* (): Agent {
+      yield;
+      const loaded = yield { call: { name: "ToolSearch", input: { query: "select:CronList" } } };
+      const last = yield* proxied.study("billing", 1, loaded);
+      assert.ok(last.images > 0);
+      assert.match(JSON.stringify(last.body.messages), /"tool_reference"/);
+      const listed = yield { call: { name: "CronList", input: {} } };
+      assert.match(listed.latest, /No scheduled jobs/);
+      return { text: "It is listed." };
+    })(),
+  );
+  assert.match(await proxied.ask("Study the billing logs.").finally(() => proxied.assertSmooth()), /It is listed\./);
+});
+
+test("snap cuts for the window that claude gives each model behind a proxy", async (context) => {
+  for (const model of ["claude-fable-5-2", "claude-opus-5-5", "claude-sonnet-4-5"]) {
+    const proxied = await Proxied.create(context, { ...claude, command: ["claude", "--model", model], furnish() {} });
+    const { modelUsage } = JSON.parse(await proxied.ask("Hello.", "--output-format", "json"));
+    const { peak_share } = await proxied.world.snap<{ peak_share: number }>("stats");
+    const window = Math.max(...proxied.turns.map((asked) => asked.tokens)) / peak_share;
+    assert.equal(Math.round(window), modelUsage[model].contextWindow, model);
+  }
+});
 
 test("Ctrl-C reaches the child once, and Ctrl-Z and fg work as without snap", async (context) => {
   const world = await World.create(context);

@@ -2,10 +2,9 @@
 // request and answers from a script that the test sets.
 
 import { createHash, randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { text as readText } from "node:stream/consumers";
+import { LoopbackServer } from "./loopback.ts";
 
 export interface Reply {
   text?: string;
@@ -57,33 +56,24 @@ export class Request {
   }
 }
 
-export class Provider {
+export class Provider extends LoopbackServer {
   readonly requests: Request[] = [];
   /** How many requests were no part of a conversation: titles, summaries and the like. */
   asides = 0;
   /** Picks requests that are no asides although they offer no tool. */
   isWanted: (request: Request) => boolean = () => false;
   script: (request: Request) => Reply | Promise<Reply> = () => ({ text: "Understood." });
-  private readonly server = createServer((request, response) => {
-    this.answer(request, response).catch((error) => response.destroy(error));
-  });
-
-  async start(): Promise<string> {
-    await once(this.server.listen(0, "127.0.0.1"), "listening");
-    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
-  }
-
-  stop(): void {
-    this.server.close();
-    this.server.closeAllConnections();
-  }
 
   /** The last request whose new part holds this text. */
   asked(text: string): Request | undefined {
     return this.requests.findLast((request) => request.latest.includes(text));
   }
 
-  private async answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+  protected fail(error: Error, response: ServerResponse): void {
+    response.destroy(error);
+  }
+
+  protected async answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = incoming.url?.split("?")[0];
     const raw = await readText(incoming);
     if (path !== "/v1/messages" && path !== "/v1/responses") {

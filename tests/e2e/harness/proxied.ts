@@ -217,7 +217,7 @@ export const gemini: Driver = {
   shell: (command) => ({ name: "run_shell_command", input: { command } }),
   /** It has no tools of snap's, and runs the command that the record spells out. */
   tool(_name, { pattern }, asked) {
-    const command = asked.text.match(/`([^`]* grep [^`]*) PATTERN`/)?.[1];
-    return this.shell(`${command} '${pattern}'`);
+    const [, program, bundle] = asked.text.match(/`([^`]*) show ([^`]*) 41-45`/) ?? [];
+    return this.shell(`${program} grep ${bundle} '${pattern}'`);
   },
 };

@@ -1,11 +1,10 @@
 // A provider on loopback that speaks four APIs, refuses what they refuse, and reports the usage of
 // what it was really sent.
 
-import { once } from "node:events";
-import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync, zstdDecompressSync } from "node:zlib";
+import { LoopbackServer } from "../loopback.ts";
 import { anthropic } from "./anthropic.ts";
 import { chat } from "./chat.ts";
 import { type Dialect, demand, digest, type Json, objects, Refusal, type Step } from "./dialect.ts";
@@ -70,7 +69,7 @@ export class Asked {
   }
 }
 
-export class StrictProvider {
+export class StrictProvider extends LoopbackServer {
   readonly requests: Asked[] = [];
   /** The method and path of every other request. */
   readonly others: string[] = [];
@@ -81,25 +80,14 @@ export class StrictProvider {
   /** Answers to other paths, by how the path ends. */
   readonly fixed: Record<string, Json> = {};
   private readonly cache = new Set<string>();
-  private readonly server = createServer((request, response) => {
-    this.answer(request, response).catch((error) => {
-      // Clients do not retry this status.
-      this.failures.push(error);
-      response.writeHead(400).end(String(error));
-    });
-  });
 
-  async start(): Promise<string> {
-    await once(this.server.listen(0, "127.0.0.1"), "listening");
-    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
+  protected fail(error: Error, response: ServerResponse): void {
+    // Clients do not retry this status.
+    this.failures.push(error);
+    response.writeHead(400).end(String(error));
   }
 
-  stop(): void {
-    this.server.close();
-    this.server.closeAllConnections();
-  }
-
-  private async answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+  protected async answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const send = (status: number, value: unknown) => {
       response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(value));
     };
