@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::ladder::{Climb, PAGE_QUESTIONS, RungResult};
+use super::ladder::{Climb, MOST_PAGES, PAGE_QUESTIONS, RungResult};
 use super::{Answers, Estimate, EvalFolder, EvalSource, Examinee, Spec, Test, make};
 use crate::error::{Error, Result};
 use crate::model::{Model, Profile, Size, plain_name};
@@ -76,7 +76,8 @@ impl EyeTest {
             for &profile in way {
                 let Test { sheet, key, .. } = page(model, profile)?;
                 bills.extend(
-                    [key.bill(&sheet.guide, key.tokens, 1..=key.questions.len(), model); 2],
+                    [key.bill(&sheet.guide, key.tokens, 1..=key.questions.len(), model);
+                        MOST_PAGES],
                 );
             }
             ways.push(Estimate::of_bills(bills, model));

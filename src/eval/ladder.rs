@@ -1,7 +1,7 @@
 //! The pass rule, and the order in which the eye test tries the profiles. Counts in, a rung out.
 //!
-//! A reader that is 85% right passes 0.7% of the time, and one that is 99% right 97.6% of the time,
-//! which still leaves it 93% over the three rungs of the longest climb.
+//! A reader that is 85% right passes 0.7% of the time, and one that is 99% right 99% of the time, so
+//! that it still gets to the top of the longest climb 19 times in 20.
 
 use serde::Serialize;
 
@@ -13,8 +13,10 @@ pub(super) const RUNGS: [Profile; 4] =
 
 /// The questions of one page: the fewest that can pass, and how many pay for each miss.
 pub(super) const PAGE_QUESTIONS: usize = 32;
+/// One rung never takes more.
+pub(super) const MOST_PAGES: usize = 3;
 /// On fewer questions than this, a single miss could be a weak reader's luck.
-const LEAST_TO_MISS: usize = 48;
+pub(super) const LEAST_TO_MISS: usize = 48;
 
 /// How a reader did in one profile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -35,8 +37,9 @@ impl RungResult {
         if self.asked >= least && misses <= allowed {
             return Some(true);
         }
-        // Two pages allow two misses.
-        (misses > allowed.max(2)).then_some(false)
+        // Another page is worth its tokens only if it can make up for the misses by itself.
+        let after_next_page = (allowed + 1).clamp(2, MOST_PAGES);
+        (misses > allowed.max(after_next_page)).then_some(false)
     }
 }
 
@@ -80,7 +83,7 @@ impl Climb {
         densest_passed(&self.results)
     }
 
-    /// The rungs of the longest climb and of the longest descent. Each takes one page or two.
+    /// The rungs of the longest climb and of the longest descent.
     pub fn longest_ways(&self) -> [&'static [Profile]; 2] {
         [&RUNGS[self.first..], &RUNGS[..=self.first]]
     }
@@ -117,7 +120,7 @@ mod tests {
                 let right = (0..asked).filter(|_| rng.f64() < accuracy).count();
                 climb.add(RungResult { profile, right, asked });
             }
-            assert!(climb.results.iter().all(|result| result.asked <= 2 * asked));
+            assert!(climb.results.iter().all(|result| result.asked <= MOST_PAGES * asked));
             climb.earned().map(rung)
         };
         (0..TRIES).map(|_| one()).collect()
@@ -130,6 +133,10 @@ mod tests {
                 let ends = rungs_of_readers(start, read);
                 let times = |rung| ends.iter().filter(|&&end| end == rung).count();
                 for weak in read..RUNGS.len() {
+                    println!(
+                        "from {start:?}, {read} read: {} get weak rung {weak}",
+                        times(Some(weak))
+                    );
                     assert!(times(Some(weak)) * 50 < TRIES, "from {start:?}, {read} read: {weak}");
                 }
                 let right = times(read.checked_sub(1));
@@ -146,7 +153,8 @@ mod tests {
             [32, 31, 30, 29].map(|right| passed(right, 32)),
             [Some(true), None, None, Some(false)]
         );
-        assert_eq!([62, 61].map(|right| passed(right, 64)), [Some(true), Some(false)]);
+        assert_eq!([62, 61, 60].map(|right| passed(right, 64)), [Some(true), None, Some(false)]);
+        assert_eq!([93, 92].map(|right| passed(right, 96)), [Some(true), Some(false)]);
         assert_eq!([passed(47, 48), passed(46, 48), passed(20, 20)], [Some(true), None, None]);
         assert_eq!([194, 193].map(|right| passed(right, 200)), [Some(true), Some(false)]);
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ladder::{PAGE_QUESTIONS, RUNGS, RungResult, densest_passed};
+use super::ladder::{LEAST_TO_MISS, RUNGS, RungResult, densest_passed};
 use super::{Answers, Key, Kind};
 use crate::model::Profile;
 
@@ -131,7 +131,7 @@ impl Score {
         let fell_short = |it: &&RungResult| match it.profile {
             Profile::Large => it.passed() == Some(false),
             Profile::Dense => false,
-            _ => it.asked >= PAGE_QUESTIONS,
+            _ => it.asked >= LEAST_TO_MISS || it.passed() == Some(false),
         };
         let earned = results.iter().find(|result| Some(result.profile) == passed);
         let (profile, misreads, reason) = match (earned, results.iter().find(fell_short)) {
@@ -207,6 +207,7 @@ mod tests {
         assert_eq!(advised(&[(Balanced, Frames, 47, 48)]), Some(Balanced));
         assert_eq!(advised(&[(Balanced, Frames, 46, 48), (Balanced, Text, 48, 48)]), Some(Large));
         assert_eq!(advised(&[(Balanced, Frames, 20, 20)]), None);
+        assert_eq!(advised(&[(Balanced, Frames, 31, 32)]), None);
         assert_eq!(advised(&[(Dense, Frames, 48, 48)]), None);
         assert_eq!(advised(&[(Large, Frames, 48, 48)]), Some(Large));
         assert_eq!(advised(&[(Large, Frames, 40, 48), (Balanced, Frames, 9, 48)]), None);

@@ -16,7 +16,7 @@ fn a_model_that_fails_every_rung_steps_down_to_no_frames() {
     let mock = Mock::giving([vec![refusal("anthropic")], vec![guess; 9]].concat());
     let run = ["eval", "run", "--model", id, "--url", &mock.url];
     let estimate = sandbox.json(&[&run[..], &["--dry-run"]].concat());
-    assert!(estimate["requests"] == 8 && mock.requests().is_empty(), "{estimate}");
+    assert!(estimate["requests"] == 12 && mock.requests().is_empty(), "{estimate}");
     assert!(sandbox.failure(&run).contains("did not answer page 1"));
     assert!(!sandbox.path(".config").exists(), "a refusal is no misreading");
 
@@ -57,6 +57,14 @@ fn a_known_misreader_gets_frames_only_on_request_or_with_a_profile_of_its_own() 
     assert!(frames("grok-4.5", &[]) == 0 && frames("grok-4.5", &["--images", "always"]) > 0);
     let rendered = sandbox.snap(&["render", &sample, "--model", "grok-4.5"]).output().unwrap();
     assert!(String::from_utf8_lossy(&rendered.stderr).contains("known to misread even `large`"));
+    if cfg!(unix) {
+        let ran = sandbox.snap(&["run", "--", "true", "--model", "kimi-k3"]).output().unwrap();
+        assert!(String::from_utf8_lossy(&ran.stderr).contains("kimi-k3 is known to misread"));
+    }
+    let request = json!({"model": "grok-4.5", "messages": [{"role": "user", "content": "Hello."}]});
+    sandbox.write("request.json", request.to_string());
+    let compacted = sandbox.snap(&["compact", "request.json"]).output().unwrap();
+    assert!(String::from_utf8_lossy(&compacted.stderr).contains("cannot read frames"));
     assert!(sandbox.stdout(&["models", "qwen3-vl-plus"]).contains("misreads large"));
 
     sandbox.write(".config/snapctx/settings.toml", "[models.grok-4-5]\nprofile = \"balanced\"");
