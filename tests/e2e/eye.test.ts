@@ -5,7 +5,7 @@ import { globSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
 import { shown } from "./drafts.ts";
-import { type Client, bundleOf, findings, frameHashes, prompt } from "./harness/clients.ts";
+import { bundleOf, type Client, findings, frameHashes, prompt } from "./harness/clients.ts";
 import type { Reply, Request } from "./harness/provider.ts";
 import { Terminal } from "./harness/terminal.ts";
 import { World } from "./harness/world.ts";
