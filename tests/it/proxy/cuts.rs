@@ -67,6 +67,7 @@ fn a_cut_survives_a_kill_and_side_requests_make_none() {
 
     let [folder] = &stored(&sandbox, "cut.json")[..] else { panic!("one conversation") };
     assert!(record.to_string().contains(&format!("{folder}bundle")));
+    assert!(record.to_string().contains("read a file again before you edit it"));
     assert!(
         sandbox.stdout(&["grep", &format!("{folder}bundle"), "call_1a scanned"]).contains("7919")
     );
