@@ -19,6 +19,8 @@ use snapctx::{Input, Settings};
 struct Outcome {
     provider: Provider,
     cuts: usize,
+    /// The bill after each request.
+    spent: Vec<f64>,
     /// For each edit, whether its old text was in the request as text.
     edits: Vec<bool>,
     ms: Vec<f64>,
@@ -36,6 +38,7 @@ fn replay(requests: &[Request], model: &str, mut compactor: Option<Compactor>) -
         assert!(sent.contains(RULE), "the project's rule is not text");
         let request: Value = serde_json::from_str(sent).unwrap();
         outcome.provider.bill(&request, rates);
+        outcome.spent.push(outcome.provider.dollars);
         for old in edits {
             let [mut all, mut wanted]: [String; 2] = Default::default();
             bare_text(&request, &mut all);
@@ -53,9 +56,9 @@ fn main() {
         return println!("replay: skipped, no model and transcripts were named");
     };
     println!(
-        "| Session | Requests | Text | Default | `--lean` | Cuts | Peak tokens | Edits in text | Median ms | 99% ms |"
+        "| Session | Requests | Text | Default | `--lean` | Worst end | Mean end | Cuts | Peak tokens | Edits in text | Median ms | 99% ms |"
     );
-    println!("|---|---|---|---|---|---|---|---|---|---|");
+    println!("|---|---|---|---|---|---|---|---|---|---|---|---|");
     for file in files.iter().map(std::path::Path::new) {
         let requests =
             session::requests(snapctx::load(Input::Path(file), None).unwrap().turns(), model);
@@ -68,11 +71,15 @@ fn main() {
         });
         let possible = text.edits.iter().zip(&usual.edits).filter(|(text, _)| **text);
         let (kept, all) = (possible.clone().filter(|(_, kept)| **kept).count(), possible.count());
+        // Had the session ended at any other request, this is how its bill would have compared.
+        let shares = usual.spent.iter().zip(&text.spent).map(|(usual, text)| 100.0 * usual / text);
+        let worst = shares.clone().fold(0.0, f64::max);
+        let mean = shares.sum::<f64>() / requests.len() as f64;
         let share = |percent: usize| {
             usual.ms.get(usual.ms.len() * percent / 100).copied().unwrap_or_default()
         };
         println!(
-            "| {} | {} | ${:.2} | ${:.2} | ${:.2} | {} | {:.0} | {kept}/{all} | {:.2} | {:.1} |",
+            "| {} | {} | ${:.2} | ${:.2} | ${:.2} | {worst:.0}% | {mean:.1}% | {} | {:.0} | {kept}/{all} | {:.2} | {:.1} |",
             file.file_stem().unwrap_or_default().display(),
             requests.len(),
             text.provider.dollars,
