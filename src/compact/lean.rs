@@ -7,17 +7,16 @@ use crate::turn::{Action, Losses, Turn};
 use crate::{clean, formats};
 
 /// Smaller output stays text, so the model can always get at exact text by asking for less.
-const LEAST_BYTES: usize = 1_500;
+const LEAST_BYTES: usize = 1_000;
 /// Larger output waits for a cut, which can shorten it.
 const MOST_FRAMES: usize = 4;
 const END_BYTES: usize = 200;
-/// The tokens of the note and of the ends, which stay text.
-const TEXT_TOKENS: u64 = 260;
-const NOTE: &str = "[snap: this output is drawn whole in the image that follows, where a bar ends a line \
-    and 4· is four spaces. Its ends and errors are also given here. Small type can be misread: for \
-    exact text, as before an edit, ask for under 1,500 bytes of it.]";
+/// What a full frame weighs at most.
+const FRAME_BYTES: u64 = 500_000;
+const NOTE: &str = "[snap: drawn whole in the image, where a bar ends a line and 4· is four spaces; \
+    below are its ends and errors. To quote it exactly, ask for under 1,000 bytes.]";
 
-/// If a result among `turns` is to be drawn: the tokens saved, and about how many images and bytes that adds.
+/// If a result among `turns` is to be drawn: the tokens saved, and the images and about the bytes that adds.
 pub(super) fn gain(result: &Turn, turns: &[Turn], reader: &Reader) -> Option<(u64, u64, u64)> {
     let action = result.call_in(turns)?.action();
     let stays = matches!(
@@ -26,11 +25,15 @@ pub(super) fn gain(result: &Turn, turns: &[Turn], reader: &Reader) -> Option<(u6
     );
     let is_large = result.text.len() >= LEAST_BYTES && !stays;
     (is_large && formats::instructions_in(result, turns).is_none()).then_some(())?;
-    let frames = frames_of(result.text.len() as u64, reader);
-    let drawn = (frames * reader.model.frame_tokens(reader.frame) as f64) as u64 + TEXT_TOKENS;
-    let saved = reader.model.estimate_tokens(&result.text).checked_sub(drawn)?;
-    (frames < MOST_FRAMES as f64)
-        .then(|| (saved, frames.ceil() as u64, (frames * 500_000.0) as u64))
+    let (model, (ends, pages)) = (&reader.model, drawn(result, reader)?);
+    let frames: u64 = pages.iter().map(|page| model.frame_tokens(page.size)).sum();
+    let saved =
+        model.estimate_tokens(&result.text).checked_sub(frames + model.estimate_tokens(&ends))?;
+    Some((
+        saved,
+        pages.len() as u64,
+        FRAME_BYTES * frames / model.frame_tokens(reader.frame).max(1),
+    ))
 }
 
 /// About how many frames so much text fills, unfolded.
@@ -38,7 +41,7 @@ pub(super) fn frames_of(bytes: u64, Reader { profile, frame, .. }: &Reader) -> f
     bytes as f64 * profile.px_per_char() / (f64::from(frame.width) * f64::from(frame.height))
 }
 
-/// The text and the pages that take a result's place, unless they would not take fewer tokens.
+/// The text and the pages that take a result's place.
 pub(super) fn drawn(result: &Turn, reader: &Reader) -> Option<(String, Vec<Page>)> {
     let (model, text) = (&reader.model, clean::text(&result.text, &mut Losses::default()));
     (!fold::may_need_shaping(&text)).then_some(())?;
@@ -50,8 +53,5 @@ pub(super) fn drawn(result: &Turn, reader: &Reader) -> Option<(String, Vec<Page>
     pages.iter_mut().for_each(|page| page.size = model.pad(page.size, reader.frame));
     let parts = fold::kept(&text, Keep::Ends(END_BYTES))?;
     let parts: Vec<&str> = parts.into_iter().map(|part| &text[part]).collect();
-    let ends = format!("{NOTE}\n{}", parts.join("\n[…]\n"));
-    let tokens = pages.iter().map(|page| model.frame_tokens(page.size)).sum::<u64>()
-        + model.estimate_tokens(&ends);
-    (tokens < model.estimate_tokens(&result.text)).then_some((ends, pages))
+    Some((format!("{NOTE}\n{}", parts.join("\n[…]\n")), pages))
 }
