@@ -185,6 +185,7 @@ impl Compactor {
         let target = CutTarget { api, reader, fields: &fields, list, entries };
         let fixed_tokens = setup.fixed_tokens + self.surplus_tokens;
         let terms = Terms {
+            api,
             reader,
             fixed_tokens,
             step_tokens: options.step_tokens,

@@ -5,12 +5,14 @@
 //!
 //! Text that could be frames costs a little at every request, and a cut costs a lot once, since all
 //! after the last full frame is written to the cache again. So a cut is made when waiting has cost as
-//! much as cutting would, which is the cheapest rhythm for a history that grows steadily.
+//! much as cutting would, which is the cheapest rhythm for a history that grows steadily. But the
+//! session may end at any request, so a cut that would take long to earn back waits for a better
+//! moment. One comes when the agent moves on from its files, which are most of what a cut writes again.
 
 use super::entries::Entries;
 use super::totals::Sums;
 use super::{lean, working};
-use crate::api::EntryKind;
+use crate::api::{Api, EntryKind};
 use crate::model::{Images, Reader};
 
 /// How much shorter folding makes the frames, and the tokens of the guide and of the handoff.
@@ -18,17 +20,17 @@ const FOLDING: f64 = 1.6;
 const GUIDE_TOKENS: u64 = 700;
 const HANDOFF_TOKENS: u64 = 800;
 /// A cut that frees less is not worth a misread frame, whatever it costs.
-const LEAST_GAIN_TOKENS: u64 = 6_000;
-/// The first cut has no savings to fall back on if the session ends, so it has to free this much,
-/// and to pay within this share of the outlook.
-const FIRST_CUT: (u64, f64) = (38_000, 0.7);
-/// A session is taken to go on for this share of the requests that it has had, and for at most so many.
-const OUTLOOK: f64 = 0.8;
-const MOST_OUTLOOK: f64 = 60.0;
-/// Past this share of the window a cut is made whatever it costs, since clients start to compact by
-/// themselves at a half. It has to free the second share.
-const FULL: f64 = 0.42;
+const LEAST_GAIN_TOKENS: u64 = 15_000;
+/// A cut has to be earned back within so many requests, and this share of those that the session has
+/// had. `benches/replay` gives the same total within 1% from 9 to 12, and from a 30th to a 16th.
+const PAYBACK: (f64, f64) = (11.0, 0.05);
+/// A full window is cut whatever that costs, if it frees this share.
 const LEAST_GAIN_WHEN_FULL: f64 = 0.05;
+/// A window is full when less than this is left: Claude Code compacts by itself 33,000 tokens from
+/// the end, and one read may add 25,000.
+const HEADROOM_TOKENS: f64 = 60_000.0;
+/// The least and the most of a window that counts as full. Gemini CLI compacts by itself at a half.
+const FULL: [f64; 2] = [0.42, 0.6];
 /// The files being worked on take at most this many tokens, and this share of the window.
 const WORKING_TOKENS: u64 = 30_000;
 const WORKING_SHARE: u64 = 10;
@@ -52,6 +54,7 @@ pub(super) struct CutPoint {
 
 /// What does not change as a conversation grows.
 pub(super) struct Terms<'a> {
+    pub api: Api,
     pub reader: &'a Reader,
     /// The system prompt and the tools, and whatever the provider has billed beyond our estimate.
     pub fixed_tokens: u64,
@@ -65,6 +68,13 @@ impl Terms<'_> {
     pub fn working_tokens(&self) -> u64 {
         let room = WORKING_TOKENS.min(self.reader.model.window / WORKING_SHARE);
         if self.is_lean { 0 } else { room }
+    }
+
+    /// The length of prompt past which the client may soon compact by itself.
+    fn full_tokens(&self) -> f64 {
+        let window = self.reader.model.window as f64;
+        let [least, most] = FULL.map(|share| window * share);
+        if self.api == Api::Gemini { least } else { (window - HEADROOM_TOKENS).clamp(least, most) }
     }
 }
 
@@ -159,23 +169,20 @@ fn decide(before: AfterRequest, end: usize, entries: &Entries, terms: &Terms) ->
     let gain = whole as f64 * read - less as f64 * read_less;
     let price = (less - fixed).saturating_sub(before.settled) as f64 * (write_less - read_less)
         - fresh as f64 * (write - read);
-    let (freed, window) = (whole.saturating_sub(less), reader.model.window as f64);
+    let (freed, window) = (whole.saturating_sub(less) as f64, reader.model.window as f64);
     let waste = before.waste + gain.max(0.0);
-    let (least, trust) = if before.cut.at == 0 { FIRST_CUT } else { (LEAST_GAIN_TOKENS, 1.0) };
-    let outlook = (now.requests as f64 * OUTLOOK).min(MOST_OUTLOOK) * trust;
-    let is_due = |share: f64| {
-        let pays =
-            freed as f64 >= least as f64 * share && waste.min(gain * outlook) >= price * share;
-        pays || whole as f64 > window * FULL * share
-            && freed as f64 > window * LEAST_GAIN_WHEN_FULL * share
+    let is_ripe = |share: f64| freed >= LEAST_GAIN_TOKENS as f64 * share && waste >= price * share;
+    let is_full = |share: f64| {
+        whole as f64 > terms.full_tokens() * share && freed > window * LEAST_GAIN_WHEN_FULL * share
     };
+    let pays_soon = price <= gain * (PAYBACK.0 + PAYBACK.1 * now.requests as f64);
     let has_too_many_images = entries.before(at).images > from.images
         && (now.images - from.images > LOOSE_IMAGES
             || now.image_bytes - from.image_bytes > LOOSE_IMAGE_BYTES);
-    if is_due(1.0) || has_too_many_images {
+    if is_ripe(1.0) && pays_soon || is_full(1.0) || has_too_many_images {
         return cut;
     }
-    let may_ask = is_due(NEAR)
+    let may_ask = (is_ripe(NEAR) || is_full(NEAR))
         && drawn >= LEAST_ASKED_TOKENS.min(reader.model.window / WORKING_SHARE)
         && entries.may_be_noted(at, end);
     AfterRequest { waste, asked_at: before.asked_at.or(may_ask.then_some(end)), ..stays }

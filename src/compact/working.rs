@@ -16,7 +16,8 @@ use crate::turn::{Action, Argument, MARKER, Turn, heading, script};
 const LARGEST: [f64; 2] = [8_000.0, 12_000.0];
 /// What each later message of the user's leaves of that, if the file has not been touched since.
 const AFTER_PROMPT: f64 = 0.05;
-/// What each leaves of it for an older piece of a file that has.
+/// What each leaves of it for an older piece of a file that has, or while nothing has been edited:
+/// between reading and editing, the user's messages are often about the same work.
 const AFTER_REVISIT: f64 = 0.4;
 /// A file that has not been touched for so many requests is not being worked on.
 const IDLE_REQUESTS: u64 = 80;
@@ -82,12 +83,15 @@ pub(super) fn chosen(touches: &[Touch], cut: usize, now: Sums, tokens: u64) -> V
         *is_edited |= touch.is_edit;
         *whole = whole.or(touch.is_whole.then_some(touch.turn));
     }
+    let last_edit = recent.iter().copied().find(|it| it.is_edit && it.at.prompts < now.prompts);
     let worth = |touch: &&Touch| {
         let (last, is_edited, whole) = files[&*touch.path];
         let is_live = touch.entry < cut
             && whole <= Some(touch.turn)
             && now.requests - last.at.requests <= IDLE_REQUESTS;
-        let left = AFTER_PROMPT.powf((now.prompts - last.at.prompts) as f64)
+        let has_acted = last_edit.is_some_and(|it| it.at.prompts >= last.at.prompts);
+        let after = if has_acted { AFTER_PROMPT } else { AFTER_REVISIT };
+        let left = after.powf((now.prompts - last.at.prompts) as f64)
             * AFTER_REVISIT.powf((last.at.prompts - touch.at.prompts) as f64);
         if is_live { LARGEST[usize::from(is_edited)] * left / touch.tokens as f64 } else { 0.0 }
     };

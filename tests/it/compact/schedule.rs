@@ -20,8 +20,72 @@ fn a_model_whose_cache_is_cheaper_to_read_is_cut_later() {
         (1..90)
             .find(|&steps| sent(&mut compactor, &request(Api::Anthropic, steps)).handoff.is_some())
     };
-    let (dear, cheap) = (first_cut(5.0).unwrap(), first_cut(0.05).unwrap());
-    assert!(dear + 5 < cheap, "{dear} {cheap}");
+    let (dear, cheap) = (first_cut(5.0).unwrap(), first_cut(0.2).unwrap());
+    assert!(dear + 3 < cheap, "{dear} {cheap}");
+}
+
+/// The steps at which a conversation is cut, if each adds the exchange that `step` gives.
+fn cuts(
+    mut request: Value,
+    window: u64,
+    steps: usize,
+    step: impl Fn(usize) -> Vec<Value>,
+) -> Vec<usize> {
+    let render = Options { window: Some(window), ..CompactOptions::default().render };
+    let mut compactor = Compactor::new(CompactOptions { render, ..Default::default() });
+    let is_cut = |&number: &usize| {
+        request["messages"].as_array_mut().unwrap().extend(step(number));
+        sent(&mut compactor, &request).figures.is_new_cut
+    };
+    (1..=steps).filter(is_cut).collect()
+}
+
+fn used(id: usize, tool: &str, input: Value, output: String) -> Vec<Value> {
+    let id = format!("call_{id}");
+    let result = json!({"type": "tool_result", "tool_use_id": id, "content": output});
+    vec![
+        json!({"role": "assistant", "content": [{"type": "tool_use", "id": id, "name": tool, "input": input}]}),
+        json!({"role": "user", "content": [result]}),
+    ]
+}
+
+#[test]
+fn a_cut_that_would_write_many_files_again_waits_until_the_user_has_moved_on() {
+    let session = |moves_on: usize| {
+        cuts(request(Api::Anthropic, 0), 1_000_000, 75, |step| {
+            let text = conversation::log(&step.to_string());
+            match step {
+                ..=6 => {
+                    let input = json!({"file_path": format!("/app/shard{step}.rs")});
+                    used(step, "Read", input, text.repeat(6))
+                }
+                _ if step == moves_on => [("assistant", "Done."), ("user", "Now the docs.")]
+                    .map(|(role, words)| said(Api::Anthropic, role, words))
+                    .into(),
+                _ => used(step, "Bash", json!({"command": "scan"}), text),
+            }
+        })
+    };
+    assert_eq!(session(usize::MAX), [0; 0]);
+    assert_eq!(session(60).first(), Some(&60));
+}
+
+#[test]
+fn a_file_that_was_read_outlasts_a_question_unless_the_work_was_done() {
+    for (tool, is_kept) in [("Grep", true), ("Edit", false)] {
+        let mut request = request(Api::Anthropic, 0);
+        let history = request["messages"].as_array_mut().unwrap();
+        let file = conversation::log("read");
+        history.extend(used(1, "Read", json!({"file_path": "/app/read.rs"}), file));
+        let input = json!({"file_path": "/app/other.rs", "old_string": "a", "new_string": "b"});
+        history.extend(used(2, tool, input, "Done.".into()));
+        history.push(said(Api::Anthropic, "assistant", "So far."));
+        history.push(said(Api::Anthropic, "user", "And on MySQL?"));
+        history.extend((3..20).flat_map(|step| conversation::exchange(Api::Anthropic, step)));
+        let compacted = compact(&request, options()).0;
+        assert!(compacted.figures.frames > 0);
+        assert_eq!(compacted.request.contains("read scanned 118785"), is_kept, "{tool}");
+    }
 }
 
 #[test]
@@ -69,6 +133,21 @@ fn with_steps_so_large_that_each_is_cut_the_agent_is_still_asked_now_and_then() 
         asked += usize::from(asks && compacted.figures.is_new_cut);
     }
     assert!((1..=4).contains(&asked), "{asked}");
+}
+
+#[test]
+fn only_a_window_that_is_nearly_full_is_cut_at_every_large_step() {
+    let mut request = request(Api::Anthropic, 0);
+    request["system"] = conversation::log("rule").repeat(90).into();
+    let count = |window| {
+        let step = |step: usize| {
+            let output = conversation::log(&step.to_string()).repeat(16);
+            used(step, "Bash", json!({"command": "scan"}), output)
+        };
+        cuts(request.clone(), window, 12, step).len()
+    };
+    let (roomy, tight) = (count(200_000), count(120_000));
+    assert!((1..=6).contains(&roomy) && tight >= 10, "{roomy} {tight}");
 }
 
 #[test]
