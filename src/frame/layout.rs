@@ -7,7 +7,7 @@ use std::mem;
 use std::ops::Range;
 
 use super::ahead::Drawing;
-use super::font::{Font, Glyph, PHASES, sign};
+use super::font::{Font, Glyph, PHASES, Width, sign};
 use super::galley::{Galley, Typesetter};
 use super::page::{Page, Row};
 use super::{Profile, Size};
@@ -123,8 +123,8 @@ struct Breaker {
     continued: Range<usize>,
     /// The first glyph that is not yet in a row.
     next: usize,
-    /// The top of the next row, in thirds of a pixel.
-    top_thirds: u32,
+    /// The top of the next row, in fifths of a pixel.
+    top_fifths: u32,
     rows: Vec<Row>,
     full_pages: Vec<Page>,
 }
@@ -137,7 +137,7 @@ impl Breaker {
             size,
             continued: 0..start,
             next: start,
-            top_thirds: 0,
+            top_fifths: 0,
             rows: Vec::new(),
             full_pages: Vec::new(),
         }
@@ -152,11 +152,11 @@ impl Breaker {
                 (rest, self.next) = galley.split_off(self.continued.end, self.next);
                 let (full, rows) = (mem::replace(galley, rest), mem::take(&mut self.rows));
                 self.full_pages.push(Page::new(self.profile, self.size, full, rows));
-                self.top_thirds = 0;
+                self.top_fifths = 0;
                 continue;
             }
             self.next = row.text.end;
-            self.top_thirds += 3 * row.height_px + u32::from(self.font.face.leading_thirds);
+            self.top_fifths += 5 * row.height_px + u32::from(self.font.face.leading_fifths);
             self.rows.push(row);
         }
     }
@@ -173,7 +173,7 @@ impl Breaker {
         // Judged by all that fits, so that more text can never make the row shorter.
         let rises = heading_glyphs.chain([fitting]).map(|glyphs| self.font.rise_px(glyphs));
         let height_px = u32::from(rises.max().unwrap_or_default() + self.font.face.drop_px);
-        Row { heading, text: self.next..self.next + len, top_px: self.top_thirds / 3, height_px }
+        Row { heading, text: self.next..self.next + len, top_px: self.top_fifths / 5, height_px }
     }
 
     /// What opens a page that starts in mid-turn: the turn's badge, and [`CONTINUED`].
@@ -220,9 +220,11 @@ fn row_end(fitting: &[Glyph]) -> usize {
     let is_space = |glyph: &Glyph| {
         [b' ', sign::LINE_BREAK, sign::GAP].map(Glyph::sign).contains(glyph) || glyph.is_cjk()
     };
+    // The punctuation of a reference is never narrow, so a reference stays whole.
     let ends_word = |glyph: &Glyph| {
-        is_space(glyph)
-            || glyph.byte().is_some_and(|byte| byte.is_ascii_punctuation() || byte == sign::SPACES)
+        let parts = |byte: u8| byte.is_ascii_punctuation() || byte == sign::SPACES;
+        let is_narrow = |byte| *glyph == Glyph::ascii(byte, Width::Narrow);
+        is_space(glyph) || glyph.byte().is_some_and(|byte| parts(byte) && is_narrow(byte))
     };
     let back = || fitting.iter().rev();
     let given_up = (back().take(SPACE_REACH).position(is_space))

@@ -1,15 +1,15 @@
 //! Printable ASCII in, glyphs out, each word as wide as it is hard to guess.
 //!
 //! A reader makes out small type largely by expecting it. So a word that has followed the same
-//! word before is drawn narrow, any other wider, and an id widest. Only earlier text
-//! counts, so later text never changes a width.
+//! word before is drawn narrow, a long one that was seen elsewhere a little wider, any other
+//! wider still, and an id widest. Only earlier text counts, so later text never changes a width.
 
 use std::hint::select_unpredictable;
 use std::ops::RangeInclusive;
 
 use super::font::{Glyph, Width};
 
-/// How many pairs of words are remembered: those of the last few frames.
+/// How many words, and how many pairs of words, are remembered: those of the last few frames.
 const SLOTS: usize = 1 << 15;
 
 /// An id is a word of at least this many characters and digits. Less reads as well as any word.
@@ -18,6 +18,9 @@ const ID_DIGITS: usize = 2;
 
 /// A word of another length is known by itself: a short one is common, a long one is a name.
 const KNOWN_BY_PAIR: RangeInclusive<usize> = 4..=10;
+
+/// A shorter word has too few letters to tell it from others, so knowing it alone is little help.
+const TELLING_CHARS: usize = 7;
 
 /// An odd number with well-mixed bits, for hashing by multiplication.
 const MIX: u64 = 0x9E37_79B9_7F4A_7C15;
@@ -46,10 +49,23 @@ struct Word {
     size: u64,
 }
 
-/// Remembers which word has followed which.
+/// A fingerprint of what last hashed to each slot.
+struct Fingerprints(Box<[u16; SLOTS]>);
+
+impl Fingerprints {
+    /// Whether it has not been seen. From now on it has.
+    #[inline]
+    fn is_new(&mut self, hash: u64) -> bool {
+        let mixed = hash.wrapping_mul(MIX);
+        let fingerprint = (mixed >> 32) as u16 | 1;
+        std::mem::replace(&mut self.0[(mixed >> 48) as usize % SLOTS], fingerprint) != fingerprint
+    }
+}
+
+/// Remembers words, and which has followed which.
 pub(super) struct Widths {
-    /// A fingerprint of the pair that last hashed to each slot.
-    pairs: Box<[u16; SLOTS]>,
+    singles: Fingerprints,
+    pairs: Fingerprints,
     previous_word: u64,
     /// Room for words, and where they end among the glyphs.
     words: Box<[(Word, usize); WORDS]>,
@@ -58,7 +74,8 @@ pub(super) struct Widths {
 impl Widths {
     pub fn new() -> Self {
         Self {
-            pairs: Box::new([0; SLOTS]),
+            singles: Fingerprints(Box::new([0; SLOTS])),
+            pairs: Fingerprints(Box::new([0; SLOTS])),
             previous_word: 0,
             words: Box::new([Default::default(); WORDS]),
         }
@@ -96,8 +113,12 @@ impl Widths {
     #[inline]
     fn widen(&mut self, (word, end): (Word, usize), glyphs: &mut [Glyph]) {
         let (len, digits) = (word.size as u32 as usize, (word.size >> 32) as usize);
-        let is_new = self.is_new(word.hash, KNOWN_BY_PAIR.contains(&len));
-        let width = select_unpredictable(is_new | (digits > 0), Width::Normal, Width::Narrow);
+        let context = std::mem::replace(&mut self.previous_word, word.hash).wrapping_mul(MIX);
+        let is_new_pair = self.pairs.is_new(context.rotate_left(32) ^ word.hash);
+        let is_unexpected = is_new_pair & KNOWN_BY_PAIR.contains(&len);
+        let width = select_unpredictable(is_unexpected, Width::Known, Width::Narrow);
+        let is_hard = self.singles.is_new(word.hash) | (is_unexpected & (len < TELLING_CHARS));
+        let width = select_unpredictable(is_hard | (digits > 0), Width::Normal, width);
         let is_id = (len >= ID_CHARS) & (digits >= ID_DIGITS);
         let blank = Glyph::ascii(0, select_unpredictable(is_id, Width::Wide, width));
         glyphs[end - len..][..FILL].fill(blank);
@@ -106,24 +127,21 @@ impl Widths {
         }
         glyphs[end..][..FILL].fill(Glyph::ascii(0, Width::Narrow));
     }
-
-    /// Whether the word has not been seen, `by_pair` after the one before it. From now on it has.
-    fn is_new(&mut self, word: u64, by_pair: bool) -> bool {
-        let context = select_unpredictable(by_pair, self.previous_word.wrapping_mul(MIX), 0);
-        let pair = (context.rotate_left(32) ^ word).wrapping_mul(MIX);
-        self.previous_word = word;
-        let slot = &mut self.pairs[(pair >> 48) as usize % SLOTS];
-        let fingerprint = (pair >> 32) as u16 | 1;
-        std::mem::replace(slot, fingerprint) != fingerprint
-    }
 }
 
-/// The glyphs of a badge or a mark. A number that opens one (a turn, a line) cannot be guessed;
-/// its punctuation always stands in the same places.
+/// The glyphs of a badge or a mark. The number that opens one (a turn, a line) cannot be guessed,
+/// and its words can. In narrow type, a short reference would pass for content.
 pub(super) fn of_label(bytes: &[u8]) -> impl Iterator<Item = Glyph> {
-    let number = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let sign = usize::from(bytes.starts_with(b"="));
+    let number = sign + bytes[sign..].iter().take_while(|byte| byte.is_ascii_digit()).count();
     bytes.iter().enumerate().map(move |(at, &byte)| {
-        let other = if byte.is_ascii_punctuation() { Width::Narrow } else { Width::Normal };
-        Glyph::ascii(byte, if at < number { Width::Wide } else { other })
+        let width = match byte {
+            b'0'..=b'9' if at < number => Width::Wide,
+            b'0'..=b'9' => Width::Normal,
+            _ if sign == 1 => Width::Normal,
+            _ if byte.is_ascii_punctuation() => Width::Narrow,
+            _ => Width::Known,
+        };
+        Glyph::ascii(byte, width)
     })
 }

@@ -17,7 +17,7 @@ pub enum Profile {
     Medium,
     /// The smallest type that a strong reader reads almost without error.
     Balanced,
-    /// Smaller still, at the price of some misread values.
+    /// Smaller still, at the price of one misread value or line in twenty.
     Dense,
     /// The published reference shape: black and white, on a 6x10 grid.
     Classic,
@@ -33,8 +33,8 @@ impl Profile {
         match self {
             Self::Large => 110.0,
             Self::Medium => 60.0,
-            Self::Balanced => 39.0,
-            Self::Dense => 20.0,
+            Self::Balanced => 37.0,
+            Self::Dense => 29.0,
             Self::Classic => 60.0,
         }
     }

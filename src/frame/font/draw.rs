@@ -31,6 +31,8 @@ const CJK_DESCENDER: f32 = 34.0;
 
 /// Strokes are thinner than a pixel. This much darker they use all four greys; more fills counters.
 const GAIN: f32 = 1.15;
+/// Under an em of this width, stems are so thin that they need more gain still.
+const THIN_EM_PX: f32 = 8.0;
 
 const CELL_WIDTH_PX: usize = 6;
 const CELL_RISE_PX: usize = 8;
@@ -88,8 +90,10 @@ impl GlyphSource {
     pub fn metrics(&self, face: &Face) -> Metrics {
         let (advance_px, rise_px) = match *self {
             Self::Sans { id, scale, em_px, margin_px, may_rise } => {
-                let top = SANS.outline(id).map_or(0.0, |outline| outline.bounds.min.y);
-                let accented = may_rise && top > ASCENDER;
+                let bounds = SANS.outline(id).map(|outline| outline.bounds).unwrap_or_default();
+                let (top, bottom) = (bounds.min.y, bounds.max.y);
+                // A sign that lies wholly above the capitals would be squeezed to nothing.
+                let accented = (may_rise || bottom >= CAP_HEIGHT) && top > ASCENDER;
                 let rise_px = if accented { height_px(scale, top).ceil() as u8 } else { 0 };
                 (SANS.h_advance_unscaled(id) * em_px / EM + 2.0 * margin_px, rise_px)
             }
@@ -114,9 +118,10 @@ impl GlyphSource {
         let (floor, ceiling) = (-f32::from(face.drop_px), f32::from(rise_px));
         match *self {
             Self::Sans { id, scale, em_px, margin_px, .. } => {
+                let gain = GAIN * (THIN_EM_PX / em_px).max(1.0).sqrt().sqrt();
                 let at_phase = |phase: usize| {
                     let left = margin_px + phase as f32 / PHASES as f32;
-                    fill(&SANS, id, bytes, |p| {
+                    fill(&SANS, id, bytes, gain, |p| {
                         point(left + p.x * em_px / EM, height_px(scale, p.y).clamp(floor, ceiling))
                     })
                 };
@@ -125,7 +130,7 @@ impl GlyphSource {
             Self::Cjk(id) => {
                 let px = f32::from(face.cjk_px) / CJK_EM;
                 let place = |p: Point| point(p.x * px, floor + (p.y + CJK_DESCENDER) * px);
-                vec![fill(&CJK, id, bytes, place)]
+                vec![fill(&CJK, id, bytes, GAIN, place)]
             }
             Self::Cell(rows) => vec![fill_cell(rows)],
             Self::Blank { .. } => vec![vec![0; BLOCK]],
@@ -140,10 +145,15 @@ fn stretch(ch: char, width: Width) -> f32 {
         ('f', Width::Wide) => 1.5,
         // Keeps rn from closing up into m.
         ('r', Width::Narrow) => 1.15,
+        // A line's last character is often one of these, and nothing else hints at it.
+        ('.' | ',' | ';' | ':' | '\'' | '`' | '!', Width::Narrow) => 1.2,
+        ('i' | 'l' | 't' | 'f' | 'j', Width::Narrow | Width::Known) => 1.1,
         ('=' | '+' | '<' | '>' | '#' | '~' | '^' | '{' | '}', Width::Narrow) => 0.85,
         // Squeezed, these come close to 8 and 0.
         ('B' | 'O', _) => 1.0,
-        ('A'..='Z' | '@' | '%' | '&' | '_' | 'w', Width::Narrow | Width::Normal) => 0.9,
+        (_, Width::Wide) => 1.0,
+        ('A'..='Z' | '@' | '%' | '&' | '_' | 'm' | 'w', _) => 0.9,
+        _ if (FIRST_SIGN..=FIRST_SIGN + u32::from(sign::SPACES)).contains(&ch.into()) => 0.9,
         _ => 1.0,
     }
 }
@@ -162,7 +172,13 @@ fn height_px(scale: &Scale, y: f32) -> f32 {
 }
 
 /// The coverage of an outline whose points `place` turns into pixels from the pen, y upwards.
-fn fill(font: &FontRef, id: GlyphId, bytes: usize, place: impl Fn(Point) -> Point) -> Vec<u8> {
+fn fill(
+    font: &FontRef,
+    id: GlyphId,
+    bytes: usize,
+    gain: f32,
+    place: impl Fn(Point) -> Point,
+) -> Vec<u8> {
     let mut bitmap = vec![0; bytes];
     let Some(mut outline) = font.outline(id) else { return bitmap };
     let right = (bytes / COLUMN_PX) as f32;
@@ -181,7 +197,7 @@ fn fill(font: &FontRef, id: GlyphId, bytes: usize, place: impl Fn(Point) -> Poin
     outline.bounds = Rect { min: point(0.0, top), max: point(right, bottom) };
     let unscaled = PxScaleFactor { horizontal: 1.0, vertical: 1.0 };
     OutlinedGlyph::new(id.with_scale(1.0), outline, unscaled).draw(|x, y, coverage| {
-        let ink = (coverage * GAIN).min(1.0) * f32::from(FULL_INK);
+        let ink = (coverage * gain).min(1.0) * f32::from(FULL_INK);
         bitmap[x as usize * COLUMN_PX + y as usize] = ink.round() as u8;
     });
     bitmap

@@ -23,14 +23,16 @@ pub const BUILT_IN: usize = 128 * Width::ALL.len();
 pub enum Width {
     /// For punctuation, and words that the reader can expect.
     Narrow,
-    /// For any other word.
+    /// For a long word that has been seen, but not after the word that it follows here.
+    Known,
+    /// For any other word, and a short number.
     Normal,
     /// For numbers and ids, in which no character hints at another.
     Wide,
 }
 
 impl Width {
-    pub const ALL: [Self; 3] = [Self::Narrow, Self::Normal, Self::Wide];
+    pub const ALL: [Self; 4] = [Self::Narrow, Self::Known, Self::Normal, Self::Wide];
 }
 
 /// Our own signs. They take the places of control characters, which are never drawn.
@@ -54,8 +56,9 @@ pub struct Face {
     pub rise_px: u8,
     /// How far every row reaches below its baseline.
     pub drop_px: u8,
-    /// Blank space after each row, in thirds of a pixel.
-    pub leading_thirds: u8,
+    /// Blank space after each row, in fifths of a pixel. Rows read best where they keep step with
+    /// a reader's 28 px patches, so every face fits whole rows in one patch or a few.
+    pub leading_fifths: u8,
     /// The grey of the line under a mark, from 1 to 3. Where it touches the digits it is faint.
     pub underline_grey: u8,
     /// The side of a Chinese, Japanese or Korean character.
@@ -74,7 +77,7 @@ pub struct Scale {
     /// Added on each side of a line break. Close to a value, the bar is read as part of it.
     pub bar_margin_px: f32,
     /// The width of an em in each [`Width`].
-    pub em_px: [f32; 3],
+    pub em_px: [f32; Width::ALL.len()],
     /// How far the letters sit above the row's baseline, which leaves more room for descenders.
     pub lift_px: f32,
 }
@@ -84,7 +87,7 @@ pub const FACES: [Face; 5] = [
     Face {
         rise_px: 13,
         drop_px: 3,
-        leading_thirds: 0,
+        leading_fifths: 0,
         underline_grey: 3,
         cjk_px: 15,
         scale: Some(Scale {
@@ -93,57 +96,57 @@ pub const FACES: [Face; 5] = [
             descender_px: 3.0,
             space_px: 4.0,
             bar_margin_px: 0.0,
-            em_px: [12.0, 13.0, 14.0],
+            em_px: [12.0, 13.0, 13.0, 14.0],
             lift_px: 0.0,
         }),
     },
     Face {
         rise_px: 11,
         drop_px: 3,
-        leading_thirds: 0,
+        leading_fifths: 0,
         underline_grey: 3,
         cjk_px: 13,
         scale: Some(Scale {
             x_height_px: 7.0,
             cap_height_px: 9.0,
             descender_px: 2.0,
-            space_px: 2.5,
+            space_px: 2.25,
             bar_margin_px: 1.0,
-            em_px: [6.6, 9.5, 12.5],
+            em_px: [6.6, 7.6, 9.5, 12.5],
             lift_px: 0.0,
         }),
     },
     Face {
         rise_px: 9,
         drop_px: 2,
-        leading_thirds: 1,
+        leading_fifths: 1,
         underline_grey: 2,
         cjk_px: 12,
         scale: Some(Scale {
             x_height_px: 6.0,
             cap_height_px: 8.0,
             descender_px: 1.9,
-            space_px: 1.8,
+            space_px: 1.5,
             bar_margin_px: 0.75,
-            em_px: [4.2, 8.3, 12.0],
+            em_px: [4.65, 5.3, 8.0, 12.0],
             lift_px: 0.0,
         }),
     },
     Face {
         rise_px: 6,
         drop_px: 1,
-        leading_thirds: 0,
+        leading_fifths: 0,
         underline_grey: 1,
         cjk_px: 10,
         scale: Some(Scale {
-            x_height_px: 3.85,
-            cap_height_px: 5.1,
-            descender_px: 1.4,
-            space_px: 1.6,
-            bar_margin_px: 0.0,
-            em_px: [3.8, 6.8, 11.0],
-            lift_px: 0.45,
+            x_height_px: 4.0,
+            cap_height_px: 5.5,
+            descender_px: 1.15,
+            space_px: 2.2,
+            bar_margin_px: 1.0,
+            em_px: [6.3, 7.2, 9.8, 11.5],
+            lift_px: 0.15,
         }),
     },
-    Face { rise_px: 8, drop_px: 2, leading_thirds: 0, underline_grey: 3, cjk_px: 12, scale: None },
+    Face { rise_px: 8, drop_px: 2, leading_fifths: 0, underline_grey: 3, cjk_px: 12, scale: None },
 ];

@@ -72,6 +72,14 @@ fn an_id_moves_whole_to_the_next_row() {
 }
 
 #[test]
+fn a_reference_moves_whole_to_the_next_row() {
+    let spans = vec![(Ink::Text, format!("x/{}", "x".repeat(44))), (Ink::Mark, "=412+7".into())];
+    let page = lay_out(&[spans], Profile::Classic, SMALL).pages.remove(0);
+    let widths: Vec<_> = page.outline(1).iter().map(|row| row.width / 6).collect();
+    assert_eq!(widths, [7, 50]);
+}
+
+#[test]
 fn a_page_that_starts_in_mid_turn_repeats_the_badge() {
     let pages = lay_out(&[turn(&"words ".repeat(300))], Profile::Classic, SMALL).pages;
     let corner =
@@ -93,6 +101,8 @@ fn only_rows_that_need_it_are_taller() {
 fn a_word_is_narrower_where_it_can_be_expected() {
     let width = |text| page(text, Profile::Balanced).outline(1)[0].width;
     assert!(width("run tests; run tests") < width("run tests; nur stset"));
+    assert!(width("a failing test; one failing") < width("a failing test; one gniliaf"));
+    assert_eq!(width("a clean test; one clean"), width("a clean test; one naelc"));
     assert!(width("abcdef12") > width("abcdef 12"));
 }
 
