@@ -51,6 +51,8 @@ struct FoldPlace<'a> {
     after_fold: bool,
     /// How many lines in a row, up to the one above, lack their number.
     unnumbered: usize,
+    /// The indent of the last line that is not empty, if it shows.
+    indent: &'a str,
     mentions_root: bool,
 }
 
@@ -176,6 +178,10 @@ impl Memory {
         let needs_shaping = pen.needs_shaping(body);
         let above = place.above.filter(|_| !place.after_fold && !needs_shaping);
         let ditto = above.and_then(|above| ditto(above.body, body));
+        let ditto = ditto.or_else(|| same_indent(place.indent, body).filter(|_| !needs_shaping));
+        if !body.is_empty() {
+            place.indent = indent(body);
+        }
         let skipped = ditto.map_or(0, |(_, len)| len);
         let may_fold = copies == 1 && !needs_shaping && gutter.next().is_some();
         let root = self.root.as_ref().filter(|_| place.mentions_root);
@@ -200,6 +206,7 @@ impl Memory {
             self.phrases.note_mark(place.index, shown..body.len());
             pen.mark_fmt(format_args!("={}+{}", run.turn, run.lines - 1));
             pen.text(last_words(lines[run.lines - 1].body));
+            place.indent = "";
             return run.lines;
         }
         if needs_shaping {
@@ -254,6 +261,16 @@ impl Memory {
         }
         draw_characters(pen, text);
     }
+}
+
+fn indent(line: &str) -> &str {
+    &line[..line.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()]
+}
+
+/// If `line` is indented by `above`: the mark, and the length of that. A frame draws an indent as a
+/// wide number and a sign, but one tab as a sign alone.
+fn same_indent(above: &str, line: &str) -> Option<(&'static str, usize)> {
+    (!matches!(above, "" | "\t") && indent(line) == above).then_some(("·", above.len()))
 }
 
 fn draw_characters(pen: &mut Pen, mut text: &str) {

@@ -33,9 +33,8 @@ A badge opens each turn with its number and role: user, agent, call (and the too
 result), context (injected by the client) or summary. Marks stand for text that is not drawn again:
 - `=41`: find the words before it in turn 41, and read on there up to the words after it. `=41+7`: \
 the same from the first line that opens so, through 7 more; the words after it end the last.
-- `x5`: this line 5 times. `*40`: this character 40 times. `^`, `^/`: the file or folder of the line \
-above. `root`: the path first shown after `root=`.
-- `120:` is the number of the line that it opens, and the next line is 121. `%d` and `end` enclose \
-numbered lines.
+- `x5`: this line 5 times. `*40`: this character 40 times. `^`, `^/`, `·` alone: the file, folder or \
+indent of the line above. `root`: the path after `root=`.
+- `120:` numbers its line; the next is 121. `%d` and `end` enclose numbered lines.
 - `diff`: an edit, with `-` on old lines and `+` on new ones. `cut`: left out to fit. `as text`: given \
 after the frames.";

@@ -174,6 +174,10 @@ impl Typesetter {
                 self.sign(Ink::Mark, if blank == b' ' { sign::SPACES } else { sign::TAB });
                 count
             }
+            _ if ink == Ink::Mark && text == "·" => {
+                self.sign(ink, sign::SPACES);
+                text.len()
+            }
             _ => self.beyond_ascii(ink, text),
         }
     }

@@ -86,9 +86,9 @@ fn a_line_has_its_number_or_is_next_to_one_that_has() {
     ⟪1 out⟫⟦%6d> 8:⟧fn total(items: &[Item]) -> Cents {
         let sum = items.iter().map(price).sum();
 
-    ⟦11:⟧    let tax = sum * RATE / 100;
-        log::debug!("tax is {tax}");
-        sum + tax
+    ⟦11:⟧⟦·⟧let tax = sum * RATE / 100;
+    ⟦·⟧log::debug!("tax is {tax}");
+    ⟦·⟧sum + tax
     }
     ⟦end⟧(end of file)
     "#);
@@ -101,7 +101,7 @@ fn a_file_read_again_shows_what_changed() {
     ⟪2 out⟫⟦%6d> 21:⟧fn total(items⟦=1+1⟧.sum();
     ⟦23:⟧
         let tax = sum * RATE / 1000;
-        log::debug⟦=1+1⟧+ tax
+    ⟦·⟧log::debug⟦=1+1⟧+ tax
     ⟦27:⟧}
     "#);
 }
@@ -114,7 +114,7 @@ fn an_edit_is_a_diff() {
     ⟪1 call Edit⟫⟦diff⟧old_string
     if a {
     ⟦-⟧    b();
-    ⟦+⟧    c();
+    ⟦+⟧⟦·⟧c();
     }
     ⟦end⟧all: true
     ");
@@ -190,7 +190,7 @@ fn references_skip_turns_that_were_cut() {
     let drawn =
         drawn_with(&turns, &[Keep::Dropped, Keep::Dropped, Keep::Brief, Keep::Whole, Keep::Whole]);
     assert_eq!(drawn[0], "⟪1-2 cut⟫");
-    assert_eq!(drawn[2], format!("⟪4 out⟫{CODE}"));
+    assert_eq!(drawn[2].replace("⟦·⟧", "    "), format!("⟪4 out⟫{CODE}"));
     assert_eq!(drawn[3], "⟪5 out⟫fn total(items⟦=4+5⟧+ tax\n}");
 }
 

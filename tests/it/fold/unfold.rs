@@ -81,6 +81,11 @@ impl Reader<'_> {
             "root=" | ";" => String::new(),
             "root" => self.root.clone().expect("the root was shown"),
             "as text" => self.as_text.next().filter(|line| line.0 == turn).unwrap().1.to_owned(),
+            "·" => {
+                let mut above = self.turns[&turn].iter().rev().map(|line| &line.body);
+                let above = above.find(|body| !body.is_empty()).unwrap();
+                above.chars().take_while(|c| matches!(c, ' ' | '\t')).collect()
+            }
             "^" => file_of(above).unwrap().to_owned(),
             "^/" => format!("{}/", file_of(above).unwrap_or(above).rsplit_once('/').unwrap().0),
             _ if mark.starts_with("last ") => {
