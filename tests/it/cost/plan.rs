@@ -135,7 +135,7 @@ fn a_growing_session_changes_its_full_frames_seldom() {
         ..Options::default()
     };
     let (mut earlier, mut changes, mut cut) = (Vec::new(), 0, 0);
-    for rounds in 30..70 {
+    for rounds in 35..75 {
         let draft = snapctx::internals::prepare(&transcript(session(rounds)), &options).unwrap();
         assert!(draft.manifest.tokens.message() <= 6800);
         let mut digests: Vec<String> = draft.pages.iter().map(Page::digest).collect();
