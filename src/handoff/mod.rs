@@ -33,8 +33,8 @@ pub use notebook::Notebook;
 pub use project::{CAMPAIGN_FILE, Project};
 pub use reader::for_reader;
 pub use stored::Handoff;
-#[cfg(feature = "cli")]
-pub(crate) use text::squeezed;
 pub use verdict::{Verdict, VerdictKind};
 pub use verifier::Reason;
 pub use write::{Inputs, Wishes, write};
+#[cfg(feature = "cli")]
+pub(crate) use {markdown::Markdown, text::squeezed, verifier::Verifier};

@@ -20,9 +20,10 @@ use crate::model::Size;
 use crate::turn::TurnNo;
 
 const PREVIEW_WIDTH_PX: u32 = 128;
-/// The same as `--user` and `--evidence` in the style sheet.
+/// The same as `--user`, `--evidence` and `--cut` in the style sheet.
 const USER: Rgb<u8> = Rgb([0x25, 0x63, 0xeb]);
 const EVIDENCE: Rgb<u8> = Rgb([0xf5, 0x9e, 0x0b]);
+const CUT: Rgb<u8> = Rgb([0xdc, 0x26, 0x26]);
 
 /// The part of one frame that a turn takes, or a gap of cut turns.
 #[derive(Serialize)]
@@ -66,19 +67,20 @@ pub fn outlines(bundle: &Bundle) -> Option<Vec<Outline>> {
     Some(outlines)
 }
 
-/// Each frame, with a preview that shows where the user spoke and where the `evidence` is.
+/// Each frame, with a preview that shows the cuts, where the user spoke, and the `evidence`.
 pub fn pictures(
     bundle: &Bundle,
     outlines: &[Outline],
     evidence: &[TurnNo],
 ) -> Result<Vec<Picture>> {
-    let colour = |turn: TurnNo| match bundle.turns[turn as usize - 1].role.is_users() {
+    let colour = |[turn, _]: [TurnNo; 2]| match bundle.turns[turn as usize - 1].role.is_users() {
+        _ if super::cut_of(&bundle.manifest.cuts, turn).is_some() => Some(CUT),
         true => Some(USER),
         false => evidence.contains(&turn).then_some(EVIDENCE),
     };
     let picture = |(index, png): (usize, &Vec<u8>)| {
-        let drawn = outlines.iter().filter(|it| it.frame == index && it.turns[0] == it.turns[1]);
-        let marks = drawn.filter_map(|outline| Some((outline, colour(outline.turns[0])?)));
+        let drawn = outlines.iter().filter(|outline| outline.frame == index);
+        let marks = drawn.filter_map(|outline| Some((outline, colour(outline.turns)?)));
         let preview = preview(png, marks).map_err(|cause| {
             Error::Bundle(format!("{} is damaged: {cause}", bundle.manifest.frames[index].file))
         })?;

@@ -1,24 +1,65 @@
-//! A comparison in, the coordinates of its plot of cumulative cost out.
+//! Figures in, the coordinates of a chart out.
+//!
+//! Coordinates are percentages of the plotting area, so that a chart fits any screen while its
+//! labels keep their size.
+
+use askama::Template;
 
 use crate::cost::{Comparison, Strategy};
 
-/// The plotting area in SVG units. The template leaves room around it for labels.
-pub const WIDTH: f64 = 900.0;
-pub const HEIGHT: f64 = 300.0;
 const MAX_POINTS: usize = 200;
-const LABEL_HEIGHT: f64 = 15.0;
+/// A line of text, as a share of the height that `costs.css` gives the chart.
+const LABEL_HEIGHT: f64 = 5.0;
 
-pub struct Plot {
-    pub curves: Vec<Curve>,
+/// Requests across and a quantity up, which render as grid lines and labels.
+#[derive(Template)]
+#[template(path = "axes.html")]
+pub struct Axes {
+    last: f64,
+    top: f64,
     /// The positions and labels of the ticks.
-    pub requests: Vec<(f64, String)>,
-    pub dollars: Vec<(f64, String)>,
+    across: Vec<(f64, String)>,
+    up: Vec<(f64, String)>,
+}
+
+impl Axes {
+    /// For so many `requests` and values up to `most`, with a tick at every `step`.
+    pub fn new(requests: f64, most: f64, step: f64, label: impl Fn(f64) -> String) -> Self {
+        let top = (most / step).ceil() * step;
+        let scale = Self { last: requests, top, across: Vec::new(), up: Vec::new() };
+        let across = ticks(tick_step(requests).max(1.0), requests);
+        Self {
+            across: across.map(|n| (scale.x(n), n.to_string())).collect(),
+            up: ticks(step, top).map(|value| (scale.y(value), label(value))).collect(),
+            ..scale
+        }
+    }
+
+    pub fn x(&self, request: f64) -> f64 {
+        percent(request / self.last)
+    }
+
+    /// It is negative for a value above the top.
+    pub fn y(&self, value: f64) -> f64 {
+        percent(1.0 - value / self.top)
+    }
+
+    /// Requests and their values, as an SVG `polyline` takes them.
+    pub fn line(&self, points: impl Iterator<Item = (f64, f64)>) -> String {
+        points.map(|(request, value)| format!("{},{} ", self.x(request), self.y(value))).collect()
+    }
+}
+
+/// The cumulative cost of each strategy.
+pub struct Plot {
+    pub axes: Axes,
+    /// The dearest comes first.
+    pub curves: Vec<Curve>,
 }
 
 pub struct Curve {
     pub name: &'static str,
     pub label: String,
-    /// As an SVG `polyline` takes them.
     pub points: String,
     /// The height of the label: where the curve ends, unless another label is there.
     pub label_y: f64,
@@ -31,51 +72,39 @@ impl Plot {
     pub fn of(costs: &Comparison) -> Option<Self> {
         let totals = costs.strategies.iter().filter_map(|strategy| strategy.dollars);
         let most = totals.reduce(f64::max).filter(|most| most.is_normal())?;
-        let dollar_step = tick_step(most);
-        let top = (most / dollar_step).ceil() * dollar_step;
-        let last = f64::from(costs.assumptions.requests);
-        let x = |request: f64| request / last * WIDTH;
-        let y = |dollars: f64| (1.0 - dollars / top) * HEIGHT;
+        let step = tick_step(most);
+        let decimals = if step >= 1.0 { 0 } else { (-step.log10()).ceil().max(2.0) as usize };
+        let requests = costs.assumptions.requests.into();
+        let axes = Axes::new(requests, most, step, |dollars| format!("${dollars:.decimals$}"));
 
-        let mut curves: Vec<_> = costs.strategies.iter().map(|it| Curve::of(it, x, y)).collect();
-        curves.sort_by(|a, b| b.label_y.total_cmp(&a.label_y));
-        let mut free = HEIGHT;
-        for curve in &mut curves {
+        let mut curves: Vec<_> = costs.strategies.iter().map(|it| Curve::of(it, &axes)).collect();
+        curves.sort_by(|a, b| a.label_y.total_cmp(&b.label_y));
+        let mut free = 100.0;
+        for curve in curves.iter_mut().rev() {
             curve.label_y = curve.label_y.min(free);
             free = curve.label_y - LABEL_HEIGHT;
         }
         // Labels that were pushed over the top push the others down again.
-        for (curve, rank) in curves.iter_mut().rev().zip(0u8..) {
+        for (curve, rank) in curves.iter_mut().zip(0u8..) {
             curve.label_y = curve.label_y.max(f64::from(rank) * LABEL_HEIGHT);
         }
-
-        let decimals =
-            if dollar_step >= 1.0 { 0 } else { (-dollar_step.log10()).ceil().max(2.0) as usize };
-        Some(Self {
-            curves,
-            requests: ticks(tick_step(last).max(1.0), last)
-                .map(|n| (x(n), format!("{n}")))
-                .collect(),
-            dollars: ticks(dollar_step, top).map(|n| (y(n), format!("${n:.decimals$}"))).collect(),
-        })
+        Some(Self { axes, curves })
     }
 }
 
 impl Curve {
-    fn of(strategy: &Strategy, x: impl Fn(f64) -> f64, y: impl Fn(f64) -> f64) -> Self {
+    fn of(strategy: &Strategy, axes: &Axes) -> Self {
         let spent = &strategy.cumulative;
-        let after =
-            |request: usize| Some((x(request as f64), y(*spent.get(request.checked_sub(1)?)?)));
+        let after = |request: usize| Some((request as f64, *spent.get(request.checked_sub(1)?)?));
         let requests = (1..spent.len()).step_by(spent.len() / MAX_POINTS + 1).chain([spent.len()]);
-        let points = [(0.0, HEIGHT)].into_iter().chain(requests.filter_map(after));
         Self {
             name: strategy.name,
             label: strategy.label.clone(),
-            points: points.map(|(x, y)| format!("{x:.1},{y:.1} ")).collect(),
-            label_y: y(strategy.dollars.unwrap_or_default()),
-            break_even: strategy
-                .break_even
-                .and_then(|request| after(request as usize).map(|(x, y)| (request, x, y))),
+            points: axes.line([(0.0, 0.0)].into_iter().chain(requests.filter_map(after))),
+            label_y: axes.y(strategy.dollars.unwrap_or_default()),
+            break_even: strategy.break_even.and_then(|request| {
+                after(request as usize).map(|(x, y)| (request, axes.x(x), axes.y(y)))
+            }),
         }
     }
 }
@@ -86,6 +115,10 @@ pub fn tick_step(range: f64) -> f64 {
     [1.0, 2.0, 5.0].into_iter().find(|times| times * power * 6.0 >= range).unwrap_or(10.0) * power
 }
 
-pub fn ticks(step: f64, last: f64) -> impl Iterator<Item = f64> {
+fn ticks(step: f64, last: f64) -> impl Iterator<Item = f64> {
     (0u8..).map(move |n| f64::from(n) * step).take_while(move |&tick| tick < last + step / 1000.0)
+}
+
+fn percent(share: f64) -> f64 {
+    (share * 10_000.0).round() / 100.0
 }

@@ -7,11 +7,8 @@ use askama::Template;
 use super::totals::Priced;
 use super::{Exchange, ProxyRun, Stats, money};
 use crate::numbers::thousands;
-use crate::report::plot::{tick_step, ticks};
+use crate::report::plot::{Axes, tick_step};
 
-/// A chart's area in SVG units. The template leaves room around it for labels.
-const WIDTH: f64 = 520.0;
-const HEIGHT: f64 = 220.0;
 /// How many of the latest runs are drawn.
 const MAX_RUNS: usize = 20;
 
@@ -24,9 +21,7 @@ struct StatsPage<'a> {
 
 struct Chart {
     title: &'static str,
-    /// The positions and labels of the ticks.
-    across: Vec<(f64, String)>,
-    up: Vec<(f64, String)>,
+    axes: Axes,
     /// As an SVG `polyline` takes them.
     text: String,
     snap: String,
@@ -78,23 +73,15 @@ impl Chart {
     ) -> Option<Self> {
         let most = points.iter().map(|&(text, snap, _)| text.max(snap)).reduce(f64::max);
         let most = most.filter(|&most| most > 0.0 && points.len() > 1)?;
-        let step = tick_step(most).max(0.01);
-        let (top, last) = ((most / step).ceil() * step, points.len() as f64);
-        let x = |request: f64| (request / last * WIDTH * 10.0).round() / 10.0;
-        let y = |value: f64| ((1.0 - value / top) * HEIGHT * 10.0).round() / 10.0;
-        let placed =
-            || points.iter().zip(1u32..).map(|(point, request)| (x(request.into()), point));
-        let line = |value: fn(&Point) -> f64| {
-            placed().map(|(x, point)| format!("{x},{} ", y(value(point)))).collect()
-        };
+        let axes = Axes::new(points.len() as f64, most, tick_step(most).max(0.01), label);
+        let numbered = || (1u32..).map(f64::from).zip(points);
         Some(Self {
             title,
-            across: ticks(tick_step(last).max(1.0), last).map(|n| (x(n), n.to_string())).collect(),
-            up: ticks(step, top).map(|value| (y(value), label(value))).collect(),
-            text: line(|point| point.0),
-            snap: line(|point| point.1),
-            cuts: placed().filter(|(_, point)| point.2).map(|(x, _)| x).collect(),
-            window: window.filter(|&window| window <= top).map(y),
+            text: axes.line(numbered().map(|(request, point)| (request, point.0))),
+            snap: axes.line(numbered().map(|(request, point)| (request, point.1))),
+            cuts: numbered().filter(|(_, it)| it.2).map(|(request, _)| axes.x(request)).collect(),
+            window: window.map(|window| axes.y(window)).filter(|&y| y >= 0.0),
+            axes,
         })
     }
 }

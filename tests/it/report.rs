@@ -1,4 +1,4 @@
-//! The page as the command writes it. `src/report/page/browser.test.mjs` tries it in a browser.
+//! The page as the command writes it. `src/report/page/tests` tries it in a browser.
 
 use base64::Engine;
 use serde_json::{Value, json};
@@ -105,6 +105,34 @@ fn an_edit_shows_but_an_unsupported_verdict_is_not_settled() {
     let page = report(&sandbox);
     assert!(page.contains("clock skew"));
     assert_eq!(page.matches("<p class=\"verdict\">").count(), 6);
+}
+
+#[test]
+fn a_verdict_is_evidence_however_an_editor_lays_it_out_and_cites_the_turn_that_check_finds() {
+    let sandbox = sample(&[]);
+    let edited = sandbox
+        .read("b/HANDOFF.md")
+        .replace("- RULED OUT: the edge proxy.", "* **RULED OUT:** the edge\n  proxy.")
+        .replace("[turn 32:", "[turn 31:");
+    sandbox.write("b/HANDOFF.md", edited);
+    let page = report(&sandbox);
+    assert!(page.contains("RULED OUT</b> the edge proxy."));
+    assert_eq!(page.matches("<a class=\"evidence\"").count(), 7);
+    assert!(page.contains("href=\"#turn-32\"") && !page.contains("href=\"#turn-31\""));
+    assert!(page.contains("wrong turn: the quote is in turn 32, not in turn 31"));
+}
+
+#[test]
+fn dropped_turns_are_told_from_shortened_ones() {
+    let sandbox = sample(&["--frame", "784x784", "--budget", "6000"]);
+    let cuts = data(&report(&sandbox))["cuts"].take();
+    let turns = |dropped: bool| -> u64 {
+        let cuts = cuts.as_array().unwrap().iter().filter(|cut| cut["dropped"] == dropped);
+        cuts.map(|it| it["turns"][1].as_u64().unwrap() + 1 - it["turns"][0].as_u64().unwrap()).sum()
+    };
+    assert!(turns(true) > 0 && turns(false) > 0);
+    let counts = format!("{} shortened, {} left out", turns(false), turns(true));
+    assert!(sandbox.read("b/report.html").contains(&counts));
 }
 
 #[test]

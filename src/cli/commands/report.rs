@@ -1,11 +1,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::bundle::Bundle;
 use crate::cli::Output;
 use crate::cli::options::{RenderOptions, output_path};
 use crate::cost::{Assumptions, Counting};
-use crate::store::{Input, names};
+use crate::store::{Folder, Input, names};
 use crate::{files, report};
 
 /// Write one offline HTML page with a bundle's handoff, frames and costs
@@ -24,7 +23,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
-    let bundle = Bundle::open(&args.bundle)?;
+    // Open until the page is written, or a render could come between and leave it outdated.
+    let folder = Folder::open(&args.bundle)?;
+    // Read before the handoff, so that the page never claims an edit that it lacks.
+    let saved = folder.path().join(names::HANDOFF).metadata().and_then(|file| file.modified());
+    let bundle = folder.load()?;
     let own = args.bundle.join(names::REPORT);
     // A bundle may come from someone else, and must not choose which file is written.
     anyhow::ensure!(
@@ -41,7 +44,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     );
     let (input, options) = (Input::Path(&args.bundle), RenderOptions::default());
     let (_, costs) = super::cost::compare(input, options, args.assumptions, Counting::Estimated)?;
-    let html = report::html(&bundle, &costs)?;
+    let html = report::html(&bundle, saved?.try_into()?, &costs)?;
     files::put(&page, &html)?;
     let written = serde_json::json!({"report": page.to_string_lossy(), "bytes": html.len()});
     out.result(&written, || page.display().to_string())?;
