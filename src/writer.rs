@@ -14,6 +14,7 @@ use crate::bundle::Bundle;
 use crate::client::Client;
 use crate::client::headless::{Stage, failure};
 use crate::client::resume::Packed;
+use crate::client::scratch::ScratchFolder;
 use crate::conversation::Options;
 use crate::error::{IoContext, Result};
 use crate::handoff::{INSTRUCTIONS, Verified};
@@ -77,7 +78,7 @@ impl Job {
         patience: Duration,
         progress: &dyn Fn(&str),
     ) -> Result<Written> {
-        let folder = tempfile::tempdir().cannot("create a folder in", std::env::temp_dir())?;
+        let folder = ScratchFolder::new()?;
         let stage = Stage {
             role: ROLE,
             model: self.model.as_deref(),

@@ -8,14 +8,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::destination::Destination;
-use super::interface::HookedSession;
+use super::interface::{HookedSession, Occasion};
 use super::launch::{COMPACTING_VARIABLE, variable};
-use super::places::own_path;
 use super::resume::{Packed, carried_restrictions};
 use super::saved::SavedSession;
 use super::sessions::saved_session;
 use super::threshold::{Fill, marker};
-use super::{Client, kept, rescue};
+use super::{Client, kept, lasting_path, rescue};
 use crate::bundle::{Bundle, Manifest};
 use crate::conversation::Options;
 use crate::error::{Error, Result};
@@ -53,6 +52,9 @@ struct Request {
     /// Whether the last reply answers `/snap`.
     #[serde(default)]
     asked: bool,
+    /// The ids of the background work at the end of the last turn.
+    #[serde(default)]
+    background: Vec<String>,
 }
 
 /// The answer to `request`. Our scripts ask for one of these events, and a client's own hooks for `CLIENT-EVENT`.
@@ -102,8 +104,11 @@ impl Hook {
         Ok(Self { client, request, options })
     }
 
-    /// The prompt that `/snap` starts with.
+    /// The prompt that `/snap` starts with, unless the turn would be spent in vain.
     fn begin(&self) -> Result<Value> {
+        if self.is_busy()? {
+            return Ok(json!({"mustWait": true}));
+        }
         let model = self.destination(&self.load()?)?.model;
         let offered = marker("eye-test-offered", &model.id)?;
         let could_gain =
@@ -112,10 +117,13 @@ impl Hook {
             return Ok(json!({"prompt": INSTRUCTIONS, "eyeTest": null}));
         }
         files::put(&offered, &model.id)?;
-        let question = format!(
-            "{} gets large type until it passes a short eye test; then frames hold about three times as much. Test it first?",
-            model.id
-        );
+        let stake = match model.misreads {
+            true => "is known to misread frames, so it gets none until it passes a short eye test",
+            false => {
+                "gets large type until it passes a short eye test; then frames hold up to three times as much"
+            }
+        };
+        let question = format!("{} {stake}. Test it first?", model.id);
         let prompt = format!(
             "First take snap's eye test: call its eye_test tool with the model {}, and follow what that returns.",
             json!(model.id)
@@ -142,10 +150,13 @@ impl Hook {
         let fill =
             Fill { tokens: self.request.tokens, window: self.request.window.unwrap_or(u64::MAX) };
         let automatic = self.options.settings.switch(&self.request.cwd) == Switch::Auto;
-        Ok(json!(
-            self.reason_to_switch(fill)?
-                .map(|reason| json!({"automatic": automatic, "reason": reason}))
-        ))
+        Ok(json!(self.occasion(fill)?.map(|Occasion { reason, must_wait }| {
+            json!({"automatic": automatic, "reason": reason, "mustWait": must_wait})
+        })))
+    }
+
+    fn is_busy(&self) -> Result<bool> {
+        self.client.has_background_work(self.transcript()?, &self.request.background)
     }
 
     /// The message to use in place of a compaction.
@@ -229,20 +240,22 @@ impl HookedSession for Hook {
         self.request.transcript.as_deref()
     }
 
-    fn reason_to_switch(&self, fill: Fill) -> Result<Option<String>> {
+    fn occasion(&self, fill: Fill) -> Result<Option<Occasion>> {
         // The proxy keeps such a session small by itself.
-        let is_proxied = variable(COMPACTING_VARIABLE).is_some();
-        if is_proxied
-            || !fill.is_due(&self.request.id, &self.request.cwd, &self.options.settings)?
-        {
+        if variable(COMPACTING_VARIABLE).is_some() {
             return Ok(None);
         }
+        let Request { id, cwd, .. } = &self.request;
+        let Some(must_wait) = fill.due(id, cwd, &self.options.settings, || self.is_busy())? else {
+            return Ok(None);
+        };
         let loaded = self.load()?;
         let options = self.destination(&loaded)?.applied_to(&self.options);
         let draft = loaded.prepare(&options, None, None)?;
         Ok(fill.after_switch(loaded.transcript(), draft.manifest.tokens.message()).map(|fresh| {
             let (now, fresh) = (fill.tokens.div_ceil(1000), fresh.div_ceil(1000));
-            format!("The context holds {now}k tokens; a fresh session with its history would start at about {fresh}k.")
+            let reason = format!("The context holds {now}k tokens; a fresh session with its history would start at about {fresh}k.");
+            Occasion { reason, must_wait }
         }))
     }
 
@@ -262,7 +275,7 @@ fn no_draft(handoff: &Handoff, turns: &[Turn]) -> Option<&'static str> {
 
 fn rescued(packed: &Packed, bundle: &Bundle, limit: usize) -> Result<String> {
     let handoff = handoff::for_reader(&bundle.handoff, &bundle.turns);
-    Ok(rescue::text(&handoff, Path::new(&own_path()?), &packed.path, limit))
+    Ok(rescue::text(&handoff, Path::new(&lasting_path()?), &packed.path, limit))
 }
 
 /// What was carried, and what the user would otherwise not learn was left behind.

@@ -102,6 +102,12 @@ pub trait CodingClient: Launcher + Sync {
     /// What it needs in order to run `command`, which is `snap`.
     fn kit(&self, command: &str) -> Kit;
 
+    /// Whether a session has background shells or the like, which a switch would end or leave
+    /// behind. `listed` are the ids that our script saw at the end of the last turn.
+    fn has_background_work(&self, _file: &Path, _listed: &[String]) -> Result<bool> {
+        Ok(false)
+    }
+
     /// How much text a hook may put back after a compaction, in UTF-16 units.
     fn rescue_units(&self) -> usize {
         usize::MAX
@@ -170,11 +176,18 @@ pub trait HookedSession {
     /// `None` for a session that is not saved.
     fn file(&self) -> Option<&Path>;
 
-    /// Why to switch now, if that is due and pays.
-    fn reason_to_switch(&self, fill: Fill) -> Result<Option<String>>;
+    /// What to say if a switch is due and pays.
+    fn occasion(&self, fill: Fill) -> Result<Option<Occasion>>;
 
     /// Keeps a bundle, and gives its handoff as the text to put back after a compaction.
     fn rescue(&self) -> Result<String>;
+}
+
+/// A moment at which to bring up a switch.
+pub struct Occasion {
+    pub reason: String,
+    /// Whether background work stands in its way.
+    pub must_wait: bool,
 }
 
 /// A message as a client's content blocks. `image` is given a frame in base64.

@@ -21,9 +21,12 @@ mod rescue;
 mod restrictions;
 pub(crate) mod resume;
 mod saved;
+pub(crate) mod scratch;
 mod sessions;
 mod threshold;
+pub(crate) mod version;
 
+pub(crate) use install::copy::lasting_path;
 pub(crate) use places::data_folder;
 pub use registry::Client;
 pub use sessions::{Found, current_session, session_by_id, sessions};

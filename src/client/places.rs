@@ -103,7 +103,11 @@ pub fn own_path() -> Result<String> {
     let link = candidates.find(|link| {
         link.is_absolute() && link.canonicalize().is_ok_and(|target| Some(target) == real)
     });
-    link.unwrap_or(exe).into_os_string().into_string().map_err(|path| {
+    unicode(link.unwrap_or(exe))
+}
+
+pub fn unicode(program: PathBuf) -> Result<String> {
+    program.into_os_string().into_string().map_err(|path| {
         Error::Client(format!(
             "settings cannot name {}, which is not valid Unicode",
             path.display()

@@ -10,11 +10,14 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+use super::scratch::is_interrupted;
 use crate::clean;
 use crate::error::{Error, Result};
 
 /// A client's last words say why it ended.
 const LOG_LINES: usize = 5;
+/// How soon an interruption is noticed.
+const GLANCE: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy)]
 pub struct Patience {
@@ -68,8 +71,16 @@ impl Process {
     }
 
     pub fn receive(&mut self) -> Result<Value> {
-        let left = self.patience.limit.checked_sub(self.started.elapsed());
-        match left.map_or(Err(RecvTimeoutError::Timeout), |left| self.output.recv_timeout(left)) {
+        let mut heard = Err(RecvTimeoutError::Timeout);
+        while heard == Err(RecvTimeoutError::Timeout)
+            && self.started.elapsed() < self.patience.limit
+        {
+            if is_interrupted() {
+                return Err(failure("it was interrupted"));
+            }
+            heard = self.output.recv_timeout(GLANCE);
+        }
+        match heard {
             Ok(message) => Ok(message),
             Err(RecvTimeoutError::Timeout) => Err(failure(format!(
                 "it did not finish in {} s{}",

@@ -8,11 +8,11 @@ use serde::Serialize;
 
 use super::destination::Destination;
 use super::interface::{Created, Opening};
-use super::places::{own_path, project_folders};
+use super::places::project_folders;
 use super::restrictions::{Reach, Restrictions};
 use super::saved::SavedSession;
 use super::sessions::{saved_session, short_title};
-use super::{Client, kept};
+use super::{Client, kept, lasting_path};
 use crate::bundle::{Bundle, Manifest};
 use crate::conversation::Options;
 use crate::error::{Error, Result};
@@ -127,7 +127,7 @@ impl Packed {
     }
 
     pub(super) fn lookup(&self) -> Result<Lookup> {
-        Ok(Lookup::Command { program: own_path()?.into(), bundle: self.path.clone() })
+        Ok(Lookup::Command { program: lasting_path()?.into(), bundle: self.path.clone() })
     }
 
     /// Creates the session, with the handoff as it now stands, for the project that holds `here`.

@@ -2,6 +2,7 @@
 //! installed simply has none.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -27,6 +28,8 @@ const LIVE: Duration = Duration::from_secs(5 * 60);
 /// A client writes its last bookkeeping to a session this soon after the switch to another.
 const PARTING: Duration = Duration::from_secs(30);
 const TITLE_CHARS: usize = 60;
+/// A shorter word is more likely a mistyped path than the start of an id.
+const SHORTEST_PREFIX: usize = 4;
 
 /// A saved session that holds a conversation.
 #[derive(Clone, Debug, Serialize)]
@@ -104,24 +107,48 @@ pub fn current_session(cwd: &Path) -> Result<Found> {
         live.retain(|found| found.path == newest || !is_left(found));
     }
     if live.len() > 1 {
-        let line = |found: &Found| format!("\n  {}  {}", found.path.display(), found.title);
-        let list: String = live.iter().map(line).collect();
-        return Err(Error::Client(format!(
-            "{} sessions are live here; name one:{list}",
-            live.len()
-        )));
+        return Err(choice_among(&live, "are live here"));
     }
     live.pop().or_else(|| older.into_iter().find_map(Found::read)).ok_or_else(|| {
         Error::Client(format!("no session was found for {}; name a transcript file", cwd.display()))
     })
 }
 
-/// The session with this id: one that [`sessions`] lists, or another project's.
+/// The session with this id, or the only one whose id starts so: one that [`sessions`] lists, or
+/// another project's. Where there are several, the error lists them.
 pub fn session_by_id(id: &str, cwd: &Path) -> Result<Option<Found>> {
-    match Client::all().find_map(|client| client.session(id).transpose()) {
-        Some(found) => found.map(Some),
-        None => Ok(sessions(cwd)?.into_iter().find(|found| found.id == id)),
+    let mut matches = Vec::new();
+    for client in Client::all() {
+        for found in client.sessions_named(id)? {
+            if found.id == id {
+                return Ok(Some(found));
+            }
+            matches.push(found);
+        }
     }
+    // Not every file has its session's id in its name.
+    let is_unread = |(name, _): &Candidate| {
+        matches.is_empty() || Client::all().all(|client| client.name() != *name)
+    };
+    let others: Vec<_> = project_files(cwd)?.into_iter().filter(is_unread).collect();
+    matches.par_extend(others.into_par_iter().filter_map(Found::read));
+    if let Some(at) = matches.iter().position(|found| found.id == id) {
+        return Ok(Some(matches.swap_remove(at)));
+    }
+    let mut seen = HashSet::new();
+    matches.retain(|found| {
+        id.len() >= SHORTEST_PREFIX && found.id.starts_with(id) && seen.insert(found.id.clone())
+    });
+    match matches.len() {
+        0 | 1 => Ok(matches.pop()),
+        _ => Err(choice_among(&matches, &format!("have an id that starts with {id}"))),
+    }
+}
+
+fn choice_among(sessions: &[Found], what: &str) -> Error {
+    let line = |Found { id, client, title, .. }: &Found| format!("\n  {id}  {client}  {title}");
+    let list: String = sessions.iter().map(line).collect();
+    Error::Client(format!("{} sessions {what}; name one:{list}", sessions.len()))
 }
 
 /// One client may run inside another. The innermost is the one that wrote last.
@@ -149,13 +176,17 @@ fn exported_session() -> Result<Option<Found>> {
 
 impl Client {
     fn session(self, id: &str) -> Result<Option<Found>> {
+        Ok(self.sessions_named(id)?.find(|found| found.id == id))
+    }
+
+    /// Those with `id` in their file's name, newest first.
+    fn sessions_named(self, id: &str) -> Result<impl Iterator<Item = Found>> {
         let mut files = self.session_files()?;
         files.retain(|path| {
             path.file_name().is_some_and(|name| name.to_string_lossy().contains(id))
         });
         let files = self.current_files(files).into_iter().map(|path| (self.name(), path));
-        let mut found = newest_first(files.collect()).into_iter().filter_map(Found::read);
-        Ok(found.find(|found| found.id == id))
+        Ok(newest_first(files.collect()).into_iter().filter_map(Found::read))
     }
 }
 

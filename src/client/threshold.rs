@@ -17,6 +17,8 @@ const QUIET_PERCENT: u64 = 10;
 /// The most that a client's own instructions and tools are taken to fill. The tested clients' bare
 /// requests hold 2,000 to 13,000 tokens; project rules and MCP servers add to that.
 const INSTRUCTION_TOKENS: u64 = 30_000;
+/// Follows the count in the marker of a session that had background work.
+const BUSY: &str = " busy";
 
 /// How full a session's context is.
 #[derive(Clone, Copy)]
@@ -26,8 +28,15 @@ pub struct Fill {
 }
 
 impl Fill {
-    /// Whether it is time to weigh a switch for this session. A yes is not repeated at the next turn.
-    pub fn is_due(self, session: &str, project: &Path, settings: &Settings) -> Result<bool> {
+    /// If it is time to weigh a switch for this session, whether it `is_busy` with background work.
+    /// That time does not come again at the next turn, unless such work has ended since.
+    pub fn due(
+        self,
+        session: &str,
+        project: &Path,
+        settings: &Settings,
+        is_busy: impl Fn() -> Result<bool>,
+    ) -> Result<Option<bool>> {
         let default = DEFAULT_TOKENS.min(self.window / 100 * DEFAULT_PERCENT);
         let marker = marker("weighed", session)?;
         if settings.switch(project) == Switch::Off
@@ -35,16 +44,22 @@ impl Fill {
         {
             // After a compaction the session starts afresh. Usually there is nothing to remove.
             let _ = fs::remove_file(marker);
-            return Ok(false);
+            return Ok(None);
         }
-        let weighed_at = files::read_if_present(&marker)?.and_then(|text| text.parse::<u64>().ok());
-        if weighed_at
-            .is_some_and(|then| self.tokens.abs_diff(then) < self.window / 100 * QUIET_PERCENT)
-        {
-            return Ok(false);
+        let last = files::read_if_present(&marker)?.unwrap_or_default();
+        let is_recent = last
+            .trim_end_matches(BUSY)
+            .parse::<u64>()
+            .is_ok_and(|then| self.tokens.abs_diff(then) < self.window / 100 * QUIET_PERCENT);
+        if is_recent && !last.ends_with(BUSY) {
+            return Ok(None);
         }
-        files::put(&marker, &self.tokens.to_string())?;
-        Ok(true)
+        let is_busy = is_busy()?;
+        if is_recent && is_busy {
+            return Ok(None);
+        }
+        files::put(&marker, &format!("{}{}", self.tokens, if is_busy { BUSY } else { "" }))?;
+        Ok(Some(is_busy))
     }
 
     /// What a fresh session with a message of this size would start at, if that frees at least half.

@@ -66,8 +66,7 @@ pub fn start(config: Config) -> Result<Running> {
     let address = listener.local_addr().map_err(failure)?;
     let routes = Routes::new(&upstreams, address.port())?;
     let settings = compact.render.settings.clone();
-    let program =
-        PathBuf::from(crate::client::places::own_path().unwrap_or_else(|_| "snap".into()));
+    let program = PathBuf::from(crate::client::lasting_path().unwrap_or_else(|_| "snap".into()));
     let conversations = Arc::new(Conversations::new(compact, program, CutStore::new()?, measure));
     let ledger = Accounts::open(settings, conversations.clone())?;
     let (network, workers) = (Network::default(), Workers::new().map_err(failure)?);

@@ -16,10 +16,10 @@ use std::process::ExitStatus;
 use clap::ValueEnum;
 
 use crate::client::Client;
+use crate::client::lasting_path;
 use crate::client::launch::{
     COMPACTING_VARIABLE, Detour, Launch, Launcher, Reached, Upstream, command_for, variable,
 };
-use crate::client::places::own_path;
 use crate::error::{IoContext, Result};
 use crate::model::Host;
 use crate::proxy::{self, Route};
@@ -74,7 +74,7 @@ pub fn run(
         arguments,
         variables: Vec::new(),
         cwd: env::current_dir().cannot("find", ".")?,
-        snap: (!config.measure).then(own_path).transpose()?,
+        snap: (!config.measure).then(lasting_path).transpose()?,
         scratch: scratch.path().to_owned(),
     };
     let (launcher, host) = kind.launcher();

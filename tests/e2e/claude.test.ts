@@ -1,8 +1,8 @@
 // The plugin in Claude Code's terminal interface.
 
 import assert from "node:assert/strict";
-import { globSync, readdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { globSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { asksForDraft, assertChecked, draft, INVENTED, RULE, verdict } from "./drafts.ts";
 import { assertCarries, bundleOf, findings, keptBundles, lease } from "./harness/clients.ts";
@@ -102,15 +102,51 @@ test("a project's automatic switch waits for background work to end", async (con
   const terminal = await start(world, `[projects."${world.project}"]\nswitch = "auto"\nswitch_at = 100000\n`);
   await study(terminal, "billing");
   await terminal.send("Watch it.");
-  await terminal.until("the turn's end", () => world.provider.asked("background"));
+  await terminal.shows("so the switch waits for it");
   await terminal.send("/snap");
-  await terminal.shows("background work is running");
-  const asked = world.provider.requests.filter(asksForDraft);
-  assert.equal(asked.length, 1, "the threshold did not wait");
+  await terminal.shows("nothing was changed: background work is running");
+  assert.deepEqual(world.provider.requests.filter(asksForDraft), []);
 
   writeFileSync(join(world.project, "done"), "");
   const request = await afterSwitch(world, terminal, currentSession(world), "Carry on.");
   assertCarries(request, bundleOf(request), "billing");
+});
+
+test("/snap works as soon as the user has stopped a background shell", async (context) => {
+  const world = await World.create(context);
+  const wait = { command: "sleep 600", run_in_background: true };
+  world.provider.script = agent(({ latest }) =>
+    latest.includes("Watch it.") ? { call: { name: "Bash", input: wait } } : undefined,
+  );
+  const terminal = await start(world);
+  await study(terminal, "billing");
+  await terminal.send("Watch it.");
+  await terminal.shows("1 shell still running");
+  await terminal.send("/tasks");
+  await terminal.shows("x to stop");
+  await terminal.press("x");
+  await terminal.until("the shell to stop", async () => !/x to stop|still running/.test(await terminal.screen()));
+  await terminal.send("/snap");
+  await afterSwitch(world, terminal, currentSession(world), "Carry on.");
+});
+
+test("the plugin outlives the command that installed it, and says when its own copy is gone", async (context) => {
+  const world = await World.create(context);
+  world.provider.script = agent();
+  // The copy then has a path that needs quotes.
+  world.env.XDG_DATA_HOME = dirname(world.binary);
+  const terminal = await start(world);
+  rmSync(world.binary);
+  await study(terminal, "billing");
+  await terminal.send("/snap");
+  await afterSwitch(world, terminal, currentSession(world), "Carry on.");
+
+  const remedy = "is gone; run `snap install claude` again";
+  rmSync(join(dirname(world.binary), "snapctx/bin/snap"));
+  await terminal.idle();
+  await terminal.send("/snap");
+  await terminal.shows(remedy);
+  await (await Terminal.open(world, "claude")).shows(remedy);
 });
 
 test("verdicts survive a built-in compaction in the middle of a turn", async (context) => {
@@ -163,7 +199,7 @@ test("when snap fails the user sees why, and the session goes on", async (contex
   const terminal = await start(world);
   await study(terminal, "billing");
   const session = currentSession(world);
-  world.write(".local/share/snapctx", "a file where the folder belongs");
+  world.write(".local/share/snapctx/bundles", "a file where the folder belongs");
   await terminal.send("/snap");
   await terminal.shows("nothing was changed: error: cannot");
   await terminal.send("Carry on.");
@@ -177,7 +213,7 @@ test("when snap fails at a compaction, the model still learns that the frames ar
   world.provider.script = agent();
   const terminal = await start(world);
   await study(terminal, "billing");
-  world.write(".local/share/snapctx", "a file where the folder belongs");
+  world.write(".local/share/snapctx/bundles", "a file where the folder belongs");
   await terminal.send("/compact");
   await terminal.shows("Compacted");
   await terminal.send("Carry on.");

@@ -1,6 +1,8 @@
 // The extension that replaces pi's compaction.
 
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { asksForDraft, assertChecked, draft, INVENTED, RULE } from "./drafts.ts";
 import { assertCarries, bundleOf, findings, lease, prompt } from "./harness/clients.ts";
@@ -59,8 +61,17 @@ test("/snap asks for a draft, compacts, and names a refused line", async (contex
 test("when snap fails the user sees why, and pi summarises as usual", async (context) => {
   const world = await World.create(context);
   const session = await work(world, 995_000);
-  world.write(".local/share/snapctx", "a file where the folder belongs");
+  world.write(".local/share/snapctx/bundles", "a file where the folder belongs");
   const shown = await world.run("sh", "-c", 'pi -p --session "$0" "Study search." "Carry on." 2>&1', session);
   assert.match(shown, /snap: pi will summarise instead: error: cannot/);
   assert.match(world.provider.asked("Carry on.")?.text ?? "", /An aside.*frames of earlier turns are gone/s);
+});
+
+test("with its program gone, the extension says to install again", async (context) => {
+  const world = await World.create(context);
+  const session = await work(world, 995_000);
+  rmSync(join(world.home, ".local/share/snapctx/bin/snap"));
+  const shown = await world.run("sh", "-c", 'pi -p --session "$0" "Study search." "Carry on." 2>&1', session);
+  assert.match(shown, /^snap: \S+ is gone; run `snap install pi` again/m);
+  assert.match(shown, /pi will summarise instead: \S+ is gone/);
 });

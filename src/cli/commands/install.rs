@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::cli::Output;
 use crate::client::Client;
-use crate::client::install::{Change, Changes};
+use crate::client::install::{Change, Changes, FileAction};
 
 /// Add /snap, the switch at a threshold and the lookup tools to a client
 #[derive(clap::Args)]
@@ -40,15 +40,13 @@ impl Target {
         if !self.dry_run {
             changes.apply()?;
         }
-        let files = changes
-            .files
-            .iter()
-            .map(|change| json!({"path": change.path.to_string_lossy(), "action": action(change)}));
+        let files = changes.files.iter().map(|change| (change.action(), &change.path));
+        let all = changes.program.iter().map(|(action, path)| (*action, path)).chain(files);
+        let all = all.map(|(action, path)| (verb(action), path.to_string_lossy()));
+        let files = all.clone().map(|(action, path)| json!({"path": path, "action": action}));
         let value = json!({"client": self.client, "dry_run": self.dry_run, "changes": files.collect::<Vec<_>>()});
         out.result(&value, || {
-            let line =
-                |change: &Change| format!("{:<7} {}\n", action(change), change.path.display());
-            let lines: String = changes.files.iter().map(line).collect();
+            let lines: String = all.map(|(action, path)| format!("{action:<7} {path}\n")).collect();
             match self.dry_run {
                 _ if lines.is_empty() => none.to_owned(),
                 true => {
@@ -64,11 +62,11 @@ impl Target {
     }
 }
 
-fn action(change: &Change) -> &'static str {
-    match (&change.before, &change.after) {
-        (None, _) => "create",
-        (_, None) => "remove",
-        _ => "change",
+fn verb(action: FileAction) -> &'static str {
+    match action {
+        FileAction::Create => "create",
+        FileAction::Change => "change",
+        FileAction::Remove => "remove",
     }
 }
 

@@ -13,6 +13,6 @@ pub struct Args {
 }
 
 pub fn run(Args { target }: Args, out: Output) -> anyhow::Result<ExitCode> {
-    let done = "Uninstalled. Kept bundles stay, as sessions need them; see `snap bundles`.";
+    let done = "Uninstalled. Sessions keep their bundles, and the copy of snap that reads them; see `snap bundles`.";
     target.carry_out(&Changes::uninstall(target.client)?, done, "Not installed.", out)
 }

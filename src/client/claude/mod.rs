@@ -157,6 +157,16 @@ impl CodingClient for ClaudeCode {
         }
     }
 
+    /// A task that the user stops starts no turn, so only the file shows that it has ended.
+    fn has_background_work(&self, file: &Path, listed: &[String]) -> Result<bool> {
+        if listed.is_empty() {
+            return Ok(false);
+        }
+        let saved = SavedSession::at(file, Format::ClaudeCode)?;
+        let stops: Vec<_> = saved.records(["\"stoppedTaskId\""]).collect();
+        Ok(listed.iter().any(|id| stops.iter().all(|stop| stop["stoppedTaskId"] != **id)))
+    }
+
     /// Over 10,000 characters, it shows the model a preview in place of a hook's context.
     fn rescue_units(&self) -> usize {
         9_900

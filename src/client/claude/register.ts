@@ -5,8 +5,19 @@ import type { EngineInterface, Register } from "claude-code";
 
 const SNAP = "__SNAP__";
 const FRAMES_GONE = "__FRAMES_GONE__";
+const GONE = `${SNAP} is gone; run \`snap install claude\` again`;
+const BUSY = "background work is running, which a switch would end";
+const REFUSAL = `${BUSY}; use /snap when it has ended, or stop it in /tasks`;
+
+interface Occasion {
+  reason: string;
+  automatic: boolean;
+  mustWait: boolean;
+}
 
 interface Opening {
+  /** If set, nothing else is. */
+  mustWait?: true;
   prompt: string;
   eyeTest: { question: string; prompt: string } | null;
 }
@@ -22,8 +33,8 @@ interface Switched {
 
 /** Set from the request for a draft to the end of the turn that answers it. */
 let pending: { prompt: string; focus: string; turnId?: string } | undefined;
-/** Tasks and scheduled prompts at the end of the last turn. */
-let backgroundTasks = 0;
+/** The ids of the tasks and scheduled prompts at the end of the last turn. */
+let background: string[] = [];
 /** What was rendered before a compaction, to be put back after it. */
 let rescued: string | undefined;
 
@@ -34,9 +45,12 @@ async function hook<T>($: EngineInterface, event: string, extra: object = {}): P
     transcript: (await $.session.info()).transcriptPath,
     cwd: await $.session.root(),
     window: (await $.session.usage()).context.window,
+    background,
   };
   const stdin = JSON.stringify({ ...session, ...extra });
-  const run = await $.process.run([SNAP, "hook", event], { stdin, timeoutMs: 120_000 });
+  const run = await $.process.run([SNAP, "hook", event], { stdin, timeoutMs: 120_000 }).catch(async (error) => {
+    throw (await $.fs.exists(SNAP)) ? error : new Error(GONE);
+  });
   if (run.exitCode !== 0) throw new Error(run.stderr.trim() || `exit status ${run.exitCode}`);
   return JSON.parse(run.stdout);
 }
@@ -62,7 +76,8 @@ async function agrees($: EngineInterface, question: string, yes: string): Promis
 }
 
 async function askForDraft($: EngineInterface, focus: string, attended: boolean): Promise<void> {
-  const { prompt, eyeTest } = await hook<Opening>($, "begin", { attended });
+  const { mustWait, prompt, eyeTest } = await hook<Opening>($, "begin", { attended });
+  if (mustWait) throw new Error(REFUSAL);
   const tested = eyeTest && (await agrees($, eyeTest.question, "Take the test"));
   pending = { prompt, focus };
   // The opening mark keeps the turn from being taken for a request of the user's.
@@ -70,7 +85,7 @@ async function askForDraft($: EngineInterface, focus: string, attended: boolean)
 }
 
 async function switchSession($: EngineInterface, focus: string, lastReply: string): Promise<void> {
-  if (backgroundTasks > 0) throw new Error("background work is running; use /snap when it has ended");
+  if (background.length > 0) throw new Error(REFUSAL);
   const { id, summary, refused, warning } = await hook<Switched>($, "switch", { focus, lastReply });
   const refusal = await $.session.load({ id }).then((loaded) => loaded.skip, String);
   $.ui.log(refusal ? `session ${id} holds the history up to here, but did not open: ${refusal}` : summary);
@@ -80,9 +95,11 @@ async function switchSession($: EngineInterface, focus: string, lastReply: strin
 
 async function watchThreshold($: EngineInterface): Promise<void> {
   const { tokens } = (await $.session.usage()).context;
-  if (!tokens || backgroundTasks > 0 || (await $.session.surface()) !== "terminal") return;
-  const due = await hook<{ automatic: boolean; reason: string } | null>($, "threshold", { tokens });
-  if (due?.automatic) {
+  if (!tokens || (await $.session.surface()) !== "terminal") return;
+  const due = await hook<Occasion | null>($, "threshold", { tokens });
+  if (due?.mustWait) {
+    $.ui.log(`${due.reason} But ${BUSY}, so the switch waits for it.`);
+  } else if (due?.automatic) {
     $.ui.log(due.reason);
     await askForDraft($, "", false);
   } else if (due && (await agrees($, `${due.reason} Switch now?`, "Switch"))) {
@@ -94,6 +111,10 @@ export const register: Register = (on) => {
   on("session.start", async ($, event, next) => {
     const description = "Continue in a fresh session that keeps the whole history";
     await $.command.register({ name: "snap", description, argumentHint: "[focus]" });
+    // The client says only that a server has failed.
+    afterHook($, async () => {
+      if (!(await $.fs.exists(SNAP))) $.ui.log(GONE);
+    });
     return next(event);
   });
 
@@ -110,7 +131,7 @@ export const register: Register = (on) => {
 
   // Only this event counts background shells.
   on("classic.Stop", (_, event, next) => {
-    backgroundTasks = (event.background_tasks?.length ?? 0) + (event.session_crons?.length ?? 0);
+    background = [...(event.background_tasks ?? []), ...(event.session_crons ?? [])].map(({ id }) => id);
     return next(event);
   });
 
@@ -139,6 +160,8 @@ export const register: Register = (on) => {
 
   on("classic.SessionStart", async (_, event, next) => {
     const result = await next(event);
+    // What was listed belongs to the session that has been left.
+    if (event.source !== "compact" && !event.agent_id) background = [];
     if (event.source !== "compact" || event.agent_id) return result;
     const additionalContext = [...(result.additionalContext ?? []), rescued ?? FRAMES_GONE];
     rescued = undefined;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::client::interface::{HookedSession, Kit};
-use crate::client::places::own_path;
+use crate::client::interface::{HookedSession, Kit, Occasion};
+use crate::client::lasting_path;
 use crate::client::rescue::FRAMES_GONE;
 use crate::client::threshold::{Fill, marker};
 use crate::error::{Error, IoContext, Result};
@@ -18,6 +18,7 @@ use crate::model::Host;
 
 /// A turn's token count follows its last reply, so this much of the file's end holds it.
 const TAIL_BYTES: u64 = 256 << 10;
+const GONE: &str = "its program has moved or does not run; run snap install codex again";
 
 /// A skill, the lookup tools, and hooks for the notice at the threshold and around a compaction.
 pub fn kit(command: &str) -> Kit {
@@ -25,8 +26,12 @@ pub fn kit(command: &str) -> Kit {
     let skill = include_str!("SKILL.md")
         .replace("{instructions}", INSTRUCTIONS)
         .replace("{command}", &word);
-    let [stop, before, after] = ["stop", "pre-compact", "compacted"]
-        .map(|event| toml_edit::value(format!("{word} hook codex-{event}")));
+    let [stop, before, after] = ["stop", "pre-compact", "compacted"].map(|event| {
+        let hook = format!("{word} hook codex-{event}");
+        let gone = shell_word(failed(event, GONE).to_string().as_ref());
+        // Windows has no way to say this that both PowerShell 5 and `cmd` take.
+        toml_edit::value(if cfg!(windows) { hook } else { format!("{hook} || echo {gone}") })
+    });
     let command = toml_edit::value(command);
     let config = format!(
         r#"# Added by `snap install codex`.
@@ -65,27 +70,38 @@ additionalContextLimit = 0
 /// Codex does not show why a hook failed, and takes exit status 2 for "keep working", so a failure
 /// is part of the answer.
 pub fn answer(event: &str, session: Result<&dyn HookedSession>) -> Result<Value> {
-    let (answer, mut fallback) = match event {
-        "stop" => (session.and_then(notice), json!({})),
-        "pre-compact" => (session.and_then(put_aside), json!({})),
-        "compacted" => (session.and_then(put_back), after_compaction(FRAMES_GONE)),
+    let answer = match event {
+        "stop" => session.and_then(notice),
+        "pre-compact" => session.and_then(put_aside),
+        "compacted" => session.and_then(put_back),
         _ => return Err(Error::Options(format!("codex has no hook {event}"))),
     };
-    Ok(answer.unwrap_or_else(|error| {
-        fallback["systemMessage"] = format!("snap: {error}").into();
-        fallback
-    }))
+    Ok(answer.unwrap_or_else(|error| failed(event, &error.to_string())))
+}
+
+fn failed(event: &str, why: &str) -> Value {
+    let mut answer = if event == "compacted" { after_compaction(FRAMES_GONE) } else { json!({}) };
+    answer["systemMessage"] = format!("snap: {why}").into();
+    answer
 }
 
 fn notice(session: &dyn HookedSession) -> Result<Value> {
     // A session that is not saved has no file, and cannot be carried on.
     let Some(rollout) = session.file() else { return Ok(json!({})) };
     let Some(fill) = context_use(rollout)? else { return Ok(json!({})) };
-    let Some(reason) = session.reason_to_switch(fill)? else { return Ok(json!({})) };
-    let command = format!("{} resume {}", invocation(&own_path()?), session.id());
-    Ok(
-        json!({"systemMessage": format!("snap: {reason} Type $snap to draft the handoff, then run: {command}")}),
-    )
+    let Some(Occasion { reason, must_wait }) = session.occasion(fill)? else {
+        return Ok(json!({}));
+    };
+    let wait = match must_wait {
+        true => {
+            " A background terminal is running, which a fresh session would not have: let it end, or /stop it."
+        }
+        false => "",
+    };
+    let command = format!("{} resume {}", invocation(&lasting_path()?), session.id());
+    let notice =
+        format!("snap: {reason}{wait} Type $snap to draft the handoff, then run: {command}");
+    Ok(json!({"systemMessage": notice}))
 }
 
 fn put_aside(session: &dyn HookedSession) -> Result<Value> {

@@ -4,6 +4,7 @@ mod app_server;
 mod hooks;
 mod launch;
 mod policy;
+mod terminals;
 mod writer;
 
 use std::collections::BTreeMap;
@@ -167,6 +168,10 @@ impl CodingClient for CodexCli {
 
     fn kit(&self, command: &str) -> Kit {
         hooks::kit(command)
+    }
+
+    fn has_background_work(&self, file: &Path, _: &[String]) -> Result<bool> {
+        Ok(terminals::any_running(&SavedSession::at(file, Format::Codex)?))
     }
 
     /// It takes any length, but has just made room by compacting.

@@ -2,8 +2,10 @@
 //!
 //! Each client loads a folder of ours, so that its settings stay untouched; some also need
 //! tables in a TOML file. Every change is worked out before the first is made, so a refusal
-//! changes nothing. A receipt in our folder says what to undo.
+//! changes nothing. A receipt in our folder says what to undo. What is installed runs a
+//! [`copy`] of this executable.
 
+pub mod copy;
 mod toml_block;
 
 use std::fs;
@@ -11,13 +13,17 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Client;
-use super::places::{entries, own_path};
+use self::copy::CopyState;
+use super::places::{data_folder, entries, unicode};
+use super::threshold::marker;
+use super::{Client, kept};
 use crate::error::{Error, IoContext, Result};
 use crate::files::{self, read_if_present};
 
 const RECEIPT: &str = ".snap-install.json";
 const RECEIPT_VERSION: u32 = 1;
+/// Holds a file for each installation, with its folder's path: a client may have several homes.
+const INSTALLS: &str = "installs";
 
 #[derive(Serialize, Deserialize)]
 struct Receipt {
@@ -27,6 +33,42 @@ struct Receipt {
     parents_made: usize,
     /// The exact text that was appended to `config.toml`.
     appended: Option<String>,
+    /// What the installation runs. The first release did not record it.
+    program: Option<String>,
+}
+
+/// An installation, as it stands.
+pub struct Installed {
+    pub program: Option<PathBuf>,
+    /// The files that are not as this version writes them.
+    pub outdated: Vec<PathBuf>,
+}
+
+impl Installed {
+    pub fn find(client: Client) -> Result<Option<Self>> {
+        let folder = client.home()?.join(client.kit("snap").folder);
+        let Some(Receipt { program, .. }) = Receipt::read(&folder)? else { return Ok(None) };
+        let mut changes = Changes::naming(client, program.as_deref().unwrap_or("snap"))?.files;
+        // The client and the user add keys of their own to our tables.
+        if let Some((file, tables)) = client.kit(program.as_deref().unwrap_or("snap")).config {
+            changes.retain(|Change { path, before, .. }| {
+                !path.ends_with(file)
+                    || !toml_block::holds(before.as_deref().unwrap_or(""), &tables)
+            });
+        }
+        let outdated = changes.into_iter().map(|change| change.path);
+        let outdated =
+            outdated.filter(|path| program.is_none() || !path.ends_with(RECEIPT)).collect();
+        Ok(Some(Self { program: program.map(PathBuf::from), outdated }))
+    }
+}
+
+/// What happens to a file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum FileAction {
+    Create,
+    Change,
+    Remove,
 }
 
 /// One file to write or remove.
@@ -44,6 +86,8 @@ pub struct Change {
 pub struct Changes {
     /// The files that differ.
     pub files: Vec<Change>,
+    /// What happens to the copy of this executable, and where it is.
+    pub program: Option<(FileAction, PathBuf)>,
     /// What the user does after an installation.
     pub next_step: &'static str,
     /// What the client has put into our folder for its own use.
@@ -55,7 +99,21 @@ pub struct Changes {
 impl Changes {
     /// What makes `client` run this executable. An earlier installation is brought up to date.
     pub fn install(client: Client) -> Result<Self> {
-        let (home, kit) = (client.home()?, client.kit(&own_path()?));
+        let copy = copy::path()?;
+        let mut changes = Self::naming(client, &unicode(copy.clone())?)?;
+        let folder = client.home()?.join(client.kit("snap").folder);
+        changes.set(entry_for(&folder)?, Some(folder.to_string_lossy().into()))?;
+        changes.program = match copy::state(&copy) {
+            CopyState::Same => None,
+            CopyState::Missing => Some((FileAction::Create, copy)),
+            CopyState::Stale | CopyState::Later(_) => Some((FileAction::Change, copy)),
+        };
+        Ok(changes)
+    }
+
+    /// The changes in the client's home alone.
+    fn naming(client: Client, program: &str) -> Result<Self> {
+        let (home, kit) = (client.home()?, client.kit(program));
         let folder = home.join(kit.folder);
         let earlier = Receipt::read(&folder)?;
         if earlier.is_none() && entries(&folder).next().is_some() {
@@ -71,6 +129,7 @@ impl Changes {
             files: kit.files.iter().map(|(name, _)| name.to_string()).collect(),
             parents_made: earlier.as_ref().map_or(missing_parents, |earlier| earlier.parents_made),
             appended: None,
+            program: Some(program.into()),
         };
         let mut changes = Self { next_step: kit.next_step, ..Self::default() };
         if let Some((file, tables)) = &kit.config {
@@ -99,6 +158,13 @@ impl Changes {
         let (home, kit) = (client.home()?, client.kit("snap"));
         let folder = home.join(kit.folder);
         let mut changes = Self::default();
+        let (entry, copy) = (entry_for(&folder)?, copy::path()?);
+        if copy.exists() && !is_needed_beyond(&entry)? {
+            changes.program = Some((FileAction::Remove, copy));
+        }
+        if entry.exists() {
+            changes.set(entry, None)?;
+        }
         let Some(receipt) = Receipt::read(&folder)? else { return Ok(changes) };
         if let (Some((file, _)), Some(appended)) = (kit.config, &receipt.appended) {
             changes.edit(home.join(file), |text| {
@@ -115,6 +181,9 @@ impl Changes {
 
     /// Makes the changes. Each file is replaced whole or not at all.
     pub fn apply(&self) -> Result<()> {
+        if let Some((FileAction::Create | FileAction::Change, copy)) = &self.program {
+            copy::refresh(copy)?;
+        }
         for path in self.leftovers.iter().filter(|path| path.exists()) {
             if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
                 .cannot("remove", path)?;
@@ -130,6 +199,11 @@ impl Changes {
                 // Only an empty folder goes; one that holds something else is meant to stay.
                 let _ = fs::remove_dir(folder);
             }
+        }
+        if let Some((FileAction::Remove, _)) = self.program {
+            let (folder, data) = (copy::folder()?, data_folder()?);
+            fs::remove_dir_all(&folder).cannot("remove", folder)?;
+            let _ = [data.join(INSTALLS), data].map(fs::remove_dir);
         }
         Ok(())
     }
@@ -151,6 +225,31 @@ impl Changes {
         }
         Ok(())
     }
+}
+
+impl Change {
+    pub fn action(&self) -> FileAction {
+        match (&self.before, &self.after) {
+            (None, _) => FileAction::Create,
+            (_, None) => FileAction::Remove,
+            _ => FileAction::Change,
+        }
+    }
+}
+
+fn entry_for(folder: &Path) -> Result<PathBuf> {
+    marker(INSTALLS, &folder.to_string_lossy())
+}
+
+/// Whether another installation runs the copy, or a session's guide may name it.
+fn is_needed_beyond(entry: &Path) -> Result<bool> {
+    let data = data_folder()?;
+    let stands = |other: PathBuf| {
+        files::read_text(&other).is_ok_and(|folder| Path::new(&folder).join(RECEIPT).exists())
+    };
+    Ok(entries(&data.join(INSTALLS)).filter(|other| other != entry).any(stands)
+        || !kept::bundles()?.is_empty()
+        || entries(&data.join("proxy")).any(|cut| cut.is_dir()))
 }
 
 impl Receipt {

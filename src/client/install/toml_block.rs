@@ -51,6 +51,23 @@ pub fn take(file: &str, block: &str) -> Result<Option<String>, String> {
     Ok(Some(rest).filter(|rest| !(made_for_block && rest.is_empty())))
 }
 
+/// Whether the file sets all that `tables` do, whatever else it holds.
+pub fn holds(file: &str, tables: &str) -> bool {
+    fn covers(theirs: &toml::Value, ours: &toml::Value) -> bool {
+        match (theirs, ours) {
+            (_, toml::Value::Table(ours)) => {
+                ours.iter().all(|(key, ours)| theirs.get(key).is_some_and(|it| covers(it, ours)))
+            }
+            (toml::Value::Array(theirs), toml::Value::Array(ours)) => {
+                ours.iter().all(|ours| theirs.iter().any(|it| covers(it, ours)))
+            }
+            _ => theirs == ours,
+        }
+    }
+    let [file, tables] = [file, tables].map(|text| text.parse().map(toml::Value::Table).ok());
+    file.zip(tables).is_some_and(|(file, tables)| covers(&file, &tables))
+}
+
 fn newline(file: &str) -> &'static str {
     if file.contains("\r\n") { "\r\n" } else { "\n" }
 }

@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 pub use self::need::{Kept, list, stale};
-pub use self::share::size;
+pub use self::share::{are_equal, size};
 use super::Client;
 use super::places::{data_folder, entries, modified};
 use crate::error::Result;
@@ -79,7 +79,7 @@ fn folder() -> Result<PathBuf> {
     Ok(data_folder()?.join("bundles"))
 }
 
-fn bundles() -> Result<Vec<PathBuf>> {
+pub fn bundles() -> Result<Vec<PathBuf>> {
     Ok(entries(&folder()?)
         .filter(|path| path.extension().is_some_and(|ending| ending == "snap"))
         .collect())

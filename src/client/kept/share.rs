@@ -27,8 +27,7 @@ pub(super) fn with_earlier(bundle: &Path, earlier: &[PathBuf]) -> Result<()> {
     for old in earlier.iter().filter_map(|path| Folder::open(path).ok()) {
         unshared.retain(|name| {
             let (theirs, ours) = (old.path().join(name), bundle.join(name));
-            let is_equal = length(&theirs) == length(&ours) && starts(&theirs, &ours).is_some();
-            !(is_equal && link(&theirs, &ours, bundle).is_ok())
+            !(are_equal(&theirs, &ours) && link(&theirs, &ours, bundle).is_ok())
         });
         let theirs = old.path().join(SOURCE);
         let lines = match fs::symlink_metadata(&theirs).ok().as_ref().and_then(identity) {
@@ -59,6 +58,11 @@ pub fn size(folders: impl IntoIterator<Item = PathBuf>) -> u64 {
         }
     }
     bytes
+}
+
+/// Whether both are plain files with the same bytes.
+pub fn are_equal(one: &Path, other: &Path) -> bool {
+    length(one) == length(other) && starts(one, other).is_some()
 }
 
 /// How many lines `start` has, if both are plain files and `whole` begins with its bytes.

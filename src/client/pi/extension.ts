@@ -2,11 +2,13 @@
 // request. `snap hook` renders; this file only relays.
 
 import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 
 const SNAP = "__SNAP__";
 const FRAMES_GONE = "__FRAMES_GONE__";
+const GONE = `${SNAP} is gone; run \`snap install pi\` again`;
 
 /** A piece of the bundle's message: text, or the path of a frame. */
 type Part = { text: string } | { frame: string };
@@ -26,6 +28,7 @@ interface Replacement {
 }
 
 function hook<T>(context: ExtensionContext, event: string, extra: object): Promise<T> {
+  if (!existsSync(SNAP)) return Promise.reject(new Error(GONE));
   const session = {
     client: "pi",
     id: context.sessionManager.getSessionId(),
@@ -72,7 +75,8 @@ export default function snap(pi: ExtensionAPI): void {
   /** Held until a compaction has ended, since that redraws the screen. */
   let warnings: string[] = [];
 
-  pi.registerMcpServer("snap", { command: SNAP, args: ["mcp"], exposure: "direct" });
+  if (existsSync(SNAP)) pi.registerMcpServer("snap", { command: SNAP, args: ["mcp"], exposure: "direct" });
+  else pi.on("session_start", (_, context) => tell(context, GONE, "error"));
 
   pi.registerCommand("snap", {
     description: "Write the handoff, then compact into a bundle that keeps the whole history",

@@ -158,3 +158,64 @@ fn a_reply_that_was_asked_for_a_draft_and_holds_none_is_named() {
     ];
     assert_eq!(cases.map(warns), [true, false, true, false]);
 }
+
+#[test]
+fn background_work_is_named_once_and_the_switch_comes_up_when_it_ends() {
+    let sandbox = with_session();
+    let must_wait = |background: &[&str]| {
+        let request = json!({"tokens": 300_000, "window": 1_000_000, "background": background});
+        from_claude(&sandbox, "threshold", request)["mustWait"].as_bool()
+    };
+    let turns: [&[&str]; 4] = [&["b1"], &["b1"], &[], &[]];
+    assert_eq!(turns.map(must_wait), [Some(true), None, Some(false), None]);
+}
+
+#[test]
+fn no_draft_is_asked_for_until_every_task_has_been_stopped() {
+    let sandbox = with_session();
+    let asks_after_stopping = |task: &str| {
+        let stop = json!({"type": "queue-operation", "stoppedTaskId": task});
+        sandbox.write("a.jsonl", format!("{}{stop}\n", sandbox.read("a.jsonl")));
+        from_claude(&sandbox, "begin", json!({"background": ["b1", "b2"]}))["prompt"].is_string()
+    };
+    assert_eq!(["b1", "b2"].map(asks_after_stopping), [false, true]);
+}
+
+#[test]
+fn codex_names_a_background_terminal_only_while_it_runs() {
+    let state = |full: bool, sessions: Value| json!({"type": "world_state", "payload": {"full": full, "state": {"command_sessions": {"sessions": sessions}}}});
+    let item = json!({"process_id": "7", "source": "unified_exec_startup"});
+    let is_named_after = |change: Value| {
+        let sandbox = Sandbox::new();
+        let words = json!([{"type": "input_text", "text": "Watch it"}]);
+        let info = json!({"last_token_usage": {"input_tokens": 200_000}});
+        let records = [
+            json!({"type": "session_meta", "payload": {"id": "a"}}),
+            json!({"type": "response_item", "payload": {"type": "message", "role": "user", "content": words}}),
+            state(false, json!({"7": {"status": "Running"}})),
+            change,
+            json!({"type": "event_msg", "payload": {"type": "token_count", "info": info}}),
+        ];
+        let file = sandbox.write("a.jsonl", records.map(|record| format!("{record}\n")).concat());
+        let answer =
+            hook(&sandbox, "codex-stop", json!({"session_id": "a", "transcript_path": file}));
+        assert!(text(&answer["systemMessage"]).contains("Type $snap"), "{answer}");
+        text(&answer["systemMessage"]).contains("background terminal")
+    };
+    let changes = [
+        state(false, json!({"7": {"in_use": true}})),
+        state(false, json!({"7": null})),
+        state(true, json!({})),
+        json!({"type": "event_msg", "payload": {"type": "item_completed", "item": item}}),
+    ];
+    assert_eq!(changes.map(is_named_after), [true, false, false, false]);
+}
+
+#[test]
+fn a_model_that_misreads_is_not_promised_large_type() {
+    let sandbox = with_session();
+    sandbox.write(SETTINGS, "[models.claude-opus-5-6]\nmisreads = true");
+    let answer =
+        from_claude(&sandbox, "begin", json!({"model": "claude-opus-5-6", "attended": true}));
+    assert!(text(&answer["eyeTest"]["question"]).contains("it gets none until"));
+}

@@ -18,6 +18,18 @@ use std::time::{Duration, SystemTime};
 use crate::chat::Chat;
 use crate::support::Sandbox;
 
+/// The copy of the command that clients and sessions run.
+#[cfg(unix)]
+const COPY: &str = ".local/share/snapctx/bin/snap";
+
+/// Puts a shell script in place of a program.
+#[cfg(unix)]
+fn put_program(sandbox: &Sandbox, name: &str, script: &str) {
+    use std::os::unix::fs::PermissionsExt;
+    let path = sandbox.write(name, format!("#!/bin/sh\n{script}\n"));
+    std::fs::set_permissions(path, PermissionsExt::from_mode(0o755)).unwrap();
+}
+
 /// A session of several frames, with one verdict.
 fn debugging(id: &str) -> Chat {
     Chat::new(id)

@@ -102,7 +102,7 @@ fn two_live_sessions_are_listed_unless_the_client_names_one() {
     }
     let message = sandbox.failure(&["render"]);
     assert!(
-        message.contains("left.jsonl  Task left") && message.contains("right.jsonl"),
+        message.contains("left  claude  Task left") && message.contains("right  claude"),
         "{message}"
     );
     assert_eq!(

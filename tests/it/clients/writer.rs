@@ -1,7 +1,5 @@
 //! `--writer`, with a script in the place of Claude Code. `tests/e2e` runs the real clients.
 
-use std::os::unix::fs::PermissionsExt;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
@@ -14,8 +12,7 @@ const INVENTED: &str = "- CONFIRMED: the disk is full. [\"no space left on devic
 fn with_client(script: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("a.jsonl", debugging("a").jsonl());
-    let client = sandbox.write("bin/claude", format!("#!/bin/sh\n{script}\n"));
-    std::fs::set_permissions(client, PermissionsExt::from_mode(0o755)).unwrap();
+    put_program(&sandbox, "bin/claude", script);
     sandbox
 }
 
@@ -67,6 +64,19 @@ fn whatever_goes_wrong_is_named_and_the_plain_handoff_stands() {
         let notes = notes(&sandbox, &["render", "a.jsonl"]);
         assert!(notes.contains("the plain handoff stands") && notes.contains(cause), "{notes}");
         assert!(sandbox.files("a.snap") == sandbox.files("plain.snap"), "{cause}");
+    }
+}
+
+#[test]
+fn a_signal_ends_the_client_and_leaves_no_folder() {
+    use std::os::unix::process::ExitStatusExt;
+    for (name, number) in [("INT", 2), ("TERM", 15)] {
+        let sandbox = with_client(&format!("kill -{name} $PPID; while read -r line; do :; done"));
+        std::fs::create_dir(sandbox.path("tmp")).unwrap();
+        let mut command = sandbox.process(&["render", "a.jsonl", "--writer", "claude"]);
+        command.env("PATH", sandbox.path("bin")).env("TMPDIR", sandbox.path("tmp"));
+        assert_eq!(command.output().unwrap().status.signal(), Some(number));
+        assert_eq!(sandbox.path("tmp").read_dir().unwrap().count(), 0);
     }
 }
 

@@ -40,6 +40,7 @@ fn every_route_is_compacted_and_no_key_is_stored() {
         assert!(!path.contains("chatgpt") || !seen.json().to_string().contains("breakpoint"));
     }
     assert!(!proxy.stop().contains("planted"));
+    std::fs::remove_dir_all(sandbox.path(DATA).join("bin")).unwrap();
     for (path, bytes) in sandbox.files("") {
         assert!(!String::from_utf8_lossy(&bytes).contains("planted"), "{path}");
     }
