@@ -5,6 +5,7 @@ mod commands;
 mod failure;
 mod options;
 pub(crate) mod output;
+mod subject;
 mod summary;
 mod writer;
 

@@ -17,6 +17,8 @@ mod roster;
 mod save;
 mod source;
 mod subagents;
+#[cfg(feature = "cli")]
+mod threads;
 mod writer;
 
 #[cfg(feature = "cli")]

@@ -3,6 +3,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use crate::cli::Output;
+use crate::cli::options::GivenInput;
+use crate::cli::subject::Subject;
 use crate::error::Error;
 use crate::files;
 use crate::handoff::{self, Checked, Handoff, Problem, Project};
@@ -16,15 +18,16 @@ use crate::turn::Turn;
     after_help = "Exits with 1 for an unsupported verdict, a wrong turn, a changed pin or a secret.
 
 Examples:
+  snap check                       the current session, which is rendered first
   snap check session.snap
   snap check SUMMARY.md --transcript session.jsonl"
 )]
 pub struct Args {
-    /// A bundle, or a handoff or summary in a Markdown file
-    #[arg(value_name = "BUNDLE or FILE")]
-    handoff: PathBuf,
-    /// The transcript or bundle that FILE was written from
-    #[arg(long, value_name = "PATH")]
+    /// A bundle, a session's id or its start, or a summary in a Markdown file [default: the current session]
+    #[arg(value_name = "BUNDLE, ID or FILE")]
+    handoff: Option<PathBuf>,
+    /// The transcript, bundle or session that FILE was written from
+    #[arg(long, value_name = "PATH or ID", requires = "handoff")]
     transcript: Option<PathBuf>,
     /// Take the bundle's edited Goal, Done means and pinned rules as your own
     #[arg(long, conflicts_with = "transcript")]
@@ -35,13 +38,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
-    let (file, handoff, loaded) = match &args.transcript {
-        Some(source) => {
-            let loaded = store::load(Input::Path(source), None)?;
-            (args.handoff.clone(), written_elsewhere(&args, loaded.turns())?, loaded)
+    let (file, handoff, loaded) = match args.transcript.as_ref().zip(args.handoff.as_ref()) {
+        Some((source, file)) => {
+            let loaded = store::load(GivenInput::new(Some(source))?.input(), None)?;
+            (file.clone(), written_elsewhere(file, &args, loaded.turns())?, loaded)
         }
         None => {
-            let bundle = bundle_of(&args.handoff)?;
+            let path = Subject::new(args.handoff.as_deref())?.into_path()?;
+            let bundle = bundle_of(&path)?;
             if args.accept || args.fill_turns {
                 amend(bundle, &args)?;
             }
@@ -82,8 +86,7 @@ fn amend(bundle: &Path, args: &Args) -> crate::Result<()> {
     })
 }
 
-fn written_elsewhere(args: &Args, turns: &[Turn]) -> crate::Result<Handoff> {
-    let path = &args.handoff;
+fn written_elsewhere(path: &Path, args: &Args, turns: &[Turn]) -> crate::Result<Handoff> {
     let mut markdown = files::read_text(path)?;
     if args.fill_turns {
         let filled = handoff::fill_turns(&markdown, turns);

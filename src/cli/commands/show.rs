@@ -4,23 +4,30 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use crate::cli::Output;
+use crate::cli::options::RenderOptions;
+use crate::cli::subject::Searchable;
+use crate::error::Error;
 use crate::fold;
+use crate::handoff::Project;
 use crate::lookup::Place;
-use crate::lookup::query::{Haystack, Query};
-use crate::store::{Folder, Subagent};
+use crate::lookup::query::Hits;
+use crate::store::{self, Subagent};
 use crate::turn::TurnRange;
 
-/// Print turns of a bundle, exactly
+/// Print turns of a bundle or a session, exactly
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  snap show session.snap 41-45\n  snap show session.snap a2.7\n  snap show session.snap --drawn"
-)]
+#[command(after_help = "Examples:
+  snap show 41-45                  of the current session
+  snap show 7f3a a2.7              of the session whose id starts so
+  snap show session.snap 41-45
+  snap show session.snap --drawn")]
 pub struct Args {
-    /// The bundle's folder
-    bundle: PathBuf,
+    /// A bundle's folder, or a session's id or its start [default: the current session]
+    #[arg(value_name = "BUNDLE or ID")]
+    subject: Option<PathBuf>,
     /// A turn such as 41, a range such as 41-45, or a subagent's, such as a2 or a2.7-9 [default: all]
     turns: Option<Place>,
-    /// List instead the subagents whose turns the bundle holds
+    /// List instead the subagents whose turns it holds
     #[arg(long, conflicts_with_all = ["turns", "drawn"])]
     subagents: bool,
     /// Print instead what the frames hold for these turns
@@ -29,24 +36,35 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
-    let folder = Folder::open(&args.bundle)?;
-    let place = args.turns.unwrap_or(Place::ALL);
+    // Alone, a word that can be turns is turns, unless it is a bundle's folder.
+    let lone = args
+        .subject
+        .as_deref()
+        .filter(|word| args.turns.is_none() && !args.subagents && !store::is_bundle(word));
+    let (subject, place) = match lone.and_then(|word| word.to_str()?.parse().ok()) {
+        Some(place) => (None, Some(place)),
+        None => (args.subject.as_deref(), args.turns),
+    };
+    let source = Searchable::open(subject)?;
+    if let Some(why) = source.renumbering().filter(|_| place.is_some()) {
+        return Err(Error::Bundle(format!("{why}; leave them out to see all that is left")).into());
+    }
+    let place = place.unwrap_or(Place::ALL);
     if args.subagents {
-        return subagents(folder, out);
+        return subagents(&source.subagents()?, out);
     }
     if args.drawn {
         anyhow::ensure!(place.subagent.is_none(), "subagents are not drawn; leave out --drawn");
-        return drawn(folder, place.turns, out);
+        return drawn(source, place.turns, out);
     }
-    Query::Turns(place)
-        .run(Haystack::Bundle(folder.into()), |hits| out.result(&hits, || hits.listing()))??;
+    let threads = source.threads(Some(place))?;
+    let hits = Hits::Turns(threads[0].shown());
+    out.result(&hits, || hits.listing())?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn subagents(folder: Folder, out: Output) -> anyhow::Result<ExitCode> {
-    let subagents = folder.subagents()?;
-    drop(folder);
-    let numbered = || (1..).zip(&subagents);
+fn subagents(subagents: &[Subagent], out: Output) -> anyhow::Result<ExitCode> {
+    let numbered = || (1..).zip(subagents);
     let rows = numbered().map(|(number, Subagent { id, turns, task, losses, .. })| {
         json!({"subagent": number, "id": id, "turns": turns, "task": task, "losses": losses})
     });
@@ -57,10 +75,16 @@ fn subagents(folder: Folder, out: Output) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn drawn(folder: Folder, range: TurnRange, out: Output) -> anyhow::Result<ExitCode> {
-    let (turns, manifest) = (folder.turns()?, folder.manifest.clone());
-    // A pager on the other end of the output must not keep renders waiting for the lock.
-    drop(folder);
+fn drawn(source: Searchable, range: TurnRange, out: Output) -> anyhow::Result<ExitCode> {
+    let manifest = match &source {
+        Searchable::Bundle(folder) => folder.manifest.clone(),
+        Searchable::Session(loaded) => {
+            let (options, project) =
+                (RenderOptions::default(), Project::inspect(loaded.transcript()));
+            loaded.prepare(&options.resolve()?, None, project.as_ref())?.manifest
+        }
+    };
+    let turns = source.threads(Some(Place::ALL))?.remove(0).turns;
     range.indices(turns.len())?;
     anyhow::ensure!(
         !manifest.frames.is_empty(),
