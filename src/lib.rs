@@ -79,6 +79,8 @@ pub mod cli;
 #[cfg(feature = "cli")]
 mod client;
 #[cfg(feature = "cli")]
+mod doctor;
+#[cfg(feature = "cli")]
 mod eval;
 #[cfg(feature = "cli")]
 mod files;

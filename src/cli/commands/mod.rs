@@ -6,6 +6,7 @@ mod check;
 mod compact;
 mod completions;
 mod cost;
+mod doctor;
 mod eval;
 mod grep;
 mod hook;
@@ -47,6 +48,7 @@ pub enum Command {
     Bundles(bundles::Args),
     Install(install::Args),
     Uninstall(uninstall::Args),
+    Doctor(doctor::Args),
     Mcp(mcp::Args),
     Hook(hook::Args),
     Eval(eval::Args),
@@ -74,6 +76,7 @@ impl Command {
             Self::Bundles(args) => bundles::run(args, out),
             Self::Install(args) => install::run(args, out),
             Self::Uninstall(args) => uninstall::run(args, out),
+            Self::Doctor(args) => doctor::run(args, out),
             Self::Mcp(args) => mcp::run(args, out),
             Self::Hook(args) => hook::run(args, out),
             Self::Eval(args) => eval::run(args, out),

@@ -1,6 +1,9 @@
 //! The commands that deal with clients, on files of our own. `tests/e2e` runs the real clients.
 
+#[cfg(unix)]
+mod doctor;
 mod hooks;
+mod ids;
 mod install;
 #[cfg(unix)]
 mod kept;
