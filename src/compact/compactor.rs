@@ -6,7 +6,7 @@ use std::fmt;
 use serde_json::Value;
 
 use super::body::{self, Envelope, List};
-use super::cutter::{Cutter, Saved};
+use super::cutter::{Cutter, RELEASE, Saved};
 use super::entries::{self, Entries};
 use super::figures::{Compacted, Figures, Unchanged};
 use super::record::CutTarget;
@@ -87,7 +87,7 @@ impl Compactor {
         if !saved.draws {
             self.stop_drawing();
         }
-        let is_ours = saved.release == env!("CARGO_PKG_VERSION");
+        let is_ours = saved.release == RELEASE;
         (self.seen_from, self.schedule) = (is_ours.then_some(saved.sent_at), Schedule::default());
         self.cutter.current = Some(saved);
     }

@@ -16,6 +16,8 @@ use crate::model::Images;
 /// How many cuts are tried, from the last back, before the history goes as it came.
 const TRIES: usize = 8;
 const VERSION: u32 = 1;
+/// Builds of one version can differ in their type, and then draw the same output differently.
+pub(super) const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), " ", env!("SNAP_GLYPHS"));
 
 /// The cut that a [`Compactor`](super::Compactor) last sent, so that another can go on with the same
 /// bytes after a restart or an upgrade. It holds the text of the record, so store it privately.
@@ -92,8 +94,7 @@ impl Cutter {
             match self.record(cut, target, setup, terms, lookup) {
                 Ok(record) => {
                     let (CutPoint { at, made_at }, sent_at) = (cut, target.list.len());
-                    let (draws, release) =
-                        (target.reader.may_draw(), env!("CARGO_PKG_VERSION").into());
+                    let (draws, release) = (target.reader.may_draw(), RELEASE.into());
                     self.current = Some(Saved {
                         version: VERSION,
                         at,

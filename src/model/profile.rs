@@ -33,8 +33,8 @@ impl Profile {
         match self {
             Self::Large => 110.0,
             Self::Medium => 60.0,
-            Self::Balanced => 37.0,
-            Self::Dense => 29.0,
+            Self::Balanced => 42.0,
+            Self::Dense => 32.0,
             Self::Classic => 60.0,
         }
     }

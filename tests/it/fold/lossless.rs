@@ -143,7 +143,7 @@ fn the_corpus_unfolds_and_shrinks_by_half_again() {
         let ratio = source as f64 / drawn as f64;
         println!("{name:45} {source:8} chars, {ratio:.2} times, {per_token:.1} a token");
         // The least figures of docs/folding.md, before rounding.
-        assert!(ratio >= 1.135 && (source <= 100_000 || per_token >= 23.05), "{name}");
+        assert!(ratio >= 1.135 && (source <= 100_000 || per_token >= 21.95), "{name}");
         ratios.push(ratio);
     }
     ratios.sort_by(f64::total_cmp);

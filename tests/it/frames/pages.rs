@@ -134,7 +134,7 @@ fn full_frames_hold_what_each_profile_promises() {
         }
     }
     // The table in docs/legibility.md, which rounds to a hundred.
-    let promised = [23_100, 42_400, 69_300, 86_300, 39_900];
+    let promised = [23_100, 42_400, 60_600, 79_600, 39_900];
     let medians = Profile::ALL.map(|profile| {
         let full_frames = |document| {
             let pages = layout(document, profile, FULL, usize::MAX).pages().unwrap();
