@@ -50,9 +50,11 @@ impl Packages {
             timers.push((language, interpreter.into(), copy));
         }
         if timers.is_empty() {
-            eprintln!("Python and Node: skipped; .ci/bindings builds their packages");
+            eprintln!("Python and Node: skipped; bindings/pack builds their packages");
         }
         timers.sort();
+        // Node's package is two tarballs.
+        timers.dedup();
         Ok(Self { _folder: folder, timers })
     }
 }

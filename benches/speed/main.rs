@@ -5,7 +5,7 @@
 //! cargo bench --bench speed -- growth   time and memory as awkward inputs grow
 //! ```
 //!
-//! The first has rows for Python and Node once `.ci/bindings` has built those packages.
+//! The first has rows for Python and Node once `bindings/pack` has built those packages.
 
 mod calls;
 mod commands;

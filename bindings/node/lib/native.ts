@@ -1,6 +1,7 @@
 // The module that src/lib.rs builds. Its strings of options and results are JSON.
 
 import { createRequire } from "node:module";
+import { nativeFile } from "./platform.js";
 
 export interface NativeBundle {
   manifest(): string;
@@ -31,6 +32,4 @@ interface Native {
   };
 }
 
-export const native: Native = createRequire(import.meta.url)(
-  `./snapctx.${process.platform}-${process.arch}.node`,
-);
+export const native: Native = createRequire(import.meta.url)(nativeFile("snapctx.node"));
