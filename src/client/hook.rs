@@ -120,7 +120,7 @@ impl Hook {
         let stake = match model.misreads {
             true => "is known to misread frames, so it gets none until it passes a short eye test",
             false => {
-                "gets large type until it passes a short eye test; then frames hold up to three times as much"
+                "gets large type until it passes a short eye test; then it may get smaller type, which takes fewer tokens"
             }
         };
         let question = format!("{} {stake}. Test it first?", model.id);
