@@ -65,6 +65,8 @@ export async function open(address, screen = DESKTOP) {
   page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
   page.on("request", (it) => it.url() === address.split("#")[0] || faults.push(it.url()));
   await page.goto(address);
+  // A phone zooms out of a page that is too wide, and anything would then count as on its screen.
+  assert.equal(await page.evaluate("document.documentElement.scrollWidth"), screen.viewport.width);
   return page;
 }
 

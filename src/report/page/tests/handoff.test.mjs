@@ -157,7 +157,6 @@ test("a phone shows the chart's labels and the table's figures", async () => {
     assert.ok((await words(page, "#legend")).includes(label));
     assert.ok((await words(page, "table")).includes(`$${dollars.toFixed(2)} cost`));
   }
-  assert.equal(await page.evaluate("document.documentElement.scrollWidth"), PHONE.viewport.width);
 });
 
 test("hostile text stays text", async () => {

@@ -38,10 +38,6 @@ for (const [name, screen] of Object.entries({
       ),
     );
     assert.ok(widths.length === 4 && widths.every((width) => width > 150), `${widths}`);
-    assert.equal(
-      await page.evaluate("document.documentElement.scrollWidth"),
-      screen.viewport.width,
-    );
   });
 }
 
