@@ -25,7 +25,10 @@ pub enum Error {
     #[error("{0}")]
     Input(String),
     /// A request's messages are in the shape of this framework, and not in that of an API.
-    #[error("this looks like {0}, not a request to a known API")]
+    #[error(
+        "this looks like {0}, not a request to a known API; compact the request that the framework \
+         sends, by giving it snapctx's `http_client()` in Python or `compactingFetch()` in Node"
+    )]
     Foreign(&'static str),
     /// An option or a setting has a value that cannot work.
     #[error("{0}")]

@@ -10,6 +10,9 @@ use crate::transcript::json::{Json, Object};
 /// What Anthropic and OpenAI call a cache mark.
 pub(crate) const MARK_KEYS: [&str; 2] = ["cache_control", "prompt_cache_breakpoint"];
 
+/// Closes a tool loop of Claude's, for which anything but a tool's result starts a new user turn.
+pub(super) const CLOSER: &str = "[snap: go on]";
+
 /// What an entry of a request's history is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum EntryKind {
@@ -116,6 +119,11 @@ pub(crate) trait Dialect: Sync {
     /// Of the entries that outlast a cut, takes out those that have to go before the record.
     fn settings_of(&self, _standing: &mut Vec<Cow<str>>) -> Option<Value> {
         None
+    }
+
+    /// Whether gateways pass Anthropic's cache marks on through this API.
+    fn relays_marks(&self) -> bool {
+        false
     }
 
     /// The key and the value of a cache mark, and how many the request has room for. `is_long` says

@@ -4,6 +4,7 @@
 mod anthropic;
 mod chat;
 mod dialect;
+mod endpoint;
 mod gemini;
 pub(crate) mod read;
 #[cfg(feature = "cli")]
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use crate::transcript::Format;
 use crate::transcript::json::Object;
 pub(crate) use dialect::{Dialect, EntryKind, EntryRules, MARK_KEYS, Stretch};
+pub(crate) use endpoint::{Endpoint, Purpose};
 
 /// The request formats that a message can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::body::Envelope;
 use super::lean;
 use super::record::{CutRecord, CutTarget};
+use crate::api::{Api, MARK_KEYS};
 
 /// The body with `record` in place of the entries from the first that it may stand for, up to `tail`.
 pub(super) fn body(
@@ -98,7 +99,12 @@ fn marks(
     later: &[&str],
     target: CutTarget,
 ) -> Option<(String, Vec<usize>)> {
-    let (dialect, is_explicit) = (target.api.dialect(), target.reader.model.breakpoints);
+    let is_explicit = target.reader.model.breakpoints;
+    // Only the caller's own marks show that a gateway takes them.
+    let entries = (0..target.list.len()).rev().map(|at| target.list.raw(at));
+    let mut given = fixed.iter().copied().chain(entries).flat_map(|it| marks_in(it, MARK_KEYS[0]));
+    let is_relayed = target.api.dialect().relays_marks() && !is_explicit && given.next().is_some();
+    let dialect = if is_relayed { Api::Anthropic } else { target.api }.dialect();
     let (key, ..) = dialect.cache_mark(false, is_explicit)?;
     let later: Vec<&str> = later.iter().flat_map(|entry| marks_in(entry, key)).collect();
     let automatic = Some(target.fields.get(key)).filter(|it| it.is_some()).map(|it| it.raw());

@@ -8,6 +8,8 @@ use serde_json::value::RawValue;
 
 use crate::api::Api;
 use crate::error::{Error, Result};
+use crate::formats;
+use crate::transcript::Format;
 use crate::transcript::json::Json;
 
 /// The largest request that is compacted.
@@ -93,7 +95,13 @@ pub(super) fn first_entries(body: &str) -> impl Iterator<Item = Json<'_>> {
 pub(super) fn not_json(body: &str) -> Error {
     match Json::parse(body) {
         Err(error) => Error::Input(format!("the request is not JSON: {error}")),
-        Ok(_) => Error::Input("the request must be an object with a `messages` list".into()),
+        Ok(json) => {
+            let messages = Some(json.items()).filter(|all| all.iter().all(|it| it.is_object()));
+            match formats::read_messages(&messages.unwrap_or_default(), Format::OpenaiResponses) {
+                Err(foreign @ Error::Foreign(_)) => foreign,
+                _ => Error::Input("the request must be an object with a `messages` list".into()),
+            }
+        }
     }
 }
 

@@ -170,12 +170,13 @@ impl Entries {
     }
 
     /// Marks the unreadable entries from `known` on: one of them must not take a long session back to
-    /// its original, which may not fit. Another format is an error only near the start.
+    /// its original, which may not fit. Another format is an error near the start, and until a result
+    /// has named its call in this API's way.
     fn set_aside(&mut self, list: &List, known: usize, api: Api, reader: &Reader) -> Result<()> {
-        let mut before = 0;
+        let (mut before, mut has_pair) = (0, false);
         for at in 0..list.len() {
             match (at >= known).then(|| self.read(list, at..at + 1, api)) {
-                Some(Err(error @ Error::Foreign(_))) if before < OPENING_TOKENS => {
+                Some(Err(error @ Error::Foreign(_))) if before < OPENING_TOKENS || !has_pair => {
                     return Err(error);
                 }
                 Some(Err(_)) => {
@@ -183,6 +184,7 @@ impl Entries {
                 }
                 _ => {}
             }
+            has_pair |= self.all[at].names < at;
             before += reader.model.estimate_tokens(list.raw(at));
         }
         Ok(())

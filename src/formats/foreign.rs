@@ -21,16 +21,30 @@ const RECORDS: [(&str, &[&str], &str); 9] = [
 ];
 
 /// A key or `type` of a content block that no known API has, and whose messages have it.
-const BLOCKS: [(&str, &str); 8] = [
+const BLOCKS: [(&str, &str); 11] = [
     ("toolUse", "a conversation of Bedrock's Converse API"),
     ("toolResult", "a conversation of Bedrock's Converse API"),
     ("toolUseID", "an Amp thread"),
     ("toolRequest", "a Goose session"),
-    ("tool-call", "a conversation of Vercel's AI SDK"),
-    ("tool-result", "a conversation of Vercel's AI SDK"),
-    ("toolCallId", "a conversation of Vercel's AI SDK"),
-    ("step-start", "a conversation of Vercel's AI SDK"),
+    ("tool-call", VERCEL),
+    ("tool-result", VERCEL),
+    ("toolCallId", VERCEL),
+    ("tool-invocation", VERCEL),
+    ("step-start", VERCEL),
+    ("tool_call", LANGCHAIN),
+    ("part_kind", PYDANTIC),
 ];
+
+/// The same for a key of the message itself.
+const MESSAGE_KEYS: [(&str, &str); 3] = [
+    ("toolInvocations", VERCEL),
+    ("toolCalls", "a conversation of AG-UI, or of an SDK that writes `toolCalls`"),
+    ("callId", "a history of the OpenAI Agents SDK for JavaScript"),
+];
+
+const LANGCHAIN: &str = "a dump of LangChain's messages";
+const PYDANTIC: &str = "a dump of Pydantic AI's messages";
+const VERCEL: &str = "a conversation of Vercel's AI SDK";
 
 /// The format that this record gives away.
 pub(super) fn of_record(record: &Object) -> Option<&'static str> {
@@ -39,20 +53,25 @@ pub(super) fn of_record(record: &Object) -> Option<&'static str> {
     };
     let named = RECORDS.iter().find(fits).map(|&(_, _, name)| name);
     named
-        .or_else(|| of_langchain(record))
-        .or_else(|| of_langchain(&record.get("messages").first().object()))
+        .or_else(|| of_roleless(record))
+        .or_else(|| of_roleless(&record.get("messages").first().object()))
 }
 
-/// LangChain dumps a message as `{type, data}`, as `{type, content}` or as a constructor's call.
-fn of_langchain(message: &Object) -> Option<&'static str> {
+/// LangChain dumps a message as `{type, data}`, as `{type, content}` or as a constructor's call, and
+/// Pydantic AI as `{kind, parts}`.
+fn of_roleless(message: &Object) -> Option<&'static str> {
+    if message.has("kind") && message.get("parts").first().get("part_kind").is_some() {
+        return Some(PYDANTIC);
+    }
     let is_dump = match message.kind() {
         "constructor" => message.has("lc") && message.has("kwargs"),
+        "human" | "ai" if !message.has("role") && message.has("content") => true,
         "human" | "ai" | "system" | "tool" if !message.has("role") => {
             message.has("additional_kwargs") || message.get("data").object().has("content")
         }
         _ => false,
     };
-    is_dump.then_some("a dump of LangChain's messages")
+    is_dump.then_some(LANGCHAIN)
 }
 
 /// Refuses a file that opens as `format` does, and differs further on.
@@ -62,7 +81,9 @@ pub(super) fn refuse_among_records(format: Format, source: Records, input: &str)
         Format::ClaudeStream if holds(input, "tool_call") => records
             .any(|record| record.kind() == "tool_call" && record.has("call_id"))
             .then_some("Cursor's stream-json output"),
-        Format::Anthropic | Format::OpenaiChat | Format::GeminiApi if may_hold_blocks(input) => {
+        Format::Anthropic | Format::OpenaiChat | Format::OpenaiResponses | Format::GeminiApi
+            if may_hold_blocks(input) =>
+        {
             records.find_map(|record| match is_request(&record) {
                 true => read::list(&record).objects()?.iter().find_map(of_message),
                 false => of_message(&record),
@@ -80,7 +101,7 @@ pub(super) fn refusal(name: &str) -> Error {
 
 /// Spares most files a second parse. Only the structure refuses one.
 fn may_hold_blocks(input: &str) -> bool {
-    BLOCKS.iter().any(|(mark, _)| holds(input, mark))
+    BLOCKS.iter().chain(&MESSAGE_KEYS).any(|(mark, _)| holds(input, mark))
 }
 
 fn holds(input: &str, word: &str) -> bool {
@@ -88,12 +109,29 @@ fn holds(input: &str, word: &str) -> bool {
 }
 
 /// The library or API, none of the four, that has such a message.
-pub(super) fn of_message(message: &Object) -> Option<&'static str> {
-    of_langchain(message).or_else(|| of_blocks(message))
+fn of_message(message: &Object) -> Option<&'static str> {
+    let named = || MESSAGE_KEYS.iter().find(|(key, _)| message.has(key)).map(|&(_, name)| name);
+    of_roleless(message).or_else(named).or_else(|| of_blocks(message))
+}
+
+/// The same for an entry of a request in this format. Some that can be read are refused here, since
+/// their framework would not take a record that is written for an API.
+pub(super) fn of_entry(entry: &Object, format: Format) -> Option<&'static str> {
+    let has_messages = matches!(format, Format::Anthropic | Format::OpenaiChat);
+    of_message(entry).or_else(|| match entry.word("role") {
+        _ if !has_messages => None,
+        "human" | "ai" => Some(LANGCHAIN),
+        "" => Some("a framework's own list of messages, which have no `role`"),
+        _ if entry.has("content") => None,
+        _ if entry.get("parts").first().get("type").is_some() => Some(VERCEL),
+        _ => (entry.any_of(&["parts", "blocks", "items"]).is_list())
+            .then_some("a framework's own list of messages, which have no `content`"),
+    })
 }
 
 fn of_blocks(message: &Object) -> Option<&'static str> {
-    let blocks = message.any_of(&["content", "parts"]).objects()?;
+    let lists = ["content", "parts"].into_iter().filter_map(|key| message.get(key).objects());
+    let blocks: Vec<_> = lists.flatten().collect();
     let is_there = |mark| blocks.iter().any(|block| block.has(mark) || block.kind() == mark);
     BLOCKS.iter().find(|(mark, _)| is_there(mark)).map(|&(_, name)| name)
 }

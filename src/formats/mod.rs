@@ -92,7 +92,7 @@ fn read_whole(input: &str, format: Option<Format>) -> Result<Transcript> {
 pub(crate) fn read_messages(items: &[Json], format: Format) -> Result<(Transcript, Vec<usize>)> {
     let pieces = Records::List(items).read(|record, out| {
         api::read::item(&record.top, out);
-        foreign::of_message(&record.top)
+        foreign::of_entry(&record.top, format)
     });
     let pieces: Vec<_> = pieces.collect();
     if let Some(name) = pieces.iter().flat_map(|piece| &piece.records).find_map(|(name, _)| *name) {

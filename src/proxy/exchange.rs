@@ -17,8 +17,9 @@ use serde_json::json;
 use super::Proxy;
 use super::body::{self, BodyFault};
 use super::meter::{Meter, Relayed};
-use super::route::{Asked, Purpose, Route, is_loopback};
+use super::route::{Asked, Route, is_loopback};
 use super::upstream::{Outgoing, UpstreamLink};
+use crate::api::Purpose;
 use crate::compact::MAX_REQUEST_BYTES;
 use crate::transcript::json::Json;
 
@@ -47,8 +48,9 @@ pub(super) async fn answer(
     request: Request<Incoming>,
 ) -> Result<Answer, Infallible> {
     Ok(relay(proxy, link, request).await.unwrap_or_else(|Declined(status, code, message)| {
-        // Every API's clients look for `error.message`.
-        let error = json!({"type": code, "code": code, "message": format!("snap: {message}")});
+        // Every API's clients look for `error.message`, and Anthropic's SDKs for the code in `details`.
+        let (message, details) = (format!("snap: {message}"), json!({"error_code": code}));
+        let error = json!({"type": code, "code": code, "message": message, "details": details});
         let body = json!({"type": "error", "error": error}).to_string();
         let answer = Response::builder().status(status);
         let answer = answer.header(header::CONTENT_TYPE, "application/json");
@@ -152,7 +154,7 @@ async fn prepare(
         headers.remove(header::CONTENT_ENCODING);
     }
     headers.insert(header::CONTENT_LENGTH, body.len().into());
-    let meter = (asked.purpose != Purpose::Count).then(|| {
+    let meter = (asked.endpoint.purpose != Purpose::Count).then(|| {
         // A compressed reply could not be read as it passes.
         headers.remove(header::ACCEPT_ENCODING);
         let on_plan = is_on_a_plan(asked.route, headers);

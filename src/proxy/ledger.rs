@@ -99,18 +99,18 @@ impl Accounts {
 
 impl Books {
     fn enter(&mut self, Answered { asked, json, mut prepared, mut exchange }: Answered) {
-        exchange.measuring = self.conversations.is_measuring;
+        exchange.measuring = self.conversations.is_measuring();
         if exchange.measuring {
             prepared = self.conversations.prepare(&asked, &json);
         }
         let named = || Some(Json::parse(str::from_utf8(&json).ok()?).ok()?.get("model").str());
-        let model = asked.model.or_else(|| named().map(Into::into)).unwrap_or_default();
+        let model = asked.endpoint.model.or_else(|| named().map(Into::into)).unwrap_or_default();
         exchange.model = model.chars().take(stats::MAX_MODEL_CHARS).collect();
         if let Some(Outgoing { conversation, effect, .. }) = prepared {
             if exchange.refused && effect.frames > 0 && !exchange.measuring {
                 self.faults.extend(conversation.save().err().map(|fault| fault.to_string()));
             }
-            (exchange.conversation, exchange.effect) = (conversation.name.clone(), effect);
+            (exchange.conversation, exchange.effect) = (conversation.shelf.name(), effect);
         }
         self.faults.extend(self.log.append(&exchange).err().map(|fault| fault.to_string()));
         self.tally.add(&exchange);

@@ -35,7 +35,7 @@ impl Meter {
         prepared: Option<Outgoing>,
         on_plan: bool,
     ) -> Self {
-        let reader = ReplyReader::new(asked.api);
+        let reader = ReplyReader::new(asked.endpoint.api);
         let time = jiff::Timestamp::now().as_second();
         let exchange = Exchange { time, on_plan, ..Exchange::default() };
         Self { proxy, open: Some((Answered { asked, json, prepared, exchange }, reader)) }

@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use hyper::{HeaderMap, Uri};
 use serde_json::Value;
 
-use crate::api::Api;
+use crate::api::{Endpoint, Purpose};
 use crate::error::{Error, Result};
 
 /// A provider and a way of logging in to it.
@@ -149,44 +149,16 @@ pub(super) fn is_loopback(host: &str) -> bool {
 /// A request that carries a history.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Asked {
-    pub api: Api,
+    pub endpoint: Endpoint,
     pub route: Route,
-    pub purpose: Purpose,
-    /// The model, if the path names it.
-    pub model: Option<String>,
-    /// The field that holds the request proper, if it is wrapped.
-    pub wrapper: Option<&'static str>,
     /// The client's names for its session and agent, as far as it gives them.
     pub agent: blake3::Hash,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Purpose {
-    /// The next step of a conversation.
-    Turn,
-    /// A title, a summary or a classifier's verdict. It gets the cut of a conversation whose history
-    /// it repeats, and never one of its own.
-    Aside,
-    /// The same, but not billed.
-    Count,
 }
 
 impl Asked {
     /// What a POST to this path asks for.
     pub fn of(route: Route, path: &str, headers: &HeaderMap) -> Option<Self> {
-        use {Api::*, Purpose::*};
-        const ENDINGS: [(&str, Api, Purpose); 9] = [
-            ("/v1/messages", Anthropic, Turn),
-            ("/v1/messages/count_tokens", Anthropic, Count),
-            ("/chat/completions", Chat, Turn),
-            ("/responses", Responses, Turn),
-            ("/responses/compact", Responses, Aside),
-            ("/responses/input_tokens", Responses, Count),
-            (":generateContent", Gemini, Turn),
-            (":streamGenerateContent", Gemini, Turn),
-            (":countTokens", Gemini, Count),
-        ];
-        let (ending, api, purpose) = ENDINGS.into_iter().find(|it| path.ends_with(it.0))?;
+        let mut endpoint = Endpoint::of(path)?;
         let header = |name| headers.get(name).map_or(&[][..], |value| value.as_bytes());
         // Codex asks for a summary in the session's own thread, and says so only here.
         let notes = serde_json::from_slice::<Value>(header("x-codex-turn-metadata"));
@@ -195,15 +167,10 @@ impl Asked {
                 || matches!(header("x-openai-subagent"), b"compact" | b"guardian")
                 || notes.is_ok_and(|notes| notes["request_kind"] == "compaction");
         let names = ["x-claude-code-session-id", "x-claude-code-agent-id", "thread-id"];
-        let before = &path[..path.len() - ending.len()];
-        Some(Self {
-            api,
-            route,
-            purpose: if is_aside && purpose == Turn { Aside } else { purpose },
-            model: before.rsplit_once("/models/").map(|(_, model)| model.to_owned()),
-            wrapper: before.ends_with("/v1internal").then_some("request"),
-            agent: blake3::hash(&names.map(header).join(&0)),
-        })
+        if is_aside && endpoint.purpose == Purpose::Turn {
+            endpoint.purpose = Purpose::Aside;
+        }
+        Some(Self { endpoint, route, agent: blake3::hash(&names.map(header).join(&0)) })
     }
 }
 

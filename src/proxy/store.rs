@@ -10,6 +10,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use crate::compact::live::KeptCut;
 use crate::compact::{Compactor, Saved};
 use crate::error::{IoContext, Result};
 use crate::{files, private_files};
@@ -19,12 +20,11 @@ const VERSION: u32 = 1;
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct StoredCut {
+struct StoredCut {
     version: u32,
-    /// How many requests with frames were refused, and whether the cut was made after that.
-    pub refusals: u32,
-    pub stopped_drawing: bool,
-    pub cut: Saved,
+    refusals: u32,
+    stopped_drawing: bool,
+    cut: Saved,
 }
 
 pub(super) struct CutStore(PathBuf);
@@ -83,8 +83,8 @@ impl CutShelf {
     }
 
     /// The bundle goes first, so that no stored cut names turns that cannot be looked up.
-    pub fn save(&self, compactor: &Compactor, refusals: u32, stopped_drawing: bool) -> Result<()> {
-        let Some(cut) = compactor.saved() else { return Ok(()) };
+    pub fn save(&self, kept: KeptCut, compactor: &Compactor) -> Result<()> {
+        let KeptCut { refusals, stopped_drawing, cut } = kept;
         private_files::create_folder(&self.folder)?;
         self.claim()?;
         compactor.bundle().map(|bundle| bundle.save(self.bundle())).transpose()?;
@@ -95,10 +95,11 @@ impl CutShelf {
 
     /// A cut that is damaged or from a later release is passed over: the request holds all that a
     /// new one needs.
-    pub fn load(&self) -> Option<StoredCut> {
-        let stored = files::read_versioned(&self.cut(), VERSION).ok()?;
+    pub fn load(&self) -> Option<KeptCut> {
+        let StoredCut { refusals, stopped_drawing, cut, .. } =
+            files::read_versioned(&self.cut(), VERSION).ok()?;
         _ = touch(&self.cut());
-        Some(stored)
+        Some(KeptCut { refusals, stopped_drawing, cut })
     }
 
     fn cut(&self) -> PathBuf {

@@ -8,11 +8,9 @@ use std::borrow::Cow;
 
 use serde_json::json;
 
-use crate::api::dialect::{Stretch, spliced};
+use crate::api::dialect::{CLOSER, Stretch, spliced};
 use crate::transcript::json::{Json, Object};
 
-/// Any block but a tool result starts a new user turn.
-const CLOSER: &str = "[snap: go on]";
 /// A system message has to be followed by a reply, so there an emptied one cannot just go.
 const EMPTIED: &str = r#"[{"type":"text","text":"[snap: thinking left out]"}]"#;
 

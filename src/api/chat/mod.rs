@@ -2,12 +2,16 @@
 
 pub(super) mod read;
 
+mod thinking;
+
 #[cfg(feature = "cli")]
 pub(super) mod reply;
 
+use std::borrow::Cow;
+
 use serde_json::{Value, json};
 
-use super::dialect::{Dialect, EntryRules, data_url, with};
+use super::dialect::{Dialect, EntryRules, Stretch, data_url, with};
 use crate::transcript::json::Object;
 
 pub(super) struct Chat;
@@ -23,7 +27,19 @@ impl Dialect for Chat {
     }
 
     fn rules(&self, entry: &Object) -> EntryRules {
-        EntryRules::by_role(entry)
+        EntryRules { thinks: thinking::has_thinking(entry), ..EntryRules::by_role(entry) }
+    }
+
+    fn checks_thinking(&self, _: &Object) -> bool {
+        true
+    }
+
+    fn mend(&self, entries: &mut Vec<Cow<str>>, stretch: Stretch) -> u64 {
+        thinking::mend(entries, stretch)
+    }
+
+    fn relays_marks(&self) -> bool {
+        true
     }
 
     fn is_attachment(&self, part: &Object) -> bool {

@@ -2,6 +2,8 @@
 
 pub mod conversation;
 mod exact;
+mod frameworks;
+mod interceptor;
 mod schedule;
 mod shapes;
 mod thinking;

@@ -109,6 +109,7 @@ fn what_must_not_be_relayed_is_refused() {
     let continued = json!({"thread": {"type": "continue"}, "messages": []});
     let got = proxy.post(MESSAGES, "", continued);
     assert_eq!(got.json()["error"]["code"], "thread_unsupported_request");
+    assert_eq!(got.json()["error"]["details"]["error_code"], "thread_unsupported_request");
     assert!(proxy.stop().contains("no traffic seen"));
     assert!(mock.seen.try_recv().is_err());
 }
