@@ -18,6 +18,7 @@ import type {
   Turn,
 } from "./types.js";
 
+export { compactingFetch, snap_lookup } from "./fetch.js";
 export type * from "./types.js";
 
 /** A rendered session, from `render` or `Bundle.open`. */

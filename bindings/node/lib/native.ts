@@ -17,6 +17,10 @@ export interface NativeCompactor {
   lookup(input: string): Promise<string>;
 }
 
+export interface NativeInterceptor {
+  rewrite(path: string, body: Uint8Array): Promise<{ body?: Buffer; rest: string }>;
+}
+
 interface Native {
   render(
     given: string | Uint8Array,
@@ -29,6 +33,11 @@ interface Native {
   Compactor: {
     new (compacting: string, rendering: string): NativeCompactor;
     tool(api: string): string;
+  };
+  Interceptor: {
+    new (compacting: string, rendering: string, most?: number): NativeInterceptor;
+    takes(method: string, path: string, headers: string[]): boolean;
+    lookupSlip(input: string): string;
   };
 }
 

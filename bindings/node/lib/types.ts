@@ -37,6 +37,23 @@ export interface CompactOptions extends Options {
   lean?: boolean;
 }
 
+/** The options of `compactingFetch`. */
+export interface FetchOptions extends Omit<CompactOptions, "api"> {
+  /** What sends the requests; by default the global `fetch`. */
+  fetch?: typeof fetch;
+  /** How many conversations are held in memory. */
+  conversations?: number;
+  /** Is told what was done to each request of a conversation. */
+  on_request?: (figures: Figures) => void;
+}
+
+/** What the model gives the lookup tool. */
+export interface LookupInput {
+  turns?: string;
+  pattern?: string;
+  offset?: number;
+}
+
 /** The assumptions of `snap cost`. */
 export interface Assumptions {
   requests?: number;

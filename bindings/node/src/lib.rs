@@ -163,3 +163,42 @@ impl Compactor {
         shared::Compactor::tool(&api).map_err(failure)
     }
 }
+
+#[napi(object)]
+pub struct Intercepted {
+    pub body: Option<Buffer>,
+    pub rest: String,
+}
+
+#[napi]
+pub struct Interceptor {
+    shared: Arc<shared::Interceptor>,
+}
+
+#[napi]
+impl Interceptor {
+    #[napi(constructor)]
+    pub fn new(compacting: String, rendering: String, most: Option<u32>) -> Result<Self> {
+        let shared = shared::Interceptor::new(&compacting, &rendering, most.map(|it| it as usize));
+        Ok(Self { shared: shared.map_err(failure)?.into() })
+    }
+
+    #[napi]
+    pub fn takes(method: String, path: String, headers: Vec<String>) -> bool {
+        shared::Interceptor::takes(&method, &path, &headers)
+    }
+
+    #[napi]
+    pub fn lookup_slip(input: String) -> String {
+        shared::Interceptor::lookup_slip(&input)
+    }
+
+    #[napi]
+    pub fn rewrite(&self, path: String, body: &[u8]) -> Promised<Intercepted> {
+        let (interceptor, body) = (self.shared.clone(), body.to_vec());
+        promise(move || {
+            let (body, rest) = interceptor.rewrite(&path, body);
+            Ok(Intercepted { body: body.map(Into::into), rest })
+        })
+    }
+}

@@ -7,7 +7,7 @@ import json
 import os
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Unpack, cast
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from . import _native
 from ._native import SnapError
@@ -23,10 +23,28 @@ from .types import (
     Options,
     Path,
     Source,
+    TransportOptions,
     Turn,
 )
 
-__all__ = ["Bundle", "Compacted", "Compactor", "SnapError", "check", "compact", "cost", "render"]
+if TYPE_CHECKING:
+    import httpx2
+
+__all__ = [
+    "Bundle",
+    "Compacted",
+    "Compactor",
+    "SnapError",
+    "async_http_client",
+    "check",
+    "compact",
+    "cost",
+    "http_client",
+    "render",
+    "snap_lookup",
+]
+
+_FRAMEWORKS = {"langchain_core": "LangChain", "pydantic_ai": "Pydantic AI"}
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_native.before_fork)
@@ -146,14 +164,55 @@ def check(source: Source, *, handoff: str | None = None) -> Checked:
     return cast(Checked, json.loads(_native.check(source, handoff)))
 
 
+def http_client(**options: Unpack[TransportOptions]) -> "httpx2.Client":
+    """An HTTP client for an SDK's `http_client`, which compacts requests on their way out."""
+    from . import transport
+
+    return transport.client(**options)
+
+
+def async_http_client(**options: Unpack[TransportOptions]) -> "httpx2.AsyncClient":
+    """The same as `http_client`, for an asynchronous SDK."""
+    from . import transport
+
+    return transport.async_client(**options)
+
+
+# The tool for a model behind `http_client`. Frameworks show the model its docstring and signature.
+# It returns a slip, which the client replaces with the answer from that conversation's own history.
+def snap_lookup(
+    turns: str | None = None, pattern: str | None = None, offset: int | None = None
+) -> str:
+    """Exact text from the earlier turns that are shown as frames. Give `turns` to read them, or
+    `pattern` to list matching lines with their turn numbers.
+
+    Args:
+        turns: A turn such as 41, or a range such as 41-45.
+        pattern: A regular expression. Case is ignored.
+        offset: Where to go on, if the last answer said there is more.
+    """
+    arguments = {"turns": turns, "pattern": pattern, "offset": offset}
+    given = {name: value for name, value in arguments.items() if value is not None}
+    return _native.Interceptor.lookup_slip(json.dumps(given))
+
+
 def _encoded(value: Json) -> bytes:
     if isinstance(value, bytes):
         return value
-    return (value if isinstance(value, str) else json.dumps(dict(value), default=_plain)).encode()
+    if isinstance(value, str):
+        return value.encode()
+    # A bare list of messages goes on, to be refused by name.
+    return json.dumps(value if isinstance(value, list) else dict(value), default=_plain).encode()
 
 
 def _plain(value: object) -> object:
     """Harnesses put the providers' SDK objects back into the history; these are pydantic models."""
+    packages = {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
+    for package in packages & _FRAMEWORKS.keys():
+        raise SnapError(
+            f"a {type(value).__name__} is a message of {_FRAMEWORKS[package]}, not of a known API; "
+            "give the framework `snapctx.http_client()`, which compacts the requests that it sends"
+        )
     if not hasattr(value, "model_dump"):
         raise TypeError(f"a request cannot hold a {type(value).__name__}")
     return value.model_dump(mode="json", by_alias=True, exclude_unset=True)

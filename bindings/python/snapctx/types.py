@@ -1,7 +1,7 @@
 """Options and results. Results have the keys that the command prints under `--json`."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NotRequired, TypedDict
 
 Path = str | os.PathLike[str]
@@ -183,3 +183,13 @@ class Checked(TypedDict):
     verdicts: list[Standing]
     findings: list[Finding]
     words: int
+
+
+class TransportOptions(Options, total=False):
+    """A `Compactor`'s options, how many conversations to hold, and who is told of each request."""
+
+    step: int
+    keep_thinking: bool
+    lean: bool
+    conversations: int
+    on_request: Callable[[Figures], object]

@@ -125,8 +125,33 @@ impl Compactor {
     }
 }
 
+#[pyclass(frozen, module = "snapctx._native")]
+struct Interceptor(shared::Interceptor);
+
+#[pymethods]
+impl Interceptor {
+    #[new]
+    fn new(py: Python, compacting: &str, rendering: &str, most: Option<usize>) -> PyResult<Self> {
+        detached(py, || shared::Interceptor::new(compacting, rendering, most)).map(Self)
+    }
+
+    #[staticmethod]
+    fn takes(method: &str, path: &str, headers: Vec<String>) -> bool {
+        shared::Interceptor::takes(method, path, &headers)
+    }
+
+    #[staticmethod]
+    fn lookup_slip(arguments: &str) -> String {
+        shared::Interceptor::lookup_slip(arguments)
+    }
+
+    fn rewrite(&self, py: Python, path: &str, body: &[u8]) -> PyResult<(Option<Vec<u8>>, String)> {
+        detached(py, || Ok(self.0.rewrite(path, body.to_vec())))
+    }
+}
+
 #[pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
-    use super::{Bundle, Compactor, SnapError, before_fork, check, cost};
+    use super::{Bundle, Compactor, Interceptor, SnapError, before_fork, check, cost};
 }

@@ -8,6 +8,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use serde::Serialize;
 use serde_json::json;
+use snapctx::compact;
 use snapctx::cost::{self, Counting};
 use snapctx::lookup::{self, Search};
 pub use snapctx::{Error, Result};
@@ -113,12 +114,12 @@ impl Bundle {
 
 /// One conversation's compactor. Calls from several threads take turns.
 /// It is boxed because it needs a wider alignment than Python gives its objects.
-pub struct Compactor(Box<Mutex<snapctx::compact::Compactor>>);
+pub struct Compactor(Box<Mutex<compact::Compactor>>);
 
 impl Compactor {
     pub fn new(compacting: &str, rendering: &str) -> Result<Self> {
         let options = options::compacting(compacting, rendering)?;
-        Ok(Self(Box::new(Mutex::new(snapctx::compact::Compactor::new(options)))))
+        Ok(Self(Box::new(Mutex::new(compact::Compactor::new(options)))))
     }
 
     /// The body to send, and JSON with the handoff and the figures. They are apart so that a
@@ -138,11 +139,40 @@ impl Compactor {
 
     /// The definition of the lookup tool.
     pub fn tool(api: &str) -> Result<String> {
-        Ok(snapctx::compact::Compactor::tool(options::parse(&to_json(&api))?).to_string())
+        Ok(compact::Compactor::tool(options::parse(&to_json(&api))?).to_string())
     }
 
-    fn locked(&self) -> Result<MutexGuard<'_, snapctx::compact::Compactor>> {
+    fn locked(&self) -> Result<MutexGuard<'_, compact::Compactor>> {
         self.0.lock().map_err(|_| Error::Input("an earlier call broke this compactor".into()))
+    }
+}
+
+/// The compactor of an HTTP client, for all its conversations.
+pub struct Interceptor(Box<compact::Interceptor>);
+
+impl Interceptor {
+    pub fn new(compacting: &str, rendering: &str, conversations: Option<usize>) -> Result<Self> {
+        let options = options::compacting(compacting, rendering)?;
+        let conversations = conversations.unwrap_or(compact::MAX_CONVERSATIONS);
+        Ok(Self(Box::new(compact::Interceptor::new(options, conversations))))
+    }
+
+    pub fn takes(method: &str, path: &str, headers: &[String]) -> bool {
+        compact::Interceptor::takes(method, path, headers.iter().map(String::as_str))
+    }
+
+    pub fn lookup_slip(arguments: &str) -> String {
+        compact::Interceptor::lookup_slip(arguments)
+    }
+
+    /// The body to send in place of this one, and JSON with the figures and a warning.
+    pub fn rewrite(&self, path: &str, body: Vec<u8>) -> (Option<Vec<u8>>, String) {
+        match with_threads(|| Ok(self.0.rewrite(path, body))) {
+            Ok(mut done) => (done.body.take().map(String::into_bytes), to_json(&done)),
+            Err(error) => {
+                (None, json!({"figures": null, "warning": error.to_string()}).to_string())
+            }
+        }
     }
 }
 
