@@ -136,8 +136,9 @@ fn rendered(context: &Baseline, manifest: &Manifest, earned: Profile) -> Way {
         };
     }
     let profile = manifest.profile;
+    let is_lower_rung = profile != Profile::Classic && profile.px_per_char() > earned.px_per_char();
     let loses = match manifest.losses.count(LossKind::CutTurn) {
-        0 if [earned, Profile::Large].contains(&profile) => "exactness, until looked up".into(),
+        0 if profile == earned || is_lower_rung => "exactness, until looked up".into(),
         0 => "exactness; not this model's profile".into(),
         turns => format!("exactness, and {turns} turns are cut"),
     };

@@ -102,11 +102,28 @@ fn describe(comparison: &Comparison) -> String {
         Choice::Handoff => "hand off alone (`snap resume --images never`).".to_owned(),
     };
     format!(
-        "Recommendation: {action}\n{}\n\n{model}, with a window of {} tokens:\n{table}\n\n{}",
+        "Recommendation: {action}\n{}{}\n\n{model}, with a window of {} tokens:\n{table}\n\n{}",
         recommendation.reason,
+        cheaper_way(comparison).unwrap_or_default(),
         thousands(*window),
         footnotes(comparison),
     )
+}
+
+/// Frames save lookups, but a reader that makes them does as well without: see `docs/carrying-on.md`.
+fn cheaper_way(comparison: &Comparison) -> Option<String> {
+    (comparison.recommendation.choice == Choice::Snap).then_some(())?;
+    let named = |name| comparison.strategies.iter().find(|strategy| strategy.name == name);
+    let (frames, alone) = (named(comparison.profile.name())?, named("handoff")?);
+    let saved = match frames.dollars.zip(alone.dollars) {
+        Some((frames, alone)) => (frames > alone).then(|| format!("${:.2}", frames - alone))?,
+        None => format!("{} tokens", thousands(frames.tokens.checked_sub(alone.tokens)?)),
+    };
+    Some(format!(
+        "\nA written handoff alone takes {saved} less, before lookups. In tests it did as well, once \
+         the agent\nhad looked up what it lacked. Prefer it if little of the past will matter:\n  \
+         snap resume --writer CLIENT --images never"
+    ))
 }
 
 fn row(strategy: &Strategy, requests: u32) -> [String; 6] {

@@ -78,6 +78,19 @@ fn the_advice_follows_the_cache_and_the_requests_left() {
 }
 
 #[test]
+fn advice_to_snap_names_what_the_handoff_alone_would_save() {
+    let printed = |args: &[&str]| {
+        Sandbox::new().stdout(&[&["cost", &fixture("sample.jsonl")], args].concat())
+    };
+    let comparison = sample(&[]);
+    let dollars = |name| strategy(&comparison, name)["dollars"].as_f64().unwrap();
+    let saved =
+        format!("handoff alone takes ${:.2} less", dollars("balanced") - dollars("handoff"));
+    assert!(printed(&[]).contains(&saved), "{}", printed(&[]));
+    assert!(!printed(&["--requests", "1"]).contains("handoff alone takes"));
+}
+
+#[test]
 fn the_break_even_is_where_the_curves_cross_and_reading_delays_it() {
     let comparison = sample(&[]);
     let spent = |name| -> Vec<f64> {
