@@ -17,7 +17,7 @@ pub enum Profile {
     Medium,
     /// The smallest type that a strong reader reads almost without error.
     Balanced,
-    /// Smaller still, at the price of one misread value or line in twenty.
+    /// Smaller still, at the price of one misread id in ten.
     Dense,
     /// The published reference shape: black and white, on a 6x10 grid.
     Classic,
