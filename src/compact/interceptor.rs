@@ -5,10 +5,11 @@ use std::fmt;
 use bytes::Bytes;
 use serde::Serialize;
 
+use super::figures::{Figures, Unchanged};
 use super::live::guarded;
+use super::setup::CompactOptions;
 use super::slips::{self, SlipAnswers};
 use super::switchboard::{Caller, Switchboard};
-use super::{CompactOptions, Figures, Unchanged};
 use crate::api::Endpoint;
 use crate::transcript::json::Json;
 

@@ -6,7 +6,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
 
-use super::{CompactOptions, Compacted, Compactor, Saved};
+use super::compactor::Compactor;
+use super::cutter::Saved;
+use super::figures::Compacted;
+use super::setup::CompactOptions;
 use crate::error::{Error, Result};
 use crate::message::Lookup;
 

@@ -9,8 +9,10 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 
+use super::compactor::Compactor;
+use super::figures::Figures;
 use super::live::{CutKeeper, LiveSession, guarded, lock};
-use super::{CompactOptions, Compactor, Figures};
+use super::setup::CompactOptions;
 use crate::api::{Endpoint, Purpose};
 use crate::error::Error;
 use crate::transcript::json::Json;
