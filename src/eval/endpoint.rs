@@ -5,6 +5,7 @@
 
 use std::net::IpAddr;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
@@ -12,6 +13,7 @@ use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use serde_json::Value;
 use ureq::http::{Response, Uri};
+use ureq::tls::TlsConfig;
 use ureq::{Agent, Body};
 
 use super::wire;
@@ -75,7 +77,10 @@ impl Endpoint {
             let host = host(&url);
             return Err(Error::Options(format!("a key goes to {host} only over https")));
         }
+        #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
+        let ring = Arc::new(rustls::crypto::ring::default_provider());
         let mut config = Agent::config_builder()
+            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
             .http_status_as_error(false)
             .max_redirects(0)
             .timeout_global(Some(TIME_LIMIT));
