@@ -1,9 +1,9 @@
 //! What the message tells its reader. It describes only what is present, and holds no count, so
 //! that it stays the same as the history grows.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::{MARKER, Message, Origin, Part};
+use super::{MARKER, Message, Origin, Part, shell_word};
 use crate::turn::BUNDLE_OPENING;
 
 /// Set aside for a bundle's path, which the guide gives twice and no stored figure may depend on.
@@ -86,10 +86,4 @@ pub(super) fn closing(lookup: &Lookup) -> String {
         "{start}Trust `git status` and the tests over this record and over your memory, and read \
          a file again before you edit it."
     )
-}
-
-/// A path as one word of a POSIX shell.
-pub(crate) fn shell_word(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    shlex::try_quote(&text).map_or_else(|_| text.to_string(), Into::into)
 }

@@ -8,6 +8,7 @@ mod body;
 mod guide;
 mod origin;
 mod quote;
+mod shell;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -17,11 +18,11 @@ use crate::turn::{BUNDLE_CLOSING, MARKER, TurnNo};
 pub(crate) use body::{Body, USUAL_TAIL_TOKENS, take_words};
 pub use guide::Lookup;
 pub(crate) use guide::PATH_TOKENS;
-#[cfg(feature = "cli")]
-pub(crate) use guide::shell_word;
 pub(crate) use origin::{Fingerprint, Origin};
 use quote::defused;
 pub(crate) use quote::push_quoted;
+#[cfg(feature = "cli")]
+pub(crate) use shell::shell_word;
 
 /// A message in no provider's shape yet.
 #[derive(Clone, Debug, PartialEq, Eq)]

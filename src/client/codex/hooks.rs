@@ -19,12 +19,16 @@ use crate::model::Host;
 /// A turn's token count follows its last reply, so this much of the file's end holds it.
 const TAIL_BYTES: u64 = 256 << 10;
 const GONE: &str = "its program has moved or does not run; run snap install codex again";
+/// On Windows, Codex runs the model's commands in PowerShell.
+const PRINT_ID: &str =
+    if cfg!(windows) { "$env:CODEX_THREAD_ID" } else { "printenv CODEX_THREAD_ID" };
 
 /// A skill, the lookup tools, and hooks for the notice at the threshold and around a compaction.
 pub fn kit(command: &str) -> Kit {
-    let word = invocation(command);
+    let word = shell_word(command.as_ref());
     let skill = include_str!("SKILL.md")
         .replace("{instructions}", INSTRUCTIONS)
+        .replace("{print_id}", PRINT_ID)
         .replace("{command}", &word);
     let [stop, before, after] = ["stop", "pre-compact", "compacted"].map(|event| {
         let hook = format!("{word} hook codex-{event}");
@@ -98,7 +102,7 @@ fn notice(session: &dyn HookedSession) -> Result<Value> {
         }
         false => "",
     };
-    let command = format!("{} resume {}", invocation(&lasting_path()?), session.id());
+    let command = format!("{} resume {}", shell_word(lasting_path()?.as_ref()), session.id());
     let notice =
         format!("snap: {reason}{wait} Type $snap to draft the handoff, then run: {command}");
     Ok(json!({"systemMessage": notice}))
@@ -148,33 +152,4 @@ fn context_use(rollout: &Path) -> Result<Option<Fill>> {
         let window = info["model_context_window"].as_u64().unwrap_or(Host::CODEX_WINDOW);
         Some(Fill { tokens: info["last_token_usage"]["input_tokens"].as_u64()?, window })
     }))
-}
-
-/// How the shell that Codex uses is told to run `program`.
-fn invocation(program: &str) -> String {
-    if cfg!(windows) { in_powershell(program) } else { shell_word(Path::new(program)) }
-}
-
-/// A quoted path is only a string there, unless `&` calls it. One that needs no quotes also runs in `cmd`.
-fn in_powershell(program: &str) -> String {
-    if program.chars().all(|c| c.is_ascii_alphanumeric() || r"\/:._-".contains(c)) {
-        return program.to_owned();
-    }
-    // Typographic quotes end a string too.
-    let escaped = |c: char| std::iter::repeat_n(c, 1 + usize::from("'‘’‚‛".contains(c)));
-    format!("& '{}'", program.chars().flat_map(escaped).collect::<String>())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn powershell_calls_a_path_that_needs_quotes_and_expands_nothing_in_it() {
-        assert_eq!(in_powershell(r"C:\bin\snap.exe"), r"C:\bin\snap.exe");
-        assert_eq!(
-            in_powershell(r"C:\Users\O'Neil’s $x\snap.exe"),
-            r"& 'C:\Users\O''Neil’’s $x\snap.exe'"
-        );
-    }
 }

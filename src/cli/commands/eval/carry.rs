@@ -132,7 +132,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<()> {
         CarryStep::Run(args) => read_arms(&args, out),
         CarryStep::Score { tests, misses } => score(&tests, misses, out),
         CarryStep::Lookup { arm: path, item, call, page } => {
-            let path = path.canonicalize().cannot("find", &path)?;
+            let path = dunce::canonicalize(&path).cannot("find", &path)?;
             let arm = CarryArm::ALL.into_iter().find(|arm| path.ends_with(arm.name()));
             let arm = arm.with_context(|| format!("{} is no arm's folder", path.display()))?;
             let test = CarryFolder::open(path.parent().unwrap_or(&path))?;
