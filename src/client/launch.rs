@@ -144,10 +144,41 @@ pub fn joined(name: &str, path: &Path) -> OsString {
     [OsStr::new(name), path.as_os_str()].join(OsStr::new("="))
 }
 
-/// On Windows npm installs a batch file, which is not found by its bare name.
+/// On Windows npm installs a batch file, which [`Command`] does not find by its bare name.
 pub fn command_for(program: &OsStr) -> Command {
-    let batch = [program, ".cmd".as_ref()].join(OsStr::new(""));
-    let is_on = |path| env::split_paths(&path).any(|folder| folder.join(&batch).is_file());
-    let is_batch = cfg!(windows) && env::var_os("PATH").is_some_and(is_on);
-    Command::new(if is_batch { &batch } else { program })
+    let path = env::var_os("PATH").unwrap_or_default();
+    let found = cfg!(windows).then(|| windows_program(program.as_ref(), &path)).flatten();
+    Command::new(found.as_deref().map_or(program, Path::as_os_str))
+}
+
+/// The file that a shell would start, though never one from the current folder by a bare name.
+fn windows_program(program: &Path, path: &OsStr) -> Option<PathBuf> {
+    let names = ["exe", "bat", "cmd"].map(|ending| program.with_added_extension(ending));
+    let folders = match program.components().count() {
+        1 => env::split_paths(path).filter(|folder| folder.is_absolute()).collect(),
+        _ => vec![PathBuf::new()],
+    };
+    let mut files = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
+    files.find(|file| file.is_file())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_starts_the_first_program_or_batch_file_on_the_path() {
+        let root = tempfile::tempdir().unwrap();
+        let at = |name: &str| root.path().join(name);
+        for name in ["a/claude.exe", "a/pi", "a/pi.cmd", "b/claude.cmd", "b/pi.exe", "b/v1.2.bat"] {
+            crate::files::put(&at(name), "").unwrap();
+        }
+        let path = env::join_paths([at("a"), at("b")]).unwrap();
+        let found = |program: &Path| windows_program(program, &path);
+        assert_eq!(found("claude".as_ref()), Some(at("a/claude.exe")));
+        assert_eq!(found("pi".as_ref()), Some(at("a/pi.cmd")));
+        assert_eq!(found("v1.2".as_ref()), Some(at("b/v1.2.bat")));
+        assert_eq!(found(&at("b/claude")), Some(at("b/claude.cmd")));
+        assert_eq!(found("codex".as_ref()), None);
+    }
 }
