@@ -49,10 +49,12 @@ pub fn wait_for(command: &mut Command) -> io::Result<ExitStatus> {
     }
 }
 
-/// The console gives Ctrl-C to the child too, which decides what it means.
+/// The console gives Ctrl-C and Ctrl-Break to the child too, which decides what they mean.
 #[cfg(not(unix))]
 pub fn wait_for(command: &mut Command) -> io::Result<ExitStatus> {
-    signal_hook::flag::register(signal_hook::consts::SIGINT, Default::default())?;
+    for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGBREAK] {
+        signal_hook::flag::register(signal, Default::default())?;
+    }
     command.status()
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Nothing outlasts the run but the proxy's store. Standard output is the child's alone.
 
-mod child;
+pub mod child;
 mod gemini;
 mod opencode;
 mod other;

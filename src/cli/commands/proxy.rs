@@ -108,5 +108,6 @@ fn stop_signal() -> std::io::Result<impl Future> {
 
 #[cfg(not(unix))]
 fn stop_signal() -> std::io::Result<impl Future> {
-    Ok(tokio::signal::ctrl_c())
+    let mut signal = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { signal.recv().await })
 }

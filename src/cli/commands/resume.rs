@@ -211,15 +211,26 @@ fn editor() -> String {
 
 fn review(handoff: &Path) -> anyhow::Result<()> {
     let editor = editor();
-    // As in git, the variable is a command line, and the file is one more argument.
-    let mut command = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
-    match cfg!(windows) {
-        true => command.args(["/C", &editor]),
-        false => command.args(["-c", &format!("{editor} \"$1\""), "sh"]),
-    };
-    let status = command.arg(handoff).status()?;
+    let status = editing(&editor, handoff).status()?;
     ensure!(status.success(), "{editor} ended with {status}");
     Ok(())
+}
+
+/// As in git, the variable is a command line, and the file is one more argument.
+#[cfg(unix)]
+fn editing(editor: &str, file: &Path) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", &format!("{editor} \"$1\""), "sh"]).arg(file);
+    command
+}
+
+/// `cmd` does not know the escapes that an ordinary argument's quotes would get.
+#[cfg(windows)]
+fn editing(editor: &str, file: &Path) -> Command {
+    use std::os::windows::process::CommandExt;
+    let mut command = Command::new("cmd");
+    command.env("SNAP_HANDOFF", file).raw_arg(format!(r#"/D /S /C "{editor} "%SNAP_HANDOFF%"""#));
+    command
 }
 
 fn command_line(fresh: &Fresh) -> String {
@@ -234,5 +245,5 @@ fn hand_over(client: &mut Command) -> io::Result<ExitCode> {
 
 #[cfg(not(unix))]
 fn hand_over(client: &mut Command) -> io::Result<ExitCode> {
-    Ok(if client.status()?.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    crate::run::child::wait_for(client).map(crate::run::end_like)
 }
