@@ -22,6 +22,8 @@ pub fn wait_for(command: &mut Command) -> io::Result<ExitStatus> {
     let child = Pid::from_child(&command.spawn()?);
     // Caught any earlier, a hang-up that `nohup` ignores would not be ignored by the child.
     signals.add_signal(SIGHUP)?;
+    // macOS names the terminal's own process as the sender of what is typed in it.
+    let hides_typing = cfg!(target_vendor = "apple") && std::fs::File::open("/dev/tty").is_ok();
     loop {
         if let Some((_, status)) =
             waitpid(Some(child), WaitOptions::NOHANG | WaitOptions::UNTRACED)?
@@ -40,6 +42,7 @@ pub fn wait_for(command: &mut Command) -> io::Result<ExitStatus> {
                 sender.pid != 0 && sender.pid != child.as_raw_nonzero().get()
             });
             let is_ours_alone = origin.signal != SIGCHLD
+                && !(hides_typing && TYPED.contains(&origin.signal))
                 && (is_sent || origin.signal == SIGHUP || origin.signal == SIGTERM);
             if let Some(signal) = Signal::from_named_raw(origin.signal).filter(|_| is_ours_alone) {
                 // A child that has just ended is found by the next wait.
