@@ -43,6 +43,12 @@ pub fn project_folders(cwd: &Path) -> impl Iterator<Item = &Path> {
     cwd.ancestors().take(levels + 1)
 }
 
+/// Whether two programs mean one folder. On Windows they differ in case, and in a leading `\\?\`.
+pub fn is_same_folder(ours: &Path, theirs: &Path) -> bool {
+    let folded = |path| PathBuf::from(dunce::simplified(path).to_string_lossy().to_lowercase());
+    ours == theirs || cfg!(windows) && folded(ours) == folded(theirs)
+}
+
 /// What a folder holds, or nothing if it cannot be listed.
 pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())

@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::places::{
-    folder_from, json_file, modified, once_each, project_folders, rfc_3339, session_files_in,
-    user_home,
+    folder_from, is_same_folder, json_file, modified, once_each, project_folders, rfc_3339,
+    session_files_in, user_home,
 };
 use super::saved::SavedSession;
 use super::{Client, kept};
@@ -217,7 +217,7 @@ fn project_files(cwd: &Path) -> Result<Vec<Candidate>> {
         all.extend(client.project_files(&folders)?.into_iter().map(|file| (client.name(), file)));
     }
     for folder in folders {
-        let here = all.iter().filter(|(_, file)| file.project == folder);
+        let here = all.iter().filter(|(_, file)| is_same_folder(folder, &file.project));
         let mut found: Vec<_> = here.map(|(name, file)| (*name, file.path.clone())).collect();
         // These two can be read, but not resumed in.
         let chats = gemini_chats(folder).into_iter().flat_map(|chats| session_files_in(&chats, 0));
@@ -234,7 +234,9 @@ fn project_files(cwd: &Path) -> Result<Vec<Candidate>> {
 fn gemini_chats(project: &Path) -> Option<PathBuf> {
     let home = folder_from("GEMINI_CLI_HOME").or_else(|| user_home().ok())?.join(".gemini");
     let index = json_file(&home.join("projects.json"))?;
-    Some(home.join("tmp").join(index["projects"][project.to_str()?].as_str()?).join("chats"))
+    let mut projects = index["projects"].as_object()?.iter();
+    let (_, name) = projects.find(|(folder, _)| is_same_folder(project, folder.as_ref()))?;
+    Some(home.join("tmp").join(name.as_str()?).join("chats"))
 }
 
 fn newest_first(mut files: Vec<Candidate>) -> Vec<Candidate> {

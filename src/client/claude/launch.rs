@@ -1,6 +1,8 @@
 //! Claude Code behind the proxy. The `env` of its settings outranks its environment, so the address
 //! goes in `--settings`, which outranks all but an administrator's.
 
+use std::path::{MAIN_SEPARATOR, Path};
+
 use serde_json::{Value, json};
 
 use super::{ClaudeCode, settings};
@@ -117,8 +119,10 @@ fn given_settings(launch: &Launch) -> Result<Value> {
 fn is_trusted(launch: &Launch) -> bool {
     let folder = folder_from("CLAUDE_CONFIG_DIR").or_else(|| user_home().ok());
     let state = folder.and_then(|it| json_file(&it.join(".claude.json"))).unwrap_or_default();
+    // On Windows too it goes by forward slashes.
+    let key = |folder: &Path| folder.to_string_lossy().replace(MAIN_SEPARATOR, "/");
     project_folders(&launch.cwd)
-        .any(|it| state["projects"][&*it.to_string_lossy()]["hasTrustDialogAccepted"] == true)
+        .any(|it| state["projects"][key(it)]["hasTrustDialogAccepted"] == true)
 }
 
 /// A variable as the client sees it, and the source that sets it.

@@ -9,6 +9,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use unicode_normalization::UnicodeNormalization;
 use uuid::Uuid;
 
 use super::headless::{Dialogue, Stage};
@@ -198,8 +199,9 @@ fn named_folder() -> Option<String> {
     (is_plain && !is_device && (1..=64).contains(&name.len())).then_some(name)
 }
 
+/// The client composes accents, which macOS may keep apart.
 fn folder_name(cwd: &Path) -> String {
-    let units: Vec<u16> = cwd.to_string_lossy().encode_utf16().collect();
+    let units: Vec<u16> = cwd.to_string_lossy().nfc().collect::<String>().encode_utf16().collect();
     let spell =
         |&unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
     let name: String = units.iter().take(FOLDER_NAME_LIMIT).map(spell).collect();
@@ -223,6 +225,8 @@ mod tests {
     fn folder_names_have_a_dash_for_each_utf16_unit() {
         assert_eq!(folder_name(Path::new("/a/my_proj.v1 x")), "-a-my-proj-v1-x");
         assert_eq!(folder_name(Path::new("/é/🙂")), "-----");
+        assert_eq!(folder_name(Path::new("/cafe\u{301}/x")), "-caf--x");
+        assert_eq!(folder_name(Path::new(r"C:\Users\me")), "C--Users-me");
     }
 
     #[test]

@@ -1,13 +1,14 @@
 //! Codex behind the proxy. Its provider keeps its id, under which the user's sessions are listed,
 //! and only the address is overridden.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::CodexCli;
 use crate::client::interface::CodingClient;
 use crate::client::launch::{Detour, Launch, Launcher, Reached, SERVER_ARGUMENTS, Upstream};
+use crate::client::places::folder_from;
 use crate::error::{Error, Result};
 use crate::files;
 
@@ -80,7 +81,13 @@ impl Launcher for CodexCli {
 /// The settings that can name a provider, the weakest first. A project's cannot.
 fn layers(launch: &Launch) -> Result<Vec<Value>> {
     let home = CodexCli.home()?;
-    let mut paths = vec![PathBuf::from("/etc/codex/config.toml")];
+    let system = match cfg!(windows) {
+        true => {
+            folder_from("ProgramData").unwrap_or(r"C:\ProgramData".into()).join(r"OpenAI\Codex")
+        }
+        false => "/etc/codex".into(),
+    };
+    let mut paths = vec![system.join("config.toml")];
     paths.extend((!launch.has(&["--ignore-user-config"])).then(|| home.join("config.toml")));
     let profile = launch.values(&["-p", "--profile"]).pop();
     paths.extend(profile.map(|name| home.join(format!("{name}.config.toml"))));

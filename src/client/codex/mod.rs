@@ -163,7 +163,8 @@ impl CodingClient for CodexCli {
         let restrictions = policy.map(|asked| given().as_ref().unwrap_or(asked).describe());
         let arguments =
             [option_words("resume", Some(id)), option_words("--model", opening.model)].concat();
-        Ok(Created { id: id.to_owned(), path: path.into(), arguments, restrictions })
+        let path = dunce::simplified(path.as_ref()).into();
+        Ok(Created { id: id.to_owned(), path, arguments, restrictions })
     }
 
     fn kit(&self, command: &str) -> Kit {
