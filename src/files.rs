@@ -1,8 +1,9 @@
 //! Small files that a person may also edit: read as an editor saves them, replaced in one step.
 
-use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
+use std::time::Duration;
+use std::{fs, thread};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -19,7 +20,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
 /// A file's exact text, or `None` if there is no such file.
 pub(crate) fn read_if_present(path: &Path) -> Result<Option<String>> {
     match fs::read_to_string(path) {
-        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Ok(None),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
         read => read.map(Some).cannot("read", path),
     }
 }
@@ -58,7 +59,26 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
             file.as_file().set_permissions(old.permissions())?;
         }
         file.as_file().sync_all()?;
-        file.persist(&path).map(drop).map_err(|failure| failure.error)
+        // Unlike `persist`, a plain rename replaces a file that is being read on Windows too.
+        let written = file.into_temp_path().keep()?;
+        rename(&written, &path).inspect_err(|_| _ = fs::remove_file(&written))
     };
     write().cannot("write", &path)
+}
+
+/// Windows refuses while a virus scanner has the file open, or any file in the folder, which is
+/// likely just after it was written. That is waited out for a second.
+pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let is_busy = |cause: &io::Error| {
+        cfg!(windows) && matches!(cause.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION))
+    };
+    for attempt in 0..10 {
+        match fs::rename(from, to) {
+            Err(cause) if is_busy(&cause) => thread::sleep(Duration::from_millis(1 << attempt)),
+            renamed => return renamed,
+        }
+    }
+    fs::rename(from, to)
 }

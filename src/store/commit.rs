@@ -17,6 +17,7 @@ use super::plain::{self, entries, is_real_folder, private_file, remove};
 use super::roster::Roster;
 use crate::bundle::Frame;
 use crate::error::{Error, IoContext, Result};
+use crate::files::rename;
 
 /// Waits for any render, and finishes the commit of one that died. The lock that it returns is
 /// always a shared one, since a command may open a bundle twice.
@@ -47,7 +48,7 @@ pub(super) fn lock_for_writing(bundle: &Path) -> Result<Option<File>> {
         opened => opened.cannot("write into", bundle)?,
     };
     lock.lock().cannot("lock", &path)?;
-    if is_removed(&lock).cannot("lock", &path)? {
+    if is_removed(&lock, &path).cannot("lock", &path)? {
         return Ok(None);
     }
     recover(bundle)?;
@@ -56,7 +57,7 @@ pub(super) fn lock_for_writing(bundle: &Path) -> Result<Option<File>> {
 
 /// Commits what is staged.
 pub(super) fn commit(bundle: &Path) -> Result<()> {
-    fs::rename(bundle.join(names::STAGING), bundle.join(names::READY))
+    rename(&bundle.join(names::STAGING), &bundle.join(names::READY))
         .cannot("write into", bundle)?;
     move_into_place(bundle)
 }
@@ -85,10 +86,10 @@ fn move_into_place(bundle: &Path) -> Result<()> {
         let (from, to) = (ready.join(&name), bundle.join(&name));
         if is_real_folder(&from) && is_real_folder(&to) {
             for file in entries(&from)? {
-                fs::rename(from.join(&file), to.join(&file)).cannot("write into", &to)?;
+                rename(&from.join(&file), &to.join(&file)).cannot("write into", &to)?;
             }
         } else {
-            fs::rename(&from, &to).cannot("write", &to)?;
+            rename(&from, &to).cannot("write", &to)?;
         }
     }
     remove_surplus(bundle)?;
@@ -115,11 +116,11 @@ fn remove_surplus(bundle: &Path) -> Result<()> {
 }
 
 #[cfg(unix)]
-fn is_removed(file: &File) -> io::Result<bool> {
+fn is_removed(file: &File, _: &Path) -> io::Result<bool> {
     Ok(std::os::unix::fs::MetadataExt::nlink(&file.metadata()?) == 0)
 }
 
 #[cfg(not(unix))]
-fn is_removed(_: &File) -> io::Result<bool> {
-    Ok(false)
+fn is_removed(_: &File, path: &Path) -> io::Result<bool> {
+    Ok(!path.exists())
 }
