@@ -11,11 +11,12 @@ pub struct Sandbox(tempfile::TempDir);
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        // macOS reaches the temporary folder through a link, and Windows by a short name.
+        Self(tempfile::tempdir_in(dunce::canonicalize(std::env::temp_dir()).unwrap()).unwrap())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.0.path().join(name.replace('/', std::path::MAIN_SEPARATOR_STR))
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
@@ -38,7 +39,10 @@ impl Sandbox {
                 pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
             } else {
                 let name = path.strip_prefix(&root).unwrap().display().to_string();
-                files.insert(name, std::fs::read(path).unwrap());
+                files.insert(
+                    name.replace(std::path::MAIN_SEPARATOR, "/"),
+                    std::fs::read(path).unwrap(),
+                );
             }
         }
         files
@@ -49,6 +53,12 @@ impl Sandbox {
         let mut command = process::Command::new(program);
         command.env_clear().env("HOME", self.0.path()).current_dir(self.0.path());
         command.env("PATH", std::env::var_os("PATH").unwrap_or_default());
+        if cfg!(windows) {
+            command.env("USERPROFILE", self.0.path()).env("APPDATA", self.path(".config"));
+            for name in ["SystemRoot", "TEMP", "TMP"] {
+                command.envs(std::env::var_os(name).map(|value| (name, value)));
+            }
+        }
         command
     }
 

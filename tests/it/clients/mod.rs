@@ -45,7 +45,7 @@ fn debugging(id: &str) -> Chat {
 
 /// The sandbox's folder as a client would record it.
 fn project(sandbox: &Sandbox) -> PathBuf {
-    sandbox.path("").canonicalize().unwrap()
+    dunce::canonicalize(sandbox.path("")).unwrap()
 }
 
 /// Saves a session where Claude Code keeps this project's.
@@ -61,7 +61,16 @@ fn compressed(text: &str) -> Vec<u8> {
 }
 
 fn last_written(path: &Path, hours_ago: u64) {
-    File::open(path)
+    let mut options = File::options();
+    // The right to write attributes, and the flag without which a folder does not open.
+    #[cfg(windows)]
+    {
+        use std::os::windows::fs::OpenOptionsExt;
+        options.access_mode(0x100).custom_flags(0x0200_0000);
+    }
+    options
+        .read(true)
+        .open(path)
         .unwrap()
         .set_modified(SystemTime::now() - Duration::from_hours(hours_ago))
         .unwrap();
