@@ -3,7 +3,9 @@
 //! The edit calls are the record of what the agent changed, committed or not. What git adds is
 //! labelled as git's, since anyone may have made those changes.
 
-use foldhash::HashMap;
+use std::path::Path;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::git::Git;
 use crate::handoff::focus::Ranking;
@@ -74,7 +76,9 @@ pub fn lines(edited: &Edited, project: Option<&Project>, ranking: &Ranking) -> V
     }
     if let Some(git) = project.and_then(|it| it.git.as_ref()) {
         let changed = git.changed.iter().map(String::as_str);
-        let others: Vec<&str> = changed.filter(|path| !known.contains_key(*path)).collect();
+        // On Windows the client writes backslashes and git does not; as paths they are equal.
+        let known: HashSet<&Path> = known.keys().map(Path::new).collect();
+        let others: Vec<&str> = changed.filter(|path| !known.contains(Path::new(path))).collect();
         if !others.is_empty() {
             lines.push(format!("{FROM_GIT}{}", list(&others, FROM_GIT_SHOWN)));
         }
