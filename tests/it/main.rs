@@ -27,3 +27,4 @@ mod run;
 mod stored;
 mod subagents;
 mod support;
+mod windows;

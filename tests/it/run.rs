@@ -99,7 +99,9 @@ fn a_missing_command_is_named() {
 #[test]
 fn signals_reach_the_child_which_decides_what_they_mean() {
     let sandbox = Sandbox::new();
-    for name in ["INT", "TERM", "QUIT", "USR1"] {
+    // In a terminal on macOS, the last two count as typed.
+    let count = if cfg!(target_vendor = "apple") { 2 } else { 4 };
+    for name in &["TERM", "USR1", "INT", "QUIT"][..count] {
         let script = format!("trap 'exit 7' {name}; echo ready; while :; do sleep 0.05; done");
         let (mut child, _) = ready(sandbox.process(&["run", "--", "sh", "-c", &script]));
         let kill = format!("kill -{name} {}", child.id());

@@ -120,6 +120,15 @@ fn a_session_that_was_left_for_a_fresh_one_is_not_live() {
     assert_eq!(rendered_session(&sandbox, &mut sandbox.snap(&[])), fresh["id"]);
 }
 
+#[cfg(windows)]
+#[test]
+fn a_folder_is_the_same_in_another_case_and_with_a_verbatim_prefix() {
+    let sandbox = Sandbox::new();
+    let spelled = format!(r"\\?\{}", project(&sandbox).to_str().unwrap().to_uppercase());
+    save_in_codex(&sandbox, "b", spelled.as_ref(), json!("cli"));
+    assert_eq!(sandbox.json(&["sessions"])[0]["id"], "b");
+}
+
 #[test]
 fn a_gemini_session_is_found_through_its_index_and_by_its_id() {
     let sandbox = Sandbox::new();
