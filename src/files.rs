@@ -7,6 +7,7 @@ use std::{fs, thread};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tempfile::TempPath;
 
 use crate::error::{Error, IoContext, Result};
 use crate::stored::{later_version, without_bom};
@@ -59,11 +60,15 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
             file.as_file().set_permissions(old.permissions())?;
         }
         file.as_file().sync_all()?;
-        // Unlike `persist`, a plain rename replaces a file that is being read on Windows too.
-        let written = file.into_temp_path().keep()?;
-        rename(&written, &path).inspect_err(|_| _ = fs::remove_file(&written))
+        put_in_place(file.into_temp_path(), &path)
     };
     write().cannot("write", &path)
+}
+
+/// Unlike [`TempPath::persist`], this replaces a file that is being read on Windows too.
+pub(crate) fn put_in_place(written: TempPath, path: &Path) -> io::Result<()> {
+    let written = written.keep()?;
+    rename(&written, path).inspect_err(|_| _ = fs::remove_file(&written))
 }
 
 /// Windows refuses while a virus scanner has the file open, or any file in the folder, which is

@@ -13,7 +13,7 @@ use crate::client::kept::are_equal;
 use crate::client::places::{data_folder, own_path, unicode};
 use crate::client::version::Version;
 use crate::error::{Error, IoContext, Result};
-use crate::private_files;
+use crate::{files, private_files};
 
 /// How the copy compares with this executable.
 #[derive(PartialEq)]
@@ -82,9 +82,9 @@ pub fn refresh(copy: &Path) -> Result<()> {
     })?;
     if cfg!(windows) {
         // A program that is running can be renamed there, but not replaced.
-        let _ = fs::rename(copy, copy.with_extension("old"));
+        let _ = files::rename(copy, &copy.with_extension("old"));
     }
-    staged.persist(copy).map_err(|failure| failure.error).cannot("write", copy)
+    files::put_in_place(staged, copy).cannot("write", copy)
 }
 
 /// This executable, and its twin under the command's other name.
