@@ -3,7 +3,8 @@
 
 use std::path::PathBuf;
 
-use super::{MARKER, Message, Origin, Part, shell_word};
+use super::shell::shell_word;
+use super::{MARKER, Message, Origin, Part};
 use crate::turn::BUNDLE_OPENING;
 
 /// Set aside for a bundle's path, which the guide gives twice and no stored figure may depend on.

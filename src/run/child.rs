@@ -55,8 +55,11 @@ pub fn wait_for(command: &mut Command) -> io::Result<ExitStatus> {
 /// The console gives Ctrl-C and Ctrl-Break to the child too, which decides what they mean.
 #[cfg(not(unix))]
 pub fn wait_for(command: &mut Command) -> io::Result<ExitStatus> {
+    use std::sync::Arc;
+    use std::sync::atomic::AtomicBool;
+
     for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGBREAK] {
-        signal_hook::flag::register(signal, Default::default())?;
+        signal_hook::flag::register(signal, Arc::new(AtomicBool::default()))?;
     }
     command.status()
 }

@@ -33,7 +33,8 @@ fn twice_is_once_a_dry_run_is_nothing_and_uninstall_is_exact() {
         .into_iter()
         .flat_map(|home| CLIENTS.map(|client| (home, client)))
     {
-        fs::create_dir_all(sandbox.path(".local/share")).unwrap();
+        let data = if cfg!(windows) { ".config" } else { ".local/share" };
+        fs::create_dir_all(sandbox.path(data)).unwrap();
         let home = || tree(&sandbox.path(""));
         let before = home();
         assert!(sandbox.stdout(&["install", client, "--dry-run"]).contains("\n+"));
