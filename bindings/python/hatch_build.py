@@ -60,7 +60,7 @@ class NativeFiles(BuildHookInterface):  # type: ignore[type-arg]
         library, module = MODULES.get(sys.platform, ELF_MODULE)
         build_data["force_include"][str(built / library)] = f"snapctx/{module}"
         suffix = ".exe" if sys.platform == "win32" else ""
-        for program, script in [("snapctx", "snapctx"), ("snap-alias", "snap")]:
+        for program, script in [("snap", "snap"), ("snap-alias", "snapctx")]:
             build_data["shared_scripts"][str(built / (program + suffix))] = script + suffix
         build_data["pure_python"] = False
         build_data["tag"] = f"cp311-abi3-{platform_tag()}"

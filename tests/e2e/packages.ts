@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { type TestContext, test } from "node:test";
 import { lease } from "./harness/clients.ts";
 import { type Agent, claude, Proxied } from "./harness/proxied.ts";
@@ -28,7 +28,7 @@ const pip = async (world: World): Promise<Command> => {
   const environment = join(world.home, "my env");
   await world.run(join(TOOLS, "python"), "-m", "venv", environment);
   await world.run(join(environment, "bin/pip"), "install", "--no-index", WHEEL);
-  return [join(environment, "bin/snap")];
+  return [join(environment, "bin/snapctx")];
 };
 
 const uvx = async (): Promise<Command> => [join(TOOLS, "uvx"), "--offline", "--from", WHEEL, "snapctx"];
@@ -80,6 +80,22 @@ for (const [name, install] of Object.entries({ uvx, pip, npx })) {
   });
 }
 
+test("an agent inherits neither the Python of uvx nor the options of npx", async (context) => {
+  const world = await World.create(context);
+  world.env.PATH += `:${TOOLS}`;
+  const path = async (snap: Command) => (await world.run(...snap, "run", "--", "printenv", "PATH")).trim();
+  assert.equal(await path(await uvx()), world.env.PATH);
+  const variables = await world.run(...(await npx()), "run", "--", "env");
+  assert.match(variables, /^npm_command=exec$/m);
+  assert.doesNotMatch(variables, /^npm_config_(package|offline|yes)=/m);
+
+  // An environment that the user chose stays first.
+  const [alias] = await pip(world);
+  world.env.VIRTUAL_ENV = join(alias, "../..");
+  const chosen = await path([join(TOOLS, "uv"), "run", "--offline", "--no-project", "snapctx"]);
+  assert.equal(chosen.split(":")[0], dirname(alias));
+});
+
 const CHILD = `let count = 0;
   process.on("SIGINT", () => console.log("interrupts:", ++count));
   process.on("SIGCONT", () => console.log("woken"));
@@ -99,7 +115,7 @@ async function launched(context: TestContext, install: (world: World) => Promise
 }
 
 const launchers: Record<string, (world: World) => Promise<string>> = {
-  "the wheel's snap": async (world) => (await pip(world))[0],
+  "the wheel's snapctx": async (world) => (await pip(world))[0],
   "the npm launcher": (world) => npmInstall(world, MAIN, NATIVE),
   "the npm launcher on a Node without execve": (world) => {
     world.env.NODE_OPTIONS = `--require=${world.write("old.cjs", "delete process.execve;")}`;
@@ -150,10 +166,11 @@ test("the npm package names what keeps it from running", async (context) => {
   await assert.rejects(world.run(launcher, "--version"), /error: EACCES: permission denied/);
 });
 
-test("the wheel holds the command once, and its snap names a missing snapctx", async (context) => {
+test("the wheel holds the command once, and its snapctx names a missing snap", async (context) => {
   const world = await World.create(context);
   const [alias] = await pip(world);
-  assert.ok(statSync(alias).size * 5 < statSync(`${alias}ctx`).size);
-  rmSync(`${alias}ctx`);
-  await assert.rejects(world.run(alias, "--version"), /cannot run .*my env\/bin\/snapctx: No such file/);
+  const command = join(dirname(alias), "snap");
+  assert.ok(statSync(alias).size * 5 < statSync(command).size);
+  rmSync(command);
+  await assert.rejects(world.run(alias, "--version"), /cannot run .*my env\/bin\/snap: No such file/);
 });

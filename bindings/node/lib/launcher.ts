@@ -34,6 +34,11 @@ function standIn(program: string, args: string[]): void {
   });
 }
 
+// npx hands its own options down, and they would steer every npm and npx that an agent runs.
+if (process.env.npm_lifecycle_event === "npx") {
+  for (const option of ["package", "offline", "yes"]) delete process.env[`npm_config_${option}`];
+}
+
 try {
   const program = nativeFile(COMMAND);
   const args = process.argv.slice(2);
