@@ -26,9 +26,14 @@ impl Entry {
         squeezed(item_text(&self.text))
     }
 
-    /// The verdict, if it is one. Wrapping is undone; spaces inside a quote are kept.
+    /// As one line. Spaces inside a quote are kept.
+    pub fn unwrapped(&self) -> String {
+        self.text.lines().map(str::trim).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The verdict, if it is one.
     pub fn verdict(&self) -> Option<Verdict> {
-        Verdict::parse(&self.text.lines().map(str::trim).collect::<Vec<_>>().join(" "))
+        Verdict::parse(&self.unwrapped())
     }
 
     pub fn is_blank(&self) -> bool {

@@ -15,6 +15,7 @@ mod focus;
 mod ledger;
 mod markdown;
 mod notebook;
+mod pieces;
 mod project;
 mod reader;
 mod sheet;
@@ -37,4 +38,8 @@ pub use verdict::{Verdict, VerdictKind};
 pub use verifier::Reason;
 pub use write::{Inputs, Wishes, write};
 #[cfg(feature = "cli")]
-pub(crate) use {markdown::Markdown, text::squeezed, verifier::Verifier};
+pub(crate) use {
+    markdown::Markdown,
+    pieces::{Piece, mark_misquotes, pieces},
+    text::squeezed,
+};

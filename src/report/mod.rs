@@ -14,10 +14,11 @@ use crate::bundle::{Bundle, History, Manifest};
 use crate::cost::{Cache, Choice, Comparison, Strategy};
 use crate::error::{Error, Result};
 use crate::fold::Cut;
+use crate::handoff::Piece;
 use crate::lookup::Shown;
 use crate::numbers::thousands;
 use crate::turn::{LossKind, TurnNo, numbered};
-use handoff::{Piece, ReportHandoff};
+use handoff::ReportHandoff;
 
 /// Each comes after those that it imports.
 const SCRIPTS: [&str; 5] = [

@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::finding::{Finding, Problem, Standing};
 use crate::handoff::ledger::Ledger;
 use crate::handoff::markdown::{Entry, Markdown};
+use crate::handoff::pieces::{Piece, mark_misquotes, pieces};
 use crate::handoff::sheet::{Section, SheetLine};
 use crate::handoff::stored::State;
 use crate::handoff::verdict::{Verdict, citation};
@@ -12,7 +13,7 @@ use crate::handoff::verifier::Verifier;
 use crate::handoff::words::Words;
 use crate::turn::{Turn, TurnNo};
 
-/// Grades each verdict, and holds each goal and rule that cites a turn against that turn.
+/// Grades each verdict, and holds every other quote that cites a turn against that turn.
 pub fn grade(
     sheet: &Markdown,
     state: &State,
@@ -46,6 +47,8 @@ pub fn grade(
             _ => {}
         }
     }
+    let edits = sheet.entries().map(|it| it.1).filter(|it| !generated.contains(&*it.text));
+    findings.extend(misquotes(edits.filter(|it| it.verdict().is_none()), turns));
     let listed: HashSet<_> =
         standings.iter().map(|it| (it.verdict.kind, it.verdict.turn)).collect();
     for line in Ledger::of(turns, &state.drafts, None).lines(Section::Verdicts) {
@@ -57,6 +60,20 @@ pub fn grade(
         }
     }
     standings
+}
+
+fn misquotes<'a>(entries: impl Iterator<Item = &'a Entry>, turns: &[Turn]) -> Vec<Finding> {
+    let mut cited = Vec::new();
+    for entry in entries {
+        let pieces = pieces(&entry.unwrapped(), usize::MAX, false);
+        cited.extend(pieces.into_iter().map(|piece| (entry.number, piece)));
+    }
+    mark_misquotes(cited.iter_mut().map(|it| &mut it.1), turns);
+    let finding = |(line, piece): (usize, Piece)| {
+        let Piece::Misquote(turn, _) = piece else { return None };
+        Some(Problem::WrongTurn.at(line, format!("turn {turn} does not bear out the quote")))
+    };
+    cited.into_iter().filter_map(finding).collect()
 }
 
 fn standing(

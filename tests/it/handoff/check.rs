@@ -64,6 +64,25 @@ fn each_fault_fails_the_check_and_names_its_line() {
 }
 
 #[test]
+fn a_citation_on_any_line_is_graded_as_the_report_grades_it() {
+    let (pool, dns) = ("[turn 3: \"pool 3/50 in use\"]", "[turn 5: \"dns is healthy\"]");
+    for (line, faults) in [
+        (format!("Looked {pool}, and again {dns}."), 0),
+        ("Cite as `[turn 3: \"the very words\"]`.".into(), 0),
+        (format!("Looked {pool}, and again {}.", dns.replace('5', "3")), 1),
+        ("Looked. [turn 3: \"pool 0/50\n  in use\"]".into(), 1),
+        (pool.replace("turn 3", "turn 900"), 1),
+    ] {
+        let sandbox = rendered(&[]);
+        edit(&sandbox, "## Verdicts", &format!("## Done\n- {line}\n\n## Verdicts"));
+        assert_eq!(check(&sandbox, &["b.snap"], faults as i32).0, vec!["wrong_turn"; faults]);
+        sandbox.stdout(&["report", "b.snap"]);
+        let page = sandbox.read("b.snap/report.html");
+        assert_eq!(page.matches("<span class=\"misquote\">").count(), faults, "{line}");
+    }
+}
+
+#[test]
 fn an_echo_is_graded_as_stated_and_missing_turns_are_filled_on_request() {
     let sandbox = rendered(&[]);
     edit(&sandbox, "- RULED OUT", "- RULED OUT: DNS. [\"dns is healthy\"]\n- RULED OUT");

@@ -119,7 +119,7 @@ test("a quote that is not in its turn does not look like evidence", async () => 
   assert.equal(await page.locator("a.evidence").count(), 7 + 1);
   assert.match(
     await words(page, "#faults"),
-    /1 fault in HANDOFF.md Line \d+: the user did not type/,
+    /3 faults in HANDOFF.md Line \d+: the user did not type/,
   );
 });
 
