@@ -38,8 +38,8 @@ pub(super) struct Candidates<'a> {
     pub text: &'a Strategy,
     /// The frames that a render with these options draws, if it draws any.
     pub frames: Option<&'a Strategy>,
-    /// Whether a render could have drawn frames, and chose the text instead.
-    pub is_short: bool,
+    /// Why there are none, unless a render could have drawn them and chose the text instead.
+    pub hindrance: Option<&'static str>,
     /// The prompt with the handoff alone, if that fits. Most advice does not need it.
     pub handoff_tokens: &'a dyn Fn() -> Option<u64>,
     /// How much of the focus occurs in the history, if there is a focus.
@@ -54,7 +54,7 @@ pub(super) fn recommend(candidates: Candidates, assumptions: &Assumptions) -> Re
 }
 
 fn choose(candidates: Candidates, assumptions: &Assumptions) -> (Choice, String) {
-    let Candidates { text, frames, is_short, handoff_tokens, related, compacted_turns } =
+    let Candidates { text, frames, hindrance, handoff_tokens, related, compacted_turns } =
         candidates;
     let may_hand_off = || handoff_tokens().is_some_and(|tokens| tokens < text.tokens);
     if related.is_some_and(|share| share < RELATED_SHARE) && may_hand_off() {
@@ -70,13 +70,11 @@ fn choose(candidates: Candidates, assumptions: &Assumptions) -> (Choice, String)
         };
         return (if smaller.is_some() { Choice::Snap } else { Choice::Handoff }, reason);
     }
-    let reason = match (smaller, compacted_turns) {
-        (Some(frames), _) => return by_money(text, frames, assumptions),
-        _ if frames.is_none() && !is_short => {
-            "The window has room, and frames cannot be used.".into()
-        }
-        (None, 0) => "Frames would take more tokens than the text does.".into(),
-        (None, turns) => format!(
+    let reason = match (smaller, hindrance.filter(|_| frames.is_none()), compacted_turns) {
+        (Some(frames), ..) => return by_money(text, frames, assumptions),
+        (None, Some(why), _) => format!("The window has room, and {why}."),
+        (None, None, 0) => "Frames would take more tokens than the text does.".into(),
+        (None, None, turns) => format!(
             "Frames would take more tokens than the text does, though they would bring \
              back the {turns} turns that the client has compacted away."
         ),

@@ -45,6 +45,16 @@ impl Case<'_> {
         self.model.gets_frames(self.options.images)
     }
 
+    fn hindrance(&self, own: Option<&Manifest>) -> Option<&'static str> {
+        Some(match self.options.images {
+            _ if !self.model.vision => "the model reads no images",
+            Images::Never => "frames were not asked for",
+            _ if !self.may_draw() => "the model misreads frames",
+            _ if own.is_some_and(|own| own.history == History::Text) => return None,
+            _ => "frames do not fit the budget or the route's limits",
+        })
+    }
+
     pub fn advice(
         &self,
         context: Baseline,
@@ -58,7 +68,7 @@ impl Case<'_> {
         let candidates = Candidates {
             text: &scales.text(),
             frames: frames.as_ref(),
-            is_short: self.may_draw() && own.is_some_and(|own| own.history == History::Text),
+            hindrance: self.hindrance(own),
             handoff_tokens,
             related: focus.map(|it| handoff::shared_with_history(&it, self.conversation.turns())),
             compacted_turns: context.compacted_turns,

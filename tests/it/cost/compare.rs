@@ -214,3 +214,19 @@ fn one_image_is_counted_or_refused_with_the_reason() {
         assert!(String::from_utf8_lossy(&refused.get_output().stderr).contains(cause), "{cause}");
     }
 }
+
+#[test]
+fn the_advice_says_why_there_are_no_frames() {
+    let (sandbox, sample) = (Sandbox::new(), fixture("sample.jsonl"));
+    let settings = "[models.blind]\nlike = \"claude-fable-5-2\"\nvision = false\n\
+        [models.weak]\nlike = \"claude-fable-5-2\"\nmisreads = true";
+    sandbox.write(".config/snapctx/settings.toml", settings);
+    for (option, why) in [
+        ("--images=never", "frames were not asked for"),
+        ("--model=blind", "the model reads no images"),
+        ("--model=weak", "the model misreads frames"),
+    ] {
+        let advice = sandbox.json(&["cost", &sample, option, "--requests", "2"]);
+        assert_eq!(advice["recommendation"]["reason"], format!("The window has room, and {why}."));
+    }
+}
