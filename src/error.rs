@@ -87,6 +87,9 @@ pub enum Remedy {
     OtherFolder,
 }
 
+/// The budget that is named is twice what was needed, since the text grows with the budget.
+pub(crate) const BUDGET_SUFFICES: &str = "is enough, and as little as half of that may be";
+
 impl Remedy {
     pub(crate) fn to(self, cause: impl Into<String>) -> Obstacle {
         Obstacle { cause: cause.into(), remedy: self }
@@ -97,7 +100,7 @@ impl fmt::Display for Obstacle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}; ", self.cause)?;
         f.write_str(match self.remedy {
-            Remedy::Budget(tokens) => return write!(f, "a budget of {tokens} would do"),
+            Remedy::Budget(tokens) => return write!(f, "a budget of {tokens} {BUDGET_SUFFICES}"),
             Remedy::SmallerFrame => "choose a smaller frame",
             Remedy::SmallerFrameOrNone => "choose a smaller frame, or no images",
             Remedy::OptionalImages => "do not ask for images",

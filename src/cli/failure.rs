@@ -1,6 +1,6 @@
 //! The library's errors in the command's words, which name its flags.
 
-use crate::error::{Error, Obstacle, Remedy};
+use crate::error::{BUDGET_SUFFICES, Error, Obstacle, Remedy};
 
 /// An error with all its causes.
 pub fn explain(error: &anyhow::Error) -> String {
@@ -13,7 +13,7 @@ pub fn explain(error: &anyhow::Error) -> String {
 pub fn with_flags(error: &Error) -> String {
     let Some(Obstacle { cause, remedy }) = error.obstacle() else { return error.to_string() };
     let way_out = match remedy {
-        Remedy::Budget(tokens) => &format!("--budget {tokens} would do"),
+        Remedy::Budget(tokens) => &format!("--budget {tokens} {BUDGET_SUFFICES}"),
         Remedy::SmallerFrame => "choose a smaller --frame",
         Remedy::SmallerFrameOrNone => "choose a smaller --frame, or --images never",
         Remedy::OptionalImages => "leave out --images always",

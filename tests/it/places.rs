@@ -75,7 +75,7 @@ fn extreme_sizes_render_or_name_a_budget_that_would_do() {
             sandbox.stdout(&[&render[..], &["--tail", tail, "--budget", &most]].concat());
             let args = [&render[..], &["--tail", tail, "--budget"]].concat();
             let error = sandbox.failure(&[&args[..], &["0"]].concat());
-            let budget = error.strip_suffix(" would do\n").unwrap().rsplit(' ').next().unwrap();
+            let budget = error.split_once(" is enough").unwrap().0.rsplit(' ').next().unwrap();
             sandbox.stdout(&[&args[..], &[budget]].concat());
         }
     }

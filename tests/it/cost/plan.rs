@@ -175,6 +175,16 @@ fn a_budget_that_is_too_small_fails_and_names_one_that_works() {
 }
 
 #[test]
+fn the_budget_that_is_named_is_not_passed_off_as_the_least() {
+    let (sandbox, sample) = (Sandbox::new(), crate::support::fixture("sample.jsonl"));
+    let message = sandbox.failure(&["render", &sample, "--budget", "5000"]);
+    let (enough, rest) = message.split_once("--budget ").unwrap().1.split_once(' ').unwrap();
+    assert_eq!(rest, "is enough, and as little as half of that may be\n");
+    let less = enough.parse::<u64>().unwrap() * 2 / 3;
+    sandbox.stdout(&["render", &sample, "--budget", &less.to_string()]);
+}
+
+#[test]
 fn no_budget_that_leaves_room_for_a_frame_is_overrun() {
     let history = transcript(session(8));
     let tokens = |budget| {
