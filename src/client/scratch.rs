@@ -1,7 +1,7 @@
 //! A temporary folder for a headless client, which is removed on Ctrl-C too.
 //!
 //! While there is one, the signal only ends the wait for the client. It takes its course once the
-//! client and the folder are gone. Not for `snap run`, which must outlive a later Ctrl-C.
+//! client and the folder are gone.
 
 use std::path::Path;
 use std::sync::atomic::Ordering::SeqCst;
@@ -39,6 +39,12 @@ impl ScratchFolder {
 
 pub fn is_interrupted() -> bool {
     HELD.load(SeqCst) != 0
+}
+
+/// For a caller that handles the signals itself from now on. Once there has been a folder, they
+/// would otherwise end the process under its handlers.
+pub fn yield_signals() {
+    NONE_OPEN.store(false, SeqCst);
 }
 
 struct SignalHold;

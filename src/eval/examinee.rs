@@ -6,7 +6,8 @@ use super::{Endpoint, EvalSheet};
 use crate::api::reply::Reply;
 use crate::client::Client;
 use crate::client::headless::{Stage, failure};
-use crate::error::{IoContext, Result};
+use crate::client::scratch::ScratchFolder;
+use crate::error::Result;
 use crate::message::Message;
 use crate::model::{Model, Size};
 
@@ -49,7 +50,7 @@ impl Examinee {
 /// The questions quote a transcript, so they go in the history: a prompt may be searched for
 /// commands and files to attach.
 fn through(client: Client, model: &str, message: Message) -> Result<String> {
-    let folder = tempfile::tempdir().cannot("create a folder in", std::env::temp_dir())?;
+    let folder = ScratchFolder::new()?;
     let stage = Stage {
         role: ROLE,
         model: Some(model),

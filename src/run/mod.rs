@@ -101,7 +101,11 @@ pub fn run(
         routes.push((upstream, route, url));
     }
     let client = Client::all().find(|client| client.host() == host);
+    // A Ctrl-C at the question or in the test would leave the folder behind.
+    drop(scratch);
     crate::eval::offer_at_launch(client, &launch, &mut config.compact.render, tell);
+    let scratch = private_folder()?;
+    launch.scratch = scratch.path().to_owned();
     config.compact.render.settings.run_in(host, launcher.window(&launch));
     let running = proxy::start(config)?;
     let mut detours = Vec::new();
@@ -136,6 +140,7 @@ fn relayable(reached: Reached) -> Reached {
 fn wait_for(launch: &Launch) -> Result<ExitStatus> {
     let mut command = command_for(&launch.program);
     command.args(&launch.arguments).envs(launch.variables.clone());
+    crate::client::scratch::yield_signals();
     child::wait_for(&mut command).cannot("start", &launch.program)
 }
 

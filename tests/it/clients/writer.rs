@@ -70,10 +70,12 @@ fn whatever_goes_wrong_is_named_and_the_plain_handoff_stands() {
 #[test]
 fn a_signal_ends_the_client_and_leaves_no_folder() {
     use std::os::unix::process::ExitStatusExt;
-    for (name, number) in [("INT", 2), ("TERM", 15)] {
+    let writer = ["render", "a.jsonl", "--writer", "claude"].as_slice();
+    let eye_test = ["eval", "run", "--with", "claude", "--model", "claude-opus-5-6"].as_slice();
+    for (args, name, number) in [(writer, "INT", 2), (writer, "TERM", 15), (eye_test, "INT", 2)] {
         let sandbox = with_client(&format!("kill -{name} $PPID; while read -r line; do :; done"));
         std::fs::create_dir(sandbox.path("tmp")).unwrap();
-        let mut command = sandbox.process(&["render", "a.jsonl", "--writer", "claude"]);
+        let mut command = sandbox.process(args);
         command.env("PATH", sandbox.path("bin")).env("TMPDIR", sandbox.path("tmp"));
         assert_eq!(command.output().unwrap().status.signal(), Some(number));
         assert_eq!(sandbox.path("tmp").read_dir().unwrap().count(), 0);

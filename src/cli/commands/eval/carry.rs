@@ -12,6 +12,7 @@ use crate::cli::{Output, summary};
 use crate::client::Client;
 use crate::client::headless::{Stage, failure};
 use crate::client::places::own_path;
+use crate::client::scratch::ScratchFolder;
 use crate::conversation::Options;
 use crate::error::IoContext;
 use crate::eval::Answers;
@@ -238,7 +239,7 @@ fn read_arm(
             json!({"type": "integer", "description": "The number of the item that this is for."});
         schema["required"].as_array_mut().into_iter().for_each(|it| it.push("item".into()));
     }
-    let folder = tempfile::tempdir()?;
+    let folder = ScratchFolder::new()?;
     let mut dialogue = args.with.start_writer(&Stage {
         timeout_advice: "",
         role: ROLE,
