@@ -66,7 +66,9 @@ pub fn start(config: Config) -> Result<Running> {
     let address = listener.local_addr().map_err(failure)?;
     let routes = Routes::new(&upstreams, address.port())?;
     let settings = compact.render.settings.clone();
-    let program = PathBuf::from(crate::client::lasting_path().unwrap_or_else(|_| "snap".into()));
+    // No record is sent while measuring, so the installed copy stays as it is.
+    let program = (!measure).then(crate::client::lasting_path).and_then(Result::ok);
+    let program = PathBuf::from(program.unwrap_or_else(|| "snap".into()));
     let conversations = Arc::new(Conversations::new(compact, program, CutStore::new()?, measure));
     let ledger = Accounts::open(settings, conversations.clone())?;
     let (network, workers) = (Network::default(), Workers::new().map_err(failure)?);

@@ -273,6 +273,9 @@ fn measuring_adds_no_tools_and_leaves_a_plugin_at_work() {
         (None, None)
     );
     assert_eq!(measured.variable("ENABLE_TOOL_SEARCH"), Some("true"));
+    let has_copy = || sandbox.path(".local/share/snapctx/bin").exists();
+    assert!(!has_copy());
     let usual = start(&sandbox, &["--client", "claude", "--", "tool"], &[]);
+    assert!(has_copy());
     assert!(usual.after("--mcp-config=").is_some() && usual.variable("SNAP_COMPACTING").is_some());
 }
