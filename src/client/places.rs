@@ -103,6 +103,11 @@ pub fn rfc_3339<S: Serializer>(time: &SystemTime, serializer: S) -> Result<S::Ok
 /// This executable, by its name on `PATH` if it has one there, as that outlives an upgrade.
 pub fn own_path() -> Result<String> {
     let exe = env::current_exe().cannot("find", "the snap executable")?;
+    // Linux adds this once the file has been replaced, as the copy is under a server that runs on.
+    let exe = exe
+        .to_str()
+        .and_then(|it| it.strip_suffix(" (deleted)"))
+        .map_or(exe.clone(), PathBuf::from);
     let (name, real) = (exe.file_name().unwrap_or_default(), exe.canonicalize().ok());
     let path = env::var_os("PATH").unwrap_or_default();
     let mut candidates = env::split_paths(&path).map(|folder| folder.join(name));
