@@ -241,16 +241,19 @@ impl HookedSession for Hook {
     }
 
     fn occasion(&self, fill: Fill) -> Result<Option<Occasion>> {
-        // The proxy keeps such a session small by itself.
-        if variable(COMPACTING_VARIABLE).is_some() {
-            return Ok(None);
-        }
         let Request { id, cwd, .. } = &self.request;
         let Some(must_wait) = fill.due(id, cwd, &self.options.settings, || self.is_busy())? else {
             return Ok(None);
         };
         let loaded = self.load()?;
-        let options = self.destination(&loaded)?.applied_to(&self.options);
+        let destination = self.destination(&loaded)?;
+        // The proxy keeps such a session small by itself, if it may draw for the model.
+        if variable(COMPACTING_VARIABLE).is_some()
+            && destination.model.gets_frames(self.options.images)
+        {
+            return Ok(None);
+        }
+        let options = destination.applied_to(&self.options);
         let draft = loaded.prepare(&options, None, None)?;
         Ok(fill.after_switch(loaded.transcript(), draft.manifest.tokens.message()).map(|fresh| {
             let (now, fresh) = (fill.tokens.div_ceil(1000), fresh.div_ceil(1000));

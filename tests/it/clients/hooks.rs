@@ -219,3 +219,20 @@ fn a_model_that_misreads_is_not_promised_large_type() {
         from_claude(&sandbox, "begin", json!({"model": "claude-opus-5-6", "attended": true}));
     assert!(text(&answer["eyeTest"]["question"]).contains("it gets none until"));
 }
+
+#[test]
+fn behind_the_proxy_a_switch_comes_up_only_for_a_model_that_gets_no_frames() {
+    for misreads in [false, true] {
+        let sandbox = with_session();
+        sandbox.write(SETTINGS, format!("[models.claude-opus-5-6]\nmisreads = {misreads}"));
+        let request = json!({
+            "client": "claude", "id": "a", "transcript": sandbox.path("a.jsonl"), "cwd": project(&sandbox),
+            "model": "claude-opus-5-6", "tokens": 150_000, "window": 200_000,
+        });
+        let mut hook = sandbox.snap(&["hook", "threshold"]);
+        let run =
+            hook.env("SNAP_COMPACTING", "1").write_stdin(request.to_string()).assert().success();
+        let answer: Value = serde_json::from_slice(&run.get_output().stdout).unwrap();
+        assert_eq!(answer.is_object(), misreads);
+    }
+}
