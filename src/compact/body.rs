@@ -46,6 +46,10 @@ impl List {
         &self.text[self.places[index].clone()]
     }
 
+    pub fn start_of(&self, index: usize) -> Option<usize> {
+        Some(self.places.get(index)?.start)
+    }
+
     pub fn entry(&self, index: usize) -> Json<'_> {
         Json::checked(self.raw(index))
     }
@@ -80,6 +84,11 @@ impl List {
         self.places.append(&mut places);
         Ok(Some((Envelope { head: &body[..start], tail }, same)))
     }
+}
+
+/// A body from its history's first entry on.
+pub(super) fn history_onwards(body: &str) -> Option<&str> {
+    Some(&body[list_start(body).ok()??..])
 }
 
 /// The entries that a body's history opens with. The rest of it is not read.

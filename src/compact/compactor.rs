@@ -82,6 +82,11 @@ impl Compactor {
         self.cutter.current.clone()
     }
 
+    /// How many bytes of the latest request's history lie before that cut.
+    pub(super) fn cut_bytes(&self) -> Option<usize> {
+        self.list.start_of(self.cutter.current.as_ref()?.at)
+    }
+
     /// Goes on with that cut, for as long as the history opens with what it stands for.
     pub fn restore(&mut self, saved: Saved) {
         if !saved.draws {

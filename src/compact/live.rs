@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
 
+use super::body::history_onwards;
 use super::compactor::Compactor;
 use super::cutter::Saved;
 use super::figures::Compacted;
@@ -72,15 +73,20 @@ pub(crate) struct LiveSession<K: CutKeeper> {
 struct SessionState {
     compactor: Compactor,
     stopped_drawing: bool,
-    /// The last request that the cut was known to fit, and how many of its bytes it shared with the
-    /// one before, if that was known too.
-    last: Bytes,
-    shared: Option<usize>,
+    /// The entries that the cut stands for, as a request that it fitted spelled them.
+    opening: Option<Bytes>,
 }
 
 impl SessionState {
     fn new(options: &CompactOptions) -> Self {
         Self { compactor: Compactor::new(options.clone()), ..Self::default() }
+    }
+
+    /// `body`, which lies in `json`, is the request that the compactor has just rewritten.
+    fn note_opening(&mut self, body: &str, json: &Bytes) {
+        let opening = self.compactor.cut_bytes().zip(history_onwards(body));
+        self.opening =
+            opening.and_then(|(end, all)| Some(json.slice_ref(all.as_bytes().get(..end)?)));
     }
 }
 
@@ -142,13 +148,14 @@ impl<K: CutKeeper> LiveSession<K> {
     /// part, and neither may get the other's record or lookups.
     pub(super) fn fits(&self, body: &str, json: &Bytes) -> bool {
         let mut state = lock(&self.state);
-        let shared = common_length(&state.last, json);
-        // A history that grows shares ever more with the request before, which spares the asking.
-        let fits = state.shared.is_some_and(|before| before > 0 && shared >= before)
-            || state.compactor.preview(body).is_ok_and(|it| it.figures.replaced_messages > 0);
+        // The same bytes spare the asking.
+        let known = state.opening.as_ref().zip(history_onwards(body));
+        if known.is_some_and(|(opening, all)| all.as_bytes().starts_with(opening)) {
+            return true;
+        }
+        let fits = state.compactor.preview(body).is_ok_and(|it| it.figures.replaced_messages > 0);
         if fits {
-            state.shared = (!state.last.is_empty()).then_some(shared);
-            state.last = json.clone();
+            state.note_opening(body, json);
         }
         fits
     }
@@ -193,16 +200,10 @@ impl<K: CutKeeper> LiveSession<K> {
         let compacted = state.compactor.compact(body)?;
         self.replaced.store(compacted.figures.replaced_messages, Relaxed);
         if compacted.figures.is_new_cut {
-            (state.last, state.shared) = (json.clone(), None);
+            state.note_opening(body, json);
         }
         Ok(compacted)
     }
-}
-
-/// How far two bodies agree, rounded down to a block.
-fn common_length(a: &[u8], b: &[u8]) -> usize {
-    const BLOCK: usize = 256;
-    a.chunks_exact(BLOCK).zip(b.chunks_exact(BLOCK)).take_while(|(a, b)| a == b).count() * BLOCK
 }
 
 /// A fault of ours must not end the user's session.

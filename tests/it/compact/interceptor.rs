@@ -99,6 +99,22 @@ fn conversations_that_open_alike_each_get_what_a_compactor_of_their_own_would_se
 }
 
 #[test]
+fn a_field_that_changes_before_the_history_does_not_give_one_conversation_anothers_cut() {
+    let shared = interceptor();
+    let mut sent = 0;
+    let mut is_new_cut = |body: &str| {
+        sent += 1;
+        let head = format!(r#"{{"metadata":{{"trace":"{sent:0600}"}},"#);
+        let done = shared.rewrite(path(Api::Chat), body.replacen('{', &head, 1).into());
+        done.figures.unwrap().is_new_cut
+    };
+    let one = request(Api::Chat, LONG).to_string();
+    let other = one.replace("call_2a scanned", "call_2a skipped");
+    let cuts = [&one, &one, &one, &other, &one].map(|body| is_new_cut(body));
+    assert_eq!(cuts, [true, false, false, true, false]);
+}
+
+#[test]
 fn a_slip_gets_the_same_answer_in_every_request_from_its_own_conversation_alone() {
     let escaped = |text: String| json!(text).to_string().trim_matches('"').to_owned();
     for api in APIS {
