@@ -30,9 +30,10 @@ pub(super) fn lock_for_reading(bundle: &Path) -> Result<Option<File>> {
     let lock = File::open(&path).cannot("open", &path)?;
     lock.lock_shared().cannot("lock", &path)?;
     while is_real_folder(&bundle.join(names::READY)) {
-        lock.unlock().and_then(|()| lock.lock()).cannot("lock", &path)?;
-        recover(bundle)?;
-        lock.unlock().and_then(|()| lock.lock_shared()).cannot("lock", &path)?;
+        lock.unlock().cannot("lock", &path)?;
+        // Where locks are byte ranges, as on NFS, only a file that is open for writing takes this one.
+        drop(lock_for_writing(bundle)?);
+        lock.lock_shared().cannot("lock", &path)?;
     }
     Ok(Some(lock))
 }

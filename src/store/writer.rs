@@ -24,7 +24,7 @@ pub(super) struct Writer {
     pub existing: Option<Remains>,
     handoff_seen: Option<Vec<u8>>,
     created: bool,
-    _lock: File,
+    lock: Option<File>,
 }
 
 impl Writer {
@@ -45,7 +45,7 @@ impl Writer {
             existing: None,
             handoff_seen: None,
             created,
-            _lock: lock,
+            lock: Some(lock),
         };
         writer.existing = existing_bundle(path)?;
         writer.handoff_seen = plain::read(&path.join(names::HANDOFF))?;
@@ -174,6 +174,8 @@ impl Drop for Writer {
         let _ = fs::remove_dir_all(self.path.join(names::STAGING));
         if plain::entries(&self.path).is_ok_and(|left| left == [names::LOCK]) {
             let _ = fs::remove_file(self.path.join(names::LOCK));
+            // On Windows a removed file may keep its folder from being empty until it is closed.
+            self.lock = None;
             if self.created {
                 let _ = fs::remove_dir(&self.path);
             }
