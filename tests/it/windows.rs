@@ -5,6 +5,8 @@ use std::fs::{self, File};
 use std::os::windows::fs::OpenOptionsExt;
 use std::os::windows::process::CommandExt;
 
+use serde_json::Value;
+
 use crate::chat::Chat;
 use crate::support::Sandbox;
 
@@ -29,11 +31,12 @@ fn a_batch_file_runs_behind_the_proxy_by_its_bare_name_and_keeps_its_status() {
 #[test]
 fn the_lookup_command_runs_in_cmd_from_folders_with_spaces() {
     let sandbox = with_chat();
-    let program = sandbox.write("my tools/snap.exe", fs::read(env!("CARGO_BIN_EXE_snap")).unwrap());
-    sandbox.stdout(&["render", "a.jsonl", "-o", "my work/a.snap"]);
-    let mut prompt = sandbox.isolated(program.to_str().unwrap());
-    let prompt = prompt.args(["prompt", "my work/a.snap"]).output().unwrap().stdout;
-    let prompt = String::from_utf8(prompt).unwrap();
+    let mut resume = sandbox.snap(&["resume", "a.jsonl", "--no-launch", "--json"]);
+    let printed = resume.env("APPDATA", sandbox.path("my data")).output().unwrap().stdout;
+    let fresh: Value = serde_json::from_slice(&printed).unwrap();
+    let session = fs::read_to_string(fresh["path"].as_str().unwrap()).unwrap();
+    let request: Value = serde_json::from_str(session.lines().next().unwrap()).unwrap();
+    let prompt = request["message"]["content"][0]["text"].as_str().unwrap();
     let line = prompt.split('`').find_map(|it| it.strip_suffix(" 41-45")).unwrap();
     let shown = sandbox.isolated("cmd").raw_arg(format!("/D /C {line} 1")).output().unwrap();
     assert!(String::from_utf8_lossy(&shown.stdout).contains("Fix the total."), "{line}: {shown:?}");

@@ -198,8 +198,10 @@ fn each_clients_way_to_move_its_sessions_is_honoured() {
             serde_json::from_slice(&run.get_output().stdout).unwrap()
         };
         let fresh = run(&["resume", "a.jsonl", "--no-launch", "--to", client]);
-        let expected = format!("{}/{folder}", project(&sandbox).display());
-        assert!(text(&fresh["path"]).starts_with(&expected), "{fresh}");
+        // On Windows, a dash comes after the drive's letter.
+        let expected =
+            sandbox.path(if cfg!(windows) { folder.trim_end_matches('-') } else { folder });
+        assert!(text(&fresh["path"]).starts_with(expected.to_str().unwrap()), "{fresh}");
         let listed = run(&["sessions"]);
         assert_eq!((listed.as_array().unwrap().len(), &listed[0]["path"]), (1, &fresh["path"]));
     }

@@ -199,10 +199,14 @@ fn sessions_are_pooled_in_pairs_and_only_one_whole_answer_passes() {
     }
     assert_eq!(score["misses"].as_array().unwrap().len(), 5);
     let text = sandbox.stdout(&["eval", "carry", "score", "a", "b", "--misses"]);
-    assert!(text.contains("+50.0") && text.contains("b/handoff, item 1 (turn 35)"), "{text}");
+    assert!(
+        text.contains("+50.0") && text.replace('\\', "/").contains("b/handoff, item 1 (turn 35)"),
+        "{text}"
+    );
     assert!(sandbox.failure(&["eval", "carry", "score", "a", "./a"]).contains("repeats a test"));
     sandbox.write("a/none/answers.json", "I cannot say.");
-    assert!(sandbox.failure(&["eval", "carry", "score", "a"]).contains("a/none/answers.json"));
+    let missing = sandbox.failure(&["eval", "carry", "score", "a"]).replace('\\', "/");
+    assert!(missing.contains("a/none/answers.json"));
 }
 
 #[cfg(unix)]
