@@ -27,15 +27,16 @@ pub(super) fn lock_for_reading(bundle: &Path) -> Result<Option<File>> {
     if !fs::symlink_metadata(&path).is_ok_and(|found| found.is_file()) {
         return Ok(None);
     }
-    let lock = File::open(&path).cannot("open", &path)?;
-    lock.lock_shared().cannot("lock", &path)?;
-    while is_real_folder(&bundle.join(names::READY)) {
-        lock.unlock().cannot("lock", &path)?;
-        // Where locks are byte ranges, as on NFS, only a file that is open for writing takes this one.
-        drop(lock_for_writing(bundle)?);
+    loop {
+        let lock = File::open(&path).cannot("open", &path)?;
         lock.lock_shared().cannot("lock", &path)?;
+        if !is_real_folder(&bundle.join(names::READY)) {
+            return Ok(Some(lock));
+        }
+        // Closing gives a lock up on every system, and taking it alone finishes the commit.
+        drop(lock);
+        drop(lock_for_writing(bundle)?);
     }
-    Ok(Some(lock))
 }
 
 /// Takes the lock alone. `None` if its last holder gave up and removed the folder: try again.
