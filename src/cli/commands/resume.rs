@@ -245,5 +245,6 @@ fn hand_over(client: &mut Command) -> io::Result<ExitCode> {
 
 #[cfg(not(unix))]
 fn hand_over(client: &mut Command) -> io::Result<ExitCode> {
+    crate::client::scratch::yield_signals();
     crate::run::child::wait_for(client).map(crate::run::end_like)
 }
