@@ -8,7 +8,7 @@ use super::lines::{self, FoldLine, Gutter};
 use super::paths::{Root, ditto};
 use super::pen::{Ink, LINE_BYTES, Paper, Pen};
 use super::phrases::{Phrase, PhraseSource, Phrases, character_run};
-use super::seen::{Repeat, SeenLines, margin};
+use super::seen::{Repeat, SeenLines, core, margin};
 use super::words;
 use crate::turn::{Role, Turn, TurnNo};
 
@@ -128,10 +128,14 @@ impl Memory {
         let turn = &turns[pen.turn as usize - 1];
         let mentions_root = self.root.as_ref().is_some_and(|root| root.find(&turn.text).is_some());
         let mut place = FoldPlace { turns, mentions_root, ..FoldPlace::default() };
+        let mut is_full = pen.is_full();
         lines::split(turn, |line| {
-            batch.extend((!pen.is_full()).then_some(line));
+            if !is_full {
+                batch.push(line);
+            }
             if batch.len() == BATCH_LINES {
                 self.draw_batch(pen, batch, &mut place);
+                is_full = pen.is_full();
             }
         });
         self.draw_batch(pen, batch, &mut place);
@@ -178,9 +182,11 @@ impl Memory {
         let needs_shaping = pen.needs_shaping(body);
         let above = place.above.filter(|_| !place.after_fold && !needs_shaping);
         let ditto = above.and_then(|above| ditto(above.body, body));
-        let ditto = ditto.or_else(|| same_indent(place.indent, body).filter(|_| !needs_shaping));
+        let indent = indent(body);
+        let core = core(&body.as_bytes()[indent.len()..]);
+        let ditto = ditto.or_else(|| same_indent(place.indent, indent).filter(|_| !needs_shaping));
         if !body.is_empty() {
-            place.indent = indent(body);
+            place.indent = indent;
         }
         let skipped = ditto.map_or(0, |(_, len)| len);
         let may_fold = copies == 1 && !needs_shaping && gutter.next().is_some();
@@ -190,9 +196,10 @@ impl Memory {
             let hidden = body.len() - shown + run.more_bytes;
             (hidden >= MIN_RUN_BYTES + last_words(lines[run.lines - 1].body).len()).then_some(shown)
         };
-        let run =
-            may_fold.then(|| self.seen.find(place.index, lines, place.turns, worth)).flatten();
-        self.seen.show(place.index, body);
+        let run = may_fold
+            .then(|| self.seen.find(place.index, core, lines, place.turns, worth))
+            .flatten();
+        self.seen.show(place.index, core);
 
         if let Some(above) = place.above {
             pen.line_break(above.body);
@@ -267,12 +274,13 @@ fn indent(line: &str) -> &str {
     &line[..line.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()]
 }
 
-/// If `line` is indented by `above`: the mark, and the length of that. A frame draws an indent as a
+/// If an `indent` is the one `above`: the mark, and the length of that. A frame draws an indent as a
 /// wide number and a sign, but one tab as a sign alone.
-fn same_indent(above: &str, line: &str) -> Option<(&'static str, usize)> {
-    (!matches!(above, "" | "\t") && indent(line) == above).then_some(("·", above.len()))
+fn same_indent(above: &str, indent: &str) -> Option<(&'static str, usize)> {
+    (!matches!(above, "" | "\t") && indent == above).then_some(("·", above.len()))
 }
 
+#[inline]
 fn draw_characters(pen: &mut Pen, mut text: &str) {
     while let Some((run, c)) = character_run(text) {
         pen.text(&text[..run.start + c.len_utf8()]);
@@ -316,7 +324,7 @@ fn copies(lines: &[FoldLine]) -> usize {
         pair[0].body == pair[1].body && pair[0].gutter.next() == Some(pair[1].gutter)
     };
     let more = lines.windows(2).take_while(repeats).count();
-    if more * (lines[0].body.trim_ascii_start().len() + 1) >= 8 { 1 + more } else { 1 }
+    if more > 0 && more * (lines[0].body.trim_ascii_start().len() + 1) >= 8 { 1 + more } else { 1 }
 }
 
 /// How much of a line is drawn before a reference: some words past what any line might open with,

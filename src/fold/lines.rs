@@ -124,29 +124,28 @@ fn diff<'a>(old: &'a str, new: &'a str, each: &mut impl FnMut(FoldLine<'a>)) {
 
 /// Moves line numbers into the gutter wherever they count up by one.
 pub fn lift_numbers(mut lines: &mut [FoldLine]) {
+    let mut rests = Vec::new();
     while let Some(first) = lines.first() {
         let Some(Printed { number: start, mut numbering, .. }) = Printed::parse(first) else {
             lines = &mut lines[1..];
             continue;
         };
-        let in_step = |(line, number): &(&FoldLine, u32)| {
-            Printed::parse(line).is_some_and(|printed| printed.is(*number, numbering))
-        };
-        let count = lines.iter().zip(start..).take_while(in_step).count();
+        rests.clear();
+        rests.extend(lines.iter().zip(start..).map_while(|(line, number)| {
+            Some(Printed::parse(line).filter(|printed| printed.is(number, numbering))?.rest)
+        }));
+        let count = rests.len();
         let block;
         (block, lines) = lines.split_at_mut(count.max(1));
         if count < numbering.separator.min_lines() {
             continue;
         }
-        for line in &mut *block {
-            line.body = Printed::parse(line).map_or(line.body, |printed| printed.rest);
-        }
         // Some tools put a space after the separator, and then the least indent looks odd.
-        let indent = |line: &FoldLine| line.body.bytes().take_while(|&byte| byte == b' ').count();
+        let indent = |rest: &&str| rest.bytes().take_while(|&byte| byte == b' ').count();
         numbering.spaced = matches!(numbering.separator, Separator::Colon | Separator::Bar)
-            && block.iter().map(indent).min().is_some_and(|least| least % 2 == 1);
-        for (line, number) in block.iter_mut().zip(start..) {
-            let body = &line.body[usize::from(numbering.spaced)..];
+            && rests.iter().map(indent).min().is_some_and(|least| least % 2 == 1);
+        for ((line, rest), number) in block.iter_mut().zip(&rests).zip(start..) {
+            let body = &rest[usize::from(numbering.spaced)..];
             *line = FoldLine { gutter: Gutter::Number(number, numbering), body };
         }
     }
@@ -176,6 +175,7 @@ impl<'a> Printed<'a> {
     /// Nine digits fit a `u32`.
     const MAX_COLUMNS: usize = 9;
 
+    #[inline]
     fn parse(line: &FoldLine<'a>) -> Option<Self> {
         let head = &line.body.as_bytes()[..line.body.len().min(Self::MAX_COLUMNS)];
         let spaces = head.iter().take_while(|&&byte| byte == b' ').count();

@@ -14,6 +14,7 @@ mod pen;
 mod phrases;
 mod script;
 mod seen;
+mod starts;
 mod words;
 
 pub use brief::{has_error_line, kept};

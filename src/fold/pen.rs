@@ -65,6 +65,7 @@ impl<'a> Pen<'a> {
     }
 
     /// Draws a slice of the turn's text.
+    #[inline(always)]
     pub fn text(&mut self, piece: &str) {
         let start = self.offset(piece);
         if start != self.pending.end {
@@ -78,10 +79,11 @@ impl<'a> Pen<'a> {
     }
 
     /// Ends the line that `piece` is the last part of.
+    #[inline]
     pub fn line_break(&mut self, piece: &str) {
         let end = self.offset(piece) + piece.len();
-        match self.source.get(end..end + 1) {
-            Some(line_break @ "\n") => self.text(line_break),
+        match self.source.as_bytes().get(end) {
+            Some(b'\n') => self.text(&self.source[end..=end]),
             _ => self.push(Ink::Text, "\n"),
         }
         if self.pending.len() >= SPAN_BYTES {
@@ -125,6 +127,7 @@ impl<'a> Pen<'a> {
     }
 
     /// Writes what is pending. A turn ends with this.
+    #[inline(never)]
     pub fn flush(&mut self) {
         if !self.pending.is_empty() {
             self.paper.write(Ink::Text, &self.source[self.pending.clone()]);

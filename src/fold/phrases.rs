@@ -5,6 +5,7 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::seen::SeenLines;
+use super::starts::WordStarts;
 use super::words::{self, CLOSING_BYTES, OPENING_BYTES, shared_len};
 use crate::turn::{Turn, TurnNo};
 
@@ -25,8 +26,10 @@ const MIN_RUN_CHARS: usize = 16;
 pub struct Phrases {
     /// The hash's low half (odd, unless the slot is empty), a line of the history, and a column.
     slots: Vec<[u32; 3]>,
-    /// The line and the columns that each reference so far hides, in order.
-    marks: Vec<(usize, Range<usize>)>,
+    /// The columns that each reference so far hides, in order.
+    marks: Vec<Range<usize>>,
+    /// For each line of the history up to the last that has any, where its `marks` begin.
+    first_marks: Vec<u32>,
     /// What was [`unambiguous`] of each source that was looked up, by its line, column and length.
     known: foldhash::HashMap<[usize; 3], Option<Range<usize>>>,
     /// Bytes that may still be searched.
@@ -59,16 +62,17 @@ impl Phrases {
 
     /// Notes a part of a `line` of the history that is not drawn.
     pub fn note_mark(&mut self, line: usize, hidden: Range<usize>) {
-        self.marks.push((line, hidden));
+        self.first_marks.resize(line + 1, self.marks.len() as u32);
+        self.marks.push(hidden);
     }
 
     /// The drawn stretch that holds a `column` of a `line`, as far as references bound it.
     fn drawn_around(&self, line: usize, column: usize) -> Range<usize> {
-        let next = self.marks.partition_point(|mark| (mark.0, mark.1.start) <= (line, column));
-        let hidden =
-            |at: usize| self.marks.get(at).filter(|mark| mark.0 == line).map(|mark| &mark.1);
-        hidden(next.wrapping_sub(1)).map_or(0, |it| it.end)
-            ..hidden(next).map_or(usize::MAX, |it| it.start)
+        let first =
+            |line| self.first_marks.get(line).map_or(self.marks.len(), |&at: &u32| at as usize);
+        let marks = &self.marks[first(line)..first(line + 1)];
+        let (before, after) = marks.split_at(marks.partition_point(|mark| mark.start <= column));
+        before.last().map_or(0, |it| it.end)..after.first().map_or(usize::MAX, |it| it.start)
     }
 
     /// The first repeat in `text`, which is part of a `line` of the history. The words before it
@@ -81,10 +85,10 @@ impl Phrases {
         turns: &[Turn],
     ) -> Option<Phrase> {
         let bytes = text.as_bytes();
-        let starts = &bytes[..=bytes.len().checked_sub(MIN_PHRASE_BYTES)?];
+        let last = bytes.len().checked_sub(MIN_PHRASE_BYTES)?;
         let column = seen.at(line).column(text, turns);
-        let (mut at, mut tried_to) = (0, 0);
-        loop {
+        let mut tried_to = 0;
+        for at in WordStarts::new(bytes, last) {
             let hash = hash(bytes[at..].first_chunk()?);
             let (slot, tag) = ((hash >> (64 - SLOT_BITS)) as usize, hash as u32 | 1);
             if self.slots[slot][0] == tag && at + KEY_BYTES > tried_to {
@@ -99,14 +103,14 @@ impl Phrases {
                 }
             }
             self.slots[slot] = [tag, line as u32, u32::try_from(column + at).ok()?];
-            at += starts[at..].iter().position(|&byte| is_gap(byte))?;
-            at += starts[at..].iter().position(|&byte| !is_gap(byte))?;
         }
+        None
     }
 
     /// What a mark can stand for, if the words `at` some place in `text` were remembered `from` a
     /// line and column of the history. `text` begins at `line` and `column`. If
     /// nothing can be hidden, the error is where the repeat ends.
+    #[inline(never)]
     fn repeat(
         &mut self,
         text: &str,
@@ -183,10 +187,6 @@ fn periodic(text: &str, at: usize, period: usize) -> Option<Phrase> {
     // The closing words of an earlier reference must stay drawn.
     let is_worth = at >= CLOSING_BYTES && copies > 1 && hidden.len() >= 4 * MIN_HIDDEN_BYTES;
     is_worth.then_some(Phrase { hidden, source: PhraseSource::Period(period) })
-}
-
-fn is_gap(byte: u8) -> bool {
-    matches!(byte, b' ' | b'"')
 }
 
 /// Spelled out here so that every platform and release remembers the same phrases.

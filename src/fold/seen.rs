@@ -32,6 +32,8 @@ pub struct SeenLines {
     seen: Vec<Seen>,
     /// For each line a [`tag`] of how it opens, or 0 if that is not drawn.
     tags: Vec<u8>,
+    /// For each turn that has lines in `seen`, where they end.
+    turn_ends: Vec<u32>,
     /// For the hash of each line's core, where in `seen` it was last drawn. Never iterated.
     last_drawn: foldhash::HashMap<u64, u32>,
 }
@@ -50,6 +52,7 @@ pub struct Seen {
 }
 
 impl Seen {
+    #[inline]
     pub fn body<'a>(&self, turns: &'a [Turn]) -> &'a [u8] {
         &turns[self.turn as usize - 1].text.as_bytes()[self.start as usize..self.end as usize]
     }
@@ -100,30 +103,36 @@ impl SeenLines {
         };
         self.seen.extend(lines.iter().zip(lines_before + 1..).map(seen));
         self.tags.resize(self.seen.len(), 0);
+        self.turn_ends.resize(turn as usize - 1, 0);
+        self.turn_ends.push(self.seen.len() as u32);
         first
     }
 
     /// Notes that the line at `index` is drawn, or at least its opening.
-    pub fn show(&mut self, index: usize, body: &str) {
-        self.tags[index] = core(body.as_bytes()).first_chunk().map_or(0, tag);
+    pub fn show(&mut self, index: usize, core: &[u8]) {
+        self.tags[index] = core.first_chunk().map_or(0, tag);
     }
 
     /// The longest earlier run that `lines` open with, and how much of the first is drawn. `worth`
     /// is told the least that finds the run in its turn. If it declines, the first line, which is
-    /// at `index`, is going to be drawn, and later runs may start at it.
+    /// at `index` and has this `core`, is going to be drawn, and later runs may start at it.
     pub fn find(
         &mut self,
         index: usize,
+        core: &[u8],
         lines: &[FoldLine],
         turns: &[Turn],
         worth: impl Fn(&Repeat, usize) -> Option<usize>,
     ) -> Option<(Repeat, usize)> {
-        let core = core(lines[0].body.as_bytes());
         if core.len() < MIN_ANCHOR_BYTES {
             return None;
         }
         let hash = self.last_drawn.hasher().hash_one(core);
         let last = self.last_drawn.entry(hash).or_insert(NONE);
+        if *last == NONE {
+            *last = index as u32;
+            return None;
+        }
         let known = |index: u32| (index != NONE).then_some(index as usize);
         let (seen, margin) = (&self.seen, lines[0].body.len() - core.len());
         // A long run is measured only once it is sure to be used, which keeps time linear.
@@ -133,7 +142,8 @@ impl SeenLines {
             .filter(|&at| self::core(seen[at].body(turns)) == core)
             .filter(|&at| run_ends(seen, at, opening, turns).next().is_some())
             .filter_map(|source| {
-                let least = telling_len(&seen[..index], &self.tags, source, turns)?;
+                let turn_end = self.turn_ends[seen[source].turn as usize - 1] as usize;
+                let least = telling_len(&seen[..index], &self.tags, source, turn_end, turns)?;
                 let (lines, more_bytes) = run_ends(seen, source, lines, turns).last()?;
                 let run = Repeat { turn: seen[source].turn, source, lines, more_bytes };
                 worth(&run, margin + least).map(|shown| (run, shown))
@@ -169,17 +179,25 @@ fn tag(opening: &[u8; MIN_ANCHOR_BYTES]) -> u8 {
 
 /// How much of its core tells the line at `source` from every other that shows in its turn, if any
 /// does. Of lines that are the same, a reader takes the first that is drawn in full.
-fn telling_len(seen: &[Seen], tags: &[u8], source: usize, turns: &[Turn]) -> Option<usize> {
+fn telling_len(
+    seen: &[Seen],
+    tags: &[u8],
+    source: usize,
+    turn_end: usize,
+    turns: &[Turn],
+) -> Option<usize> {
     let (line, own) = (&seen[source], core(seen[source].body(turns)));
     let first =
         source.checked_sub(line.line as usize - 1).filter(|it| source - it < SEARCHED_LINES)?;
-    let searched = &seen[first..seen.len().min(first + SEARCHED_LINES)];
-    let end = first + searched.partition_point(|other| other.turn == line.turn);
+    let end = turn_end.min(seen.len()).min(first + SEARCHED_LINES);
     let (mut least, mut is_reached) = (0, false);
     for at in memchr::memchr_iter(tags[source], &tags[first..end]).take(SEARCHED_RIVALS) {
+        if first + at == source {
+            is_reached = true;
+            continue;
+        }
         let rival = &seen[first + at];
         let theirs = core(rival.body(turns));
-        is_reached |= first + at == source;
         if theirs != own {
             least = least.max(shared_len(theirs, own) + 1);
         } else if !is_reached && !rival.is_folded {
@@ -189,7 +207,8 @@ fn telling_len(seen: &[Seen], tags: &[u8], source: usize, turns: &[Turn]) -> Opt
     (is_reached && least <= own.len()).then_some(least)
 }
 
-fn core(body: &[u8]) -> &[u8] {
+/// A line without its [`margin`].
+pub fn core(body: &[u8]) -> &[u8] {
     &body[margin(body)..]
 }
 
@@ -218,8 +237,9 @@ fn run_ends<'a>(
         let words = body.trim_ascii_start();
         bytes += words.len() + 1;
         let is_plain =
-            core(body.as_bytes()).len() >= MIN_ANCHOR_BYTES || bytes - at_end >= MAX_TAIL_BYTES;
-        let is_end = is_plain && !words.is_empty() && !script::needs_shaping(body);
+            bytes - at_end >= MAX_TAIL_BYTES || core(body.as_bytes()).len() >= MIN_ANCHOR_BYTES;
+        let is_end =
+            is_plain && !words.is_empty() && (body.is_ascii() || !script::needs_shaping(body));
         at_end = if is_end { bytes } else { at_end };
         is_end.then_some((count, bytes))
     })

@@ -10,7 +10,16 @@ pub const CLOSING_BYTES: usize = 5;
 const MAX_WORD_BYTES: usize = 20;
 
 fn in_word(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || *byte == b'_'
+    // One look, since branches on the kind of letter are mispredicted.
+    static IN_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    IN_WORD[usize::from(*byte)]
 }
 
 /// How much of a repeat is drawn so that a reader can recognise it.
