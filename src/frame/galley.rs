@@ -47,6 +47,11 @@ impl Galley {
         })
     }
 
+    /// The turns of the passage that the glyph `at` is part of.
+    pub fn turns_at(&self, at: usize) -> [TurnNo; 2] {
+        self.pieces(at..at + 1).next().map_or(NO_TURNS, |(run, _)| run.turns)
+    }
+
     /// Ends this galley at `at`, and returns one that goes on from there, with where that is in it.
     /// It opens with the first `kept` glyphs and the start of the passage, for the next page's heading.
     pub fn split_off(&mut self, kept: usize, at: usize) -> (Self, usize) {

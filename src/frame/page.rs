@@ -75,8 +75,7 @@ impl Page {
     /// A page of at least one row.
     pub(super) fn new(profile: Profile, size: Size, galley: Galley, rows: Vec<Row>) -> Self {
         let text = rows[0].text.start..rows[rows.len() - 1].text.end;
-        let turns_at = |at| galley.pieces(at..at + 1).next().map_or([0; 2], |(run, _)| run.turns);
-        let turns = [turns_at(text.start)[0], turns_at(text.end - 1)[1]];
+        let turns = [galley.turns_at(text.start)[0], galley.turns_at(text.end - 1)[1]];
         let padding = [sign::PAD, sign::GAP].map(Glyph::sign);
         let drawn = |&glyph: &Glyph| u32::from((glyph != padding[0]) & (glyph != padding[1]));
         let chars = galley.glyphs[text].iter().map(drawn).sum::<u32>() as usize;
@@ -108,7 +107,9 @@ impl Page {
     }
 
     fn hash(&self) -> blake3::Hash {
-        let mut bytes = Vec::with_capacity(3 * self.chars);
+        // Enough for the widest vectors. A buffer for the whole page would cost more to fault in.
+        const BATCH_BYTES: usize = 32 << 10;
+        let (mut hasher, mut bytes) = (blake3::Hasher::new(), Vec::with_capacity(2 * BATCH_BYTES));
         for row in self.rows() {
             bytes.extend([row.top_px, row.height_px].map(u32::to_le_bytes).as_flattened());
             for (run, glyphs) in self.pieces(row) {
@@ -117,15 +118,19 @@ impl Page {
                 bytes.extend(glyphs.iter().flat_map(|glyph| glyph.to_le_bytes()));
             }
             bytes.extend([0, 0]);
+            if bytes.len() >= BATCH_BYTES {
+                hasher.update(bytes.drain(..BATCH_BYTES).as_slice());
+            }
         }
-        blake3::hash(&bytes)
+        hasher.update(&bytes).finalize()
     }
 
     /// Where the turn is drawn: one rectangle for each row that holds part of it.
     pub fn outline(&self, turn: TurnNo) -> Vec<Rect> {
+        let Content { galley, rows, .. } = &*self.content;
         let holds_turn = |run: &InkRun| (run.turns[0]..=run.turns[1]).contains(&turn);
         let in_row = |row: &Row| {
-            if !self.content.galley.pieces(row.text.clone()).any(|(run, _)| holds_turn(&run)) {
+            if !galley.pieces(row.text.clone()).any(|(run, _)| holds_turn(&run)) {
                 return None;
             }
             let (mut pen, mut left, mut right) = (0, usize::MAX, 0);
@@ -140,7 +145,10 @@ impl Page {
             let (x, width) = (start as u32, (end - start) as u32);
             Some(Rect { x, y: row.top_px, width, height: row.height_px })
         };
-        self.rows().iter().filter_map(in_row).collect()
+        let first = rows.partition_point(|row| galley.turns_at(row.text.end - 1)[1] < turn);
+        let near =
+            rows[first..].iter().take_while(|row| galley.turns_at(row.text.start)[0] <= turn);
+        near.filter_map(in_row).collect()
     }
 
     pub(super) fn font(&self) -> Font {

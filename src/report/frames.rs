@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 
+use askama::filters::Safe;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use image::buffer::ConvertBuffer;
@@ -34,10 +35,16 @@ pub struct Outline {
     rows: Vec<[u32; 4]>,
 }
 
-/// A frame and its preview, each as a PNG in base64.
+/// A frame and its preview, each as a PNG in base64, which has nothing to escape.
 pub struct Picture {
-    pub png: String,
-    pub preview: String,
+    pub png: Safe<String>,
+    pub preview: Safe<String>,
+}
+
+/// A frame at the size of its preview, with no marks yet.
+pub struct Thumbnail {
+    plain: RgbImage,
+    frame_width_px: u32,
 }
 
 /// Lays the bundle out again. It gives `None` if that is not how its frames were drawn.
@@ -67,9 +74,26 @@ pub fn outlines(bundle: &Bundle) -> Option<Vec<Outline>> {
     Some(outlines)
 }
 
+/// One for each frame.
+pub fn thumbnails(bundle: &Bundle) -> Result<Vec<Thumbnail>> {
+    let thumbnail = |(png, frame): (&Vec<u8>, &Frame)| {
+        let (ink, Size { width, height }) = ink_of(png)
+            .map_err(|cause| Error::Bundle(format!("{} is damaged: {cause}", frame.file)))?;
+        let plain = imageops::thumbnail(&ink, PREVIEW_WIDTH_PX, scaled(height, width)).convert();
+        Ok(Thumbnail { plain, frame_width_px: width })
+    };
+    bundle.frames.par_iter().zip(&bundle.manifest.frames).map(thumbnail).collect()
+}
+
+/// A length in a frame, as it is in the preview.
+fn scaled(px: u32, frame_width_px: u32) -> u32 {
+    (px * PREVIEW_WIDTH_PX).div_ceil(frame_width_px)
+}
+
 /// Each frame, with a preview that shows the cuts, where the user spoke, and the `evidence`.
 pub fn pictures(
     bundle: &Bundle,
+    thumbnails: &[Thumbnail],
     outlines: &[Outline],
     evidence: &[TurnNo],
 ) -> Result<Vec<Picture>> {
@@ -81,21 +105,19 @@ pub fn pictures(
     let picture = |(index, png): (usize, &Vec<u8>)| {
         let drawn = outlines.iter().filter(|outline| outline.frame == index);
         let marks = drawn.filter_map(|outline| Some((outline, colour(outline.turns)?)));
-        let preview = preview(png, marks).map_err(|cause| {
+        let preview = preview(&thumbnails[index], marks).map_err(|cause| {
             Error::Bundle(format!("{} is damaged: {cause}", bundle.manifest.frames[index].file))
         })?;
-        Ok(Picture { png: STANDARD.encode(png), preview: STANDARD.encode(preview) })
+        Ok(Picture { png: Safe(STANDARD.encode(png)), preview: Safe(STANDARD.encode(preview)) })
     };
     bundle.frames.par_iter().enumerate().map(picture).collect()
 }
 
 fn preview<'a>(
-    png: &[u8],
+    Thumbnail { plain, frame_width_px }: &Thumbnail,
     marks: impl Iterator<Item = (&'a Outline, Rgb<u8>)>,
 ) -> ImageResult<Vec<u8>> {
-    let (ink, Size { width, height }) = ink_of(png).map_err(std::io::Error::from)?;
-    let scaled = |px: u32| (px * PREVIEW_WIDTH_PX).div_ceil(width);
-    let plain: RgbImage = imageops::thumbnail(&ink, PREVIEW_WIDTH_PX, scaled(height)).convert();
+    let scaled = |px: u32| scaled(px, *frame_width_px);
     let mut marked = plain.clone();
     for (outline, colour) in marks {
         for &[x, y, width, height] in &outline.rows {
@@ -108,7 +130,7 @@ fn preview<'a>(
             );
         }
     }
-    let preview = map_pixels2(&plain, &marked, |plain, marked| interpolate(plain, marked, 0.3));
+    let preview = map_pixels2(plain, &marked, |plain, marked| interpolate(plain, marked, 0.3));
     let mut png = Cursor::new(Vec::new());
     preview.write_to(&mut png, ImageFormat::Png)?;
     Ok(png.into_inner())

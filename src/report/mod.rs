@@ -7,10 +7,13 @@ mod frames;
 mod handoff;
 pub(crate) mod plot;
 
+use std::fmt::Display;
+
 use askama::Template;
 use jiff::Timestamp;
+use serde::Serialize;
 
-use crate::bundle::{Bundle, History, Manifest};
+use crate::bundle::{Bundle, Frame, History, Manifest};
 use crate::cost::{Cache, Choice, Comparison, Strategy};
 use crate::error::{Error, Result};
 use crate::fold::Cut;
@@ -48,23 +51,41 @@ struct ReportPage<'a> {
     nonce: String,
 }
 
+/// What the page's script reads.
+#[derive(Serialize)]
+struct ScriptData<'a> {
+    turns: Vec<Shown<'a>>,
+    outlines: &'a [frames::Outline],
+    frames: &'a [Frame],
+    cuts: &'a [Cut],
+    history: History,
+}
+
 /// The report on a bundle whose handoff was last `saved` at that time.
 pub fn html(bundle: &Bundle, saved: Timestamp, costs: &Comparison) -> Result<String> {
     let manifest = &bundle.manifest;
-    let handoff = ReportHandoff::of(bundle);
-    let outlines = frames::outlines(bundle);
+    let cannot = |cause: &dyn Display| Error::Bundle(format!("cannot make the report: {cause}"));
+    let (outlines, (handoff, thumbnails)) = rayon::join(
+        || frames::outlines(bundle),
+        || (ReportHandoff::of(bundle), frames::thumbnails(bundle)),
+    );
     let has_outlines = outlines.is_some();
     let outlines = outlines.unwrap_or_default();
-    let pictures = frames::pictures(bundle, &outlines, &handoff.evidence())?;
-    let turns: Vec<_> = numbered(&bundle.turns).map(|(no, turn)| Shown::new(no, turn)).collect();
-    let data = serde_json::json!({
-        "turns": turns,
-        "outlines": outlines,
-        "frames": manifest.frames,
-        "cuts": manifest.cuts,
-        "history": manifest.history,
-    });
-    let data = data.to_string();
+    let data = ScriptData {
+        turns: numbered(&bundle.turns).map(|(no, turn)| Shown::new(no, turn)).collect(),
+        outlines: &outlines,
+        frames: &manifest.frames,
+        cuts: &manifest.cuts,
+        history: manifest.history,
+    };
+    let (data, pictures) = rayon::join(
+        || serde_json::to_string(&data),
+        || frames::pictures(bundle, &thumbnails?, &outlines, &handoff.evidence()),
+    );
+    let (data, pictures) = (data.map_err(|cause| cannot(&cause))?, pictures?);
+    // Room that is not used costs nothing, and a page that grew would be copied.
+    let picture_bytes: usize = pictures.iter().map(|picture| picture.png.0.len()).sum();
+    let mut html = String::with_capacity(2 * (ReportPage::SIZE_HINT + picture_bytes + data.len()));
     // A text cannot hold its own hash, so no content can know this.
     let mut nonce = blake3::Hasher::new();
     nonce.update(data.as_bytes()).update(bundle.handoff.markdown.as_bytes());
@@ -80,7 +101,8 @@ pub fn html(bundle: &Bundle, saved: Timestamp, costs: &Comparison) -> Result<Str
         data,
         nonce: nonce.finalize().to_hex().to_string(),
     };
-    page.render().map_err(|cause| Error::Bundle(format!("cannot make the report: {cause}")))
+    page.render_into(&mut html).map_err(|cause| cannot(&cause))?;
+    Ok(html)
 }
 
 impl ReportPage<'_> {
