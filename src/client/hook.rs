@@ -177,10 +177,11 @@ impl Hook {
 
     /// A bundle for the asking session's own use.
     fn pack_in_place(&self, options: &Options) -> Result<(Packed, Bundle)> {
-        let packed = self.pack(&self.load()?, options)?;
+        let loaded = self.load()?;
+        let packed = self.pack(&loaded, options)?;
         kept::Record::new(&packed.title, packed.client, self.transcript()?, None)
             .save(&packed.path)?;
-        let bundle = Bundle::open(&packed.path)?;
+        let bundle = Folder::open(&packed.path)?.load_with(loaded.shared_turns())?;
         Ok((packed, bundle))
     }
 

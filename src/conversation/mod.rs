@@ -66,6 +66,11 @@ impl Conversation {
         &self.transcript
     }
 
+    /// The turns as a bundle holds them.
+    pub(crate) fn shared_turns(&self) -> Turns {
+        Turns::of(Arc::clone(&self.transcript))
+    }
+
     /// Adds a turn.
     pub fn push(&mut self, turn: Turn) {
         self.extend([turn]);
@@ -109,7 +114,7 @@ impl Conversation {
             frames[index] = png;
         }
         attachments.extend_from_slice(&self.transcript.attachments[attachments.len()..]);
-        let turns = Turns::of(Arc::clone(&self.transcript));
+        let turns = self.shared_turns();
         Ok(self.drawn.insert(Bundle { manifest, turns, frames, handoff, attachments, wording }))
     }
 

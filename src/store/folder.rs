@@ -76,10 +76,17 @@ impl Folder {
 
     /// Reads all of it into memory.
     pub fn load(&self) -> Result<Bundle> {
+        self.load_with(Turns::of(
+            Transcript::new(self.manifest.source.format, self.turns()?).into(),
+        ))
+    }
+
+    /// The same for a caller that still has the `turns` that it was rendered from.
+    pub(crate) fn load_with(&self, turns: Turns) -> Result<Bundle> {
         let frames = self.manifest.frames.iter().map(|frame| parts::frame(&self.path, frame));
         Ok(Bundle {
             manifest: self.manifest.clone(),
-            turns: Turns::of(Transcript::new(self.manifest.source.format, self.turns()?).into()),
+            turns,
             frames: frames.collect::<Result<_>>()?,
             handoff: self.handoff()?,
             attachments: self.attachments()?,
