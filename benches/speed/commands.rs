@@ -16,7 +16,12 @@ pub fn time(home: &Home) -> anyhow::Result<Timings> {
     let nothing = || Ok(());
     let render = |file: &str| format!("render {file} -o b --model {MODEL}");
     let fresh = || home.remove("b");
-    let forget = || [".local", ".cache"].into_iter().try_for_each(|kept| home.remove(kept));
+    // The copy of the command stays, as it does for a user.
+    let forget = || {
+        [".local/share/snapctx/bundles", ".cache"]
+            .into_iter()
+            .try_for_each(|kept| home.remove(kept))
+    };
 
     let transcript = fs::read_to_string(home.path(FILE))?;
     let before_last_turn = transcript.trim_end().rfind('\n').unwrap_or(transcript.len());
@@ -33,6 +38,8 @@ pub fn time(home: &Home) -> anyhow::Result<Timings> {
         ("`snap check`", "check b"),
         ("`snap cost`", &format!("cost {FILE} --model {MODEL}")),
         ("`snap report`", "report b -o report.html"),
+        ("`snap show`, by a session's id", &format!("show {SESSION} 2-3")),
+        ("`snap grep`, by a session's id", &format!("grep {SESSION} -i src.*[.]TS|error")),
     ] {
         time(name, line, &nothing)?;
     }

@@ -1,4 +1,4 @@
-//! An MCP lookup, from request to reply on a server that is already running.
+//! MCP calls, from request to reply on a server that is already running.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
@@ -28,9 +28,17 @@ pub fn time(home: &Home) -> anyhow::Result<Timings> {
         &json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
     )?;
 
-    let call = json!({"name": "grep", "arguments": {"pattern": "error"}});
-    let ms = home.best_ms(|| Ok(()), || ask("tools/call", &call))?;
+    let mut timings = Timings::new();
+    for (name, arguments) in [
+        ("show", json!({"turns": "2-3"})),
+        ("grep", json!({"pattern": "error"})),
+        ("load", json!({})),
+    ] {
+        let call = json!({"name": name, "arguments": arguments});
+        let ms = home.best_ms(|| Ok(()), || ask("tools/call", &call))?;
+        timings.push((format!("`{name}` over MCP"), ms));
+    }
     drop(ask);
     server.wait()?;
-    Ok(vec![("`grep` over MCP".to_owned(), ms)])
+    Ok(timings)
 }
