@@ -31,7 +31,9 @@ impl Root {
 
 /// If `line` opens with the file or the folder that `above` names: the mark, and the length of it.
 pub fn ditto(above: &str, line: &str) -> Option<(&'static str, usize)> {
-    if above.as_bytes().first_chunk::<MIN_BYTES>()? != line.as_bytes().first_chunk()? {
+    let opening = above.as_bytes().first_chunk::<MIN_BYTES>()?;
+    // An indent stays visible.
+    if opening != line.as_bytes().first_chunk()? || matches!(opening[0], b' ' | b'\t') {
         return None;
     }
     let above = &above[..above.floor_char_boundary(MAX_BYTES)];
@@ -42,8 +44,7 @@ pub fn ditto(above: &str, line: &str) -> Option<(&'static str, usize)> {
     }
     let path = file.unwrap_or(above);
     let folder = Some(&path[..=path.rfind('/')?]).filter(repeats)?;
-    // An indent stays visible.
-    (!folder.starts_with([' ', '\t'])).then_some(("^/", folder.len()))
+    Some(("^/", folder.len()))
 }
 
 /// The file that a line of `grep` output is from, as in `src/a.rs:12:` and `src/a.rs-13-`.

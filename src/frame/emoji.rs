@@ -1,13 +1,16 @@
 //! The names of emoji, from Unicode's list. The table is built when the first one is met.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 /// The most characters in one listed emoji: a kiss between two people.
 const MAX_CHARS: usize = 8;
 
 static NAMES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
-    include_str!("../../fonts/emoji.txt").lines().filter_map(|line| line.split_once(' ')).collect()
+    let lines = include_str!("../../fonts/emoji.txt").lines();
+    // Listed first, so that the table is made at its full size.
+    HashMap::from_iter(Vec::from_iter(lines.filter_map(|line| line.split_once(' '))))
 });
 
 /// The longest emoji that `text` starts with, and its name.
