@@ -83,7 +83,8 @@ impl Case<'_> {
         images: Images,
     ) -> Result<Prepared> {
         let options = Options { profile: Some(profile), images, ..self.options.clone() };
-        self.conversation.prepare(&options, None, project)
+        // Nothing is drawn, and the next layout can use the memory of these pages.
+        Ok(Prepared { pages: Vec::new(), ..self.conversation.prepare(&options, None, project)? })
     }
 
     pub fn drafts(&self, project: Option<&Project>, profile: Profile) -> Result<Drafts> {
