@@ -13,7 +13,7 @@ use super::restrictions::{Reach, Restrictions};
 use super::saved::SavedSession;
 use super::sessions::{saved_session, short_title};
 use super::{Client, kept, lasting_path};
-use crate::bundle::{Bundle, Manifest};
+use crate::bundle::{Manifest, Turns};
 use crate::conversation::Options;
 use crate::error::{Error, Result};
 use crate::message::Lookup;
@@ -37,6 +37,7 @@ pub struct Packed {
     pub(super) restrictions: Option<Box<dyn Restrictions>>,
     /// Whether those are the narrowest, for want of the old session's file.
     is_guess: bool,
+    turns: Turns,
 }
 
 /// A session that opens with a bundle.
@@ -123,7 +124,8 @@ impl Packed {
         let title = title.unwrap_or("untitled").trim_start_matches(TITLE_PREFIX);
         let title = short_title(Some(&format!("{TITLE_PREFIX}{title}")));
         let model = destination.is_certain.then(|| destination.model.id.clone());
-        Self { client, path, manifest, title, model, restrictions: None, is_guess: false }
+        let turns = loaded.shared_turns();
+        Self { client, path, manifest, title, model, restrictions: None, is_guess: false, turns }
     }
 
     pub(super) fn lookup(&self) -> Result<Lookup> {
@@ -134,7 +136,7 @@ impl Packed {
     pub fn into_session(self, here: &Path) -> Result<Fresh> {
         let recorded = self.manifest.session.cwd.as_deref().map(Path::new);
         let cwd = project_folders(here).find(|&folder| Some(folder) == recorded).unwrap_or(here);
-        let bundle = Bundle::open(&self.path)?;
+        let bundle = Folder::open(&self.path)?.load_with(self.turns.clone())?;
         let message = bundle.message(&self.lookup()?);
         let (model, restrictions) = (self.model.as_deref(), self.restrictions.as_deref());
         let opening = Opening { title: &self.title, cwd, model, restrictions, message };

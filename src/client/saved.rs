@@ -1,6 +1,7 @@
 //! A session as its client saved it, for what is no part of the conversation: how it was run.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
@@ -34,9 +35,9 @@ impl SavedSession<'_> {
         &self,
         words: [&'static str; N],
     ) -> impl DoubleEndedIterator<Item = Value> {
-        let finders = words.map(Finder::new);
-        let lines = self.bytes.as_deref().unwrap_or_default().split(|&byte| byte == b'\n');
-        lines
+        let (finders, bytes) = (words.map(Finder::new), self.bytes.as_deref().unwrap_or_default());
+        let ends = memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]);
+        ends.map(|end| &bytes[memchr::memrchr(b'\n', &bytes[..end]).map_or(0, |at| at + 1)..end])
             .filter(move |line| finders.iter().any(|finder| finder.find(line).is_some()))
             .filter_map(|line| serde_json::from_slice(line).ok())
     }
@@ -44,7 +45,12 @@ impl SavedSession<'_> {
 
 /// Writes a session file, which a running client then sees whole or not at all.
 pub fn write_records(path: &Path, records: &[Value]) -> Result<()> {
-    files::put(path, &records.iter().map(|record| format!("{record}\n")).collect::<String>())
+    // Frames make it long, and a text that grew would be copied.
+    let mut text = String::with_capacity(16 << 20);
+    for record in records {
+        let _ = writeln!(text, "{record}");
+    }
+    files::put(path, &text)
 }
 
 /// The first record of a session's file.
@@ -59,6 +65,7 @@ pub fn header(path: &Path) -> Option<Value> {
 pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let (mut file, mut bytes) = (BufReader::new(File::open(path)?), Vec::new());
     if path.extension().is_none_or(|ending| ending != "zst") {
+        bytes.reserve(file.get_ref().metadata()?.len().min(limit) as usize);
         return file.take(limit).read_to_end(&mut bytes).map(|_| bytes);
     }
     while (bytes.len() as u64) < limit && !file.fill_buf()?.is_empty() {

@@ -100,15 +100,22 @@ impl CodingClient for ClaudeCode {
         let [id, request, reply] = [(); 3].map(|()| Uuid::new_v4().to_string());
         let time = format!("{:.3}", jiff::Timestamp::now());
         let record = |role: &str, uuid: &str, parent: Option<&str>, content| {
-            json!({
+            let mut record = json!({
                 "parentUuid": parent, "isSidechain": false, "type": role, "uuid": uuid, "sessionId": id,
-                "timestamp": time, "cwd": opening.cwd.to_string_lossy(), "message": {"role": role, "content": content},
-            })
+                "timestamp": time, "cwd": opening.cwd.to_string_lossy(), "message": {"role": role},
+            });
+            // The macro would copy the frames.
+            record["message"]["content"] = content;
+            record
         };
         let content = content_blocks(
             &opening.message,
             |text| json!({"type": "text", "text": text}),
-            |data| json!({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}}),
+            |data| {
+                let mut image = json!({"type": "image", "source": {"type": "base64", "media_type": "image/png"}});
+                image["source"]["data"] = data.into();
+                image
+            },
         );
         let mut records = vec![
             record("user", &request, None, content),
