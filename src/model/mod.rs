@@ -76,8 +76,8 @@ impl Model {
     pub(crate) fn misreading(&self) -> Option<String> {
         (self.vision && self.misreads).then(|| {
             format!(
-                "{} is known to misread even `large` type, so it gets frames only with --images \
-                 always, or once it passes the eye test (`snap eval run`)",
+                "{} is known to misread even `large` type, so it gets no frames until it passes the \
+                 eye test (`snap eval run`) or the settings give it a `profile`",
                 self.id
             )
         })
