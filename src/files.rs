@@ -1,15 +1,15 @@
 //! Small files that a person may also edit: read as an editor saves them, replaced in one step.
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
-use std::time::Duration;
-use std::{fs, thread};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempPath;
 
 use crate::error::{Error, IoContext, Result};
+use crate::rename::rename;
 use crate::stored::{later_version, without_bom};
 
 /// A file's text, without a byte order mark.
@@ -69,21 +69,4 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
 pub(crate) fn put_in_place(written: TempPath, path: &Path) -> io::Result<()> {
     let written = written.keep()?;
     rename(&written, path).inspect_err(|_| _ = fs::remove_file(&written))
-}
-
-/// Windows refuses while a virus scanner has the file open, or any file in the folder, which is
-/// likely just after it was written. That is waited out for a second.
-pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    const ACCESS_DENIED: i32 = 5;
-    const SHARING_VIOLATION: i32 = 32;
-    let is_busy = |cause: &io::Error| {
-        cfg!(windows) && matches!(cause.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION))
-    };
-    for attempt in 0..10 {
-        match fs::rename(from, to) {
-            Err(cause) if is_busy(&cause) => thread::sleep(Duration::from_millis(1 << attempt)),
-            renamed => return renamed,
-        }
-    }
-    fs::rename(from, to)
 }

@@ -60,6 +60,7 @@ mod git;
 mod handoff;
 mod model;
 mod plan;
+mod rename;
 mod settings;
 mod slice;
 mod store;

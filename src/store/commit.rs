@@ -17,7 +17,7 @@ use super::plain::{self, entries, is_real_folder, private_file, remove};
 use super::roster::Roster;
 use crate::bundle::Frame;
 use crate::error::{Error, IoContext, Result};
-use crate::files::rename;
+use crate::rename::rename;
 
 /// Waits for any render, and finishes the commit of one that died. The lock that it returns is
 /// always a shared one, since a command may open a bundle twice.

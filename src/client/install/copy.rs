@@ -82,7 +82,7 @@ pub fn refresh(copy: &Path) -> Result<()> {
     })?;
     if cfg!(windows) {
         // A program that is running can be renamed there, but not replaced.
-        let _ = files::rename(copy, &copy.with_extension("old"));
+        let _ = crate::rename::rename(copy, &copy.with_extension("old"));
     }
     files::put_in_place(staged, copy).cannot("write", copy)
 }
