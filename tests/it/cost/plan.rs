@@ -56,10 +56,10 @@ fn in_frames(turns: Vec<Turn>, model: &Model, frames: u64) -> Plan {
 
 #[test]
 fn old_reads_go_first_and_failures_and_the_user_stay() {
-    let turns = session(30);
+    // A few rounds past a move of the boundary, so that there are recent turns.
+    let turns = session(34);
     let plan = in_frames(turns.clone(), &model(FABLE), 8);
-    // Just after the boundary has moved, the older turns fill a little over half of the room.
-    assert!((5..=8).contains(&plan.pages.len()), "{} frames", plan.pages.len());
+    assert!((6..=8).contains(&plan.pages.len()), "{} frames", plan.pages.len());
     assert_eq!(kept(&plan, turns.len())[2], Keep::Brief);
     assert!(kept(&plan, turns.len())[turns.len() - 12..].iter().all(|&keep| keep == Keep::Whole));
     for (turn, &keep) in turns.iter().zip(&kept(&plan, turns.len())) {
