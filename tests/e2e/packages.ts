@@ -9,7 +9,7 @@ import { dirname, join } from "node:path";
 import { type TestContext, test } from "node:test";
 import { lease } from "./harness/clients.ts";
 import { type Agent, claude, Proxied } from "./harness/proxied.ts";
-import { Terminal } from "./harness/terminal.ts";
+import { interruptAndSuspend } from "./harness/terminal.ts";
 import { World } from "./harness/world.ts";
 
 type Command = [string, ...string[]];
@@ -136,17 +136,7 @@ for (const [name, install] of Object.entries(launchers)) {
     piped.kill("SIGTERM");
     assert.deepEqual(await once(piped, "exit"), [77, null]);
 
-    const terminal = await Terminal.open(world, "bash", "--norc");
-    await terminal.press('"$SNAP" run -- node "$CHILD"', "Enter");
-    await terminal.shows("on a terminal");
-    await terminal.press("C-c");
-    await terminal.shows("interrupts: 1");
-    await terminal.press("C-z");
-    await terminal.shows("Stopped");
-    await terminal.press('fg; echo "status $?"', "Enter");
-    await terminal.shows("woken");
-    await terminal.press("Enter");
-    await terminal.shows("status 41");
+    await interruptAndSuspend(world, "on a terminal");
   });
 }
 

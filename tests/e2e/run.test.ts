@@ -15,7 +15,7 @@ import {
   RULE,
   WINDOW,
 } from "./harness/proxied.ts";
-import { Terminal } from "./harness/terminal.ts";
+import { interruptAndSuspend } from "./harness/terminal.ts";
 import { World } from "./harness/world.ts";
 
 for (const [name, driver] of Object.entries({ claude, codex, pi, opencode, gemini })) {
@@ -97,17 +97,7 @@ test("Ctrl-C reaches the child once, and Ctrl-Z and fg work as without snap", as
     process.stdin.on("data", () => process.exit(40 + count));
     console.log("listening");`;
   Object.assign(world.env, { SNAP: world.binary, CHILD: world.write("child.js", child) });
-  const terminal = await Terminal.open(world, "bash", "--norc");
-  await terminal.press('"$SNAP" run -- node "$CHILD"', "Enter");
-  await terminal.shows("listening");
-  await terminal.press("C-c");
-  await terminal.shows("interrupts: 1");
-  await terminal.press("C-z");
-  await terminal.shows("Stopped");
-  await terminal.press('fg; echo "status $?"', "Enter");
-  await terminal.shows("woken");
-  await terminal.press("Enter");
-  await terminal.shows("status 41");
+  await interruptAndSuspend(world, "listening");
 });
 
 test("Codex with a ChatGPT login falls back from WebSocket, and its compressed requests are cut", async (context) => {

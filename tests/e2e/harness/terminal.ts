@@ -114,3 +114,18 @@ export class Terminal {
     }
   }
 }
+
+/** Types Ctrl-C, Ctrl-Z and `fg` at `$SNAP run -- node $CHILD`, whose child counts interrupts and exits with 40 more. */
+export async function interruptAndSuspend(world: World, greeting: string): Promise<void> {
+  const terminal = await Terminal.open(world, "bash", "--norc");
+  await terminal.press('"$SNAP" run -- node "$CHILD"', "Enter");
+  await terminal.shows(greeting);
+  await terminal.press("C-c");
+  await terminal.shows("interrupts: 1");
+  await terminal.press("C-z");
+  await terminal.shows("Stopped");
+  await terminal.press('fg; echo "status $?"', "Enter");
+  await terminal.shows("woken");
+  await terminal.press("Enter");
+  await terminal.shows("status 41");
+}
