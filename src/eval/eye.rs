@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::ladder::{Climb, MOST_PAGES, PAGE_QUESTIONS, RungResult};
 use super::{Answers, Estimate, EvalFolder, EvalSource, Examinee, Spec, Test, make};
 use crate::error::{Error, Result};
-use crate::model::{Model, Profile, Size, plain_name};
+use crate::model::{CLAUDE_PATCH_PX, Model, Profile, Size, plain_name};
 use crate::{files, settings};
 
 /// What a page asks for. Real frames are mostly narrow and folded text, so half are lines.
@@ -24,7 +24,6 @@ const PAGE_CHARS: f64 = 10_000.0;
 /// Clients resample a tool's image that is much wider, and providers warn against a lower one.
 const MOST_WIDTH_PX: u32 = 1568;
 const LEAST_HEIGHT_PX: u32 = 224;
-const PATCH_PX: u32 = 28;
 
 /// One model's eye test.
 pub struct EyeTest {
@@ -167,7 +166,7 @@ fn page(model: &Model, profile: Profile) -> Result<Test> {
     let width = model.frame.width.min(MOST_WIDTH_PX);
     let all_px = (PAGE_CHARS * profile.px_per_char()) as u32 / width;
     let pages = all_px.div_ceil(model.frame.height).max(1);
-    let height = (all_px / pages).next_multiple_of(PATCH_PX).max(LEAST_HEIGHT_PX);
+    let height = (all_px / pages).next_multiple_of(CLAUDE_PATCH_PX).max(LEAST_HEIGHT_PX);
     let small = Size { width, height: height.min(model.frame.height) };
     let spec = Spec {
         profile,

@@ -12,10 +12,8 @@ use super::galley::{Galley, Typesetter};
 use super::page::{Page, Row};
 use super::{Profile, Size};
 use crate::fold::{Document, Ink, Paper};
+use crate::model::CLAUDE_PATCH_PX;
 use crate::turn::{Losses, TurnNo};
-
-/// The side of the squares that Claude bills images by. The last page ends on this grid.
-const PATCH_PX: u32 = 28;
 
 /// Random characters in `dense` take 0.19 bytes a pixel; a larger page would have to give up greys.
 const SMALL_TYPE_AREA_PX: u32 = 1600 * 1600;
@@ -108,7 +106,11 @@ fn full_page(profile: Profile, size: Size) -> Size {
         Profile::Large | Profile::Classic => size,
         Profile::Medium | Profile::Balanced | Profile::Dense => {
             let most = SMALL_TYPE_AREA_PX / size.width;
-            if size.height > most { Size { height: most - most % PATCH_PX, ..size } } else { size }
+            if size.height > most {
+                Size { height: most - most % CLAUDE_PATCH_PX, ..size }
+            } else {
+                size
+            }
         }
     }
 }
@@ -187,7 +189,7 @@ impl Breaker {
 
     fn into_pages(mut self, galley: Galley) -> Vec<Page> {
         if let Some(last) = self.rows.last() {
-            let height = last.bottom_px().next_multiple_of(PATCH_PX).min(self.size.height);
+            let height = last.bottom_px().next_multiple_of(CLAUDE_PATCH_PX).min(self.size.height);
             self.full_pages.push(Page::new(
                 self.profile,
                 Size { height, ..self.size },

@@ -71,7 +71,8 @@ pub enum Rule {
     Qwen { patch: u32 },
 }
 
-const CLAUDE_PATCH_PX: u32 = 28;
+/// The side of the squares that Claude bills images by. A last page ends on this grid.
+pub(crate) const CLAUDE_PATCH_PX: u32 = 28;
 const OPENAI_PATCH_PX: u32 = 32;
 const OPENAI_MAX_PATCHES: u64 = 30_000;
 const GEMINI_CELL_PX: u32 = 48;

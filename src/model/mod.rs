@@ -16,6 +16,7 @@ use serde::Serialize;
 
 pub use catalog::Limits;
 pub(crate) use catalog::{Catalog, CatalogEntry, RouteEntry};
+pub(crate) use image::CLAUDE_PATCH_PX;
 pub use image::{Detail, SeenImage};
 pub use price::{Prices, Rates, Tier};
 pub use profile::Profile;
