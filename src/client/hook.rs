@@ -2,7 +2,6 @@
 //! The user's text travels inside the request, so no shell ever sees it.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -11,7 +10,7 @@ use super::destination::Destination;
 use super::interface::{HookedSession, Occasion};
 use super::launch::{COMPACTING_VARIABLE, variable};
 use super::resume::{Packed, carried_restrictions};
-use super::saved::SavedSession;
+use super::saved::{SavedSession, once_written};
 use super::sessions::saved_session;
 use super::threshold::{Fill, marker};
 use super::{Client, kept, lasting_path, rescue};
@@ -25,9 +24,6 @@ use crate::settings::{Settings, Switch};
 use crate::store::{self, Folder, Input, Loaded};
 use crate::turn::{LossKind, Role, Turn};
 use crate::{clean, files};
-
-/// How long a client gets to write its last reply to the session file, which it does on a timer.
-const FLUSH: Duration = Duration::from_secs(3);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -202,33 +198,38 @@ impl Hook {
 
     /// The session's history, up to and including the last reply, which is where the verdicts are.
     fn load(&self) -> Result<Loaded> {
-        let (path, deadline) = (self.transcript()?, Instant::now() + FLUSH);
+        let path = self.transcript()?;
         let load = || store::load(Input::Path(path), None);
-        let Some(reply) =
-            self.request.last_reply.as_deref().filter(|reply| !reply.trim().is_empty())
-        else {
-            return load();
+        let reply = self.request.last_reply.as_deref().filter(|reply| !reply.trim().is_empty());
+        let reply = reply.map(|reply| clean::text(reply, &mut Default::default()));
+        let missing_reply = |loaded: &Loaded| {
+            let last = loaded.turns().iter().rfind(|turn| turn.role == Role::Assistant);
+            let ending = last.and_then(|turn| turn.text.trim_end().lines().last());
+            reply.as_deref().filter(|reply| reply.trim_end().lines().last() != ending)
         };
-        let reply = clean::text(reply, &mut Default::default()).into_owned();
-        loop {
-            let mut loaded = load()?;
-            let last = loaded.transcript().turns.iter().rfind(|turn| turn.role == Role::Assistant);
-            if last.is_some_and(|turn| {
-                turn.text.trim_end().lines().last() == reply.trim_end().lines().last()
-            }) {
-                return Ok(loaded);
-            }
-            if Instant::now() > deadline {
-                loaded.push(Turn::new(Role::Assistant, reply));
-                return Ok(loaded);
-            }
-            std::thread::sleep(FLUSH / 30);
+        // Early on, the file holds only the client's own notes, and cannot be read as a session.
+        if let Some(whole) =
+            self.await_file(|| load().ok().filter(|it| missing_reply(it).is_none()))
+        {
+            return Ok(whole);
         }
+        let mut loaded = load()?;
+        if let Some(reply) = missing_reply(&loaded) {
+            loaded.push(Turn::new(Role::Assistant, reply));
+        }
+        Ok(loaded)
     }
 
     fn transcript(&self) -> Result<&Path> {
-        let saved = self.request.transcript.as_deref().filter(|path| path.is_file());
+        let named = self.request.transcript.as_deref();
+        let saved = named.and_then(|path| self.await_file(|| path.is_file().then_some(path)));
         saved.ok_or_else(|| Error::Client("this session has no saved history yet".into()))
+    }
+
+    /// Waits for the client's writing, unless the session has had no reply to write.
+    fn await_file<T>(&self, mut look: impl FnMut() -> Option<T>) -> Option<T> {
+        let has_begun = self.request.tokens > 0 || self.request.last_reply.is_some();
+        if has_begun { once_written(look) } else { look() }
     }
 }
 

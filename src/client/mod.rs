@@ -29,5 +29,6 @@ pub(crate) mod version;
 pub(crate) use install::copy::lasting_path;
 pub(crate) use places::data_folder;
 pub use registry::Client;
+pub(crate) use saved::once_written;
 pub use sessions::{Found, current_session, session_by_id, sessions};
 pub(crate) use threshold::marker;

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use memchr::memmem::Finder;
 use ruzstd::decoding::StreamingDecoder;
@@ -13,6 +14,9 @@ use serde_json::Value;
 use crate::error::{IoContext, Result};
 use crate::files;
 use crate::transcript::{Format, MAX_BYTES};
+
+/// How long a client gets to write to its session's file, which it does on a timer.
+const FLUSH: Duration = Duration::from_secs(3);
 
 /// The records of a session.
 pub struct SavedSession<'a> {
@@ -40,6 +44,18 @@ impl SavedSession<'_> {
         ends.map(|end| &bytes[memchr::memrchr(b'\n', &bytes[..end]).map_or(0, |at| at + 1)..end])
             .filter(move |line| finders.iter().any(|finder| finder.find(line).is_some()))
             .filter_map(|line| serde_json::from_slice(line).ok())
+    }
+}
+
+/// What `look` finds in a running session's file, once the client has had time to write it.
+pub fn once_written<T>(mut look: impl FnMut() -> Option<T>) -> Option<T> {
+    let deadline = Instant::now() + FLUSH;
+    loop {
+        let is_last = Instant::now() > deadline;
+        match look() {
+            None if !is_last => std::thread::sleep(FLUSH / 60),
+            found => return found,
+        }
     }
 }
 

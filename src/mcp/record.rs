@@ -1,15 +1,11 @@
 //! The `record` tool. It only checks: the call stays in the transcript, where a render finds it.
 
-use std::time::{Duration, Instant};
-
 use crate::error::{Error, IoContext, Result};
 use crate::handoff::INSTRUCTIONS;
 use crate::store::{self, Input, Loaded};
 use crate::turn::{Losses, Role, Turn};
 use crate::{clean, client};
 
-/// How long a client gets to write the call to its session file, which it does on a timer.
-const FLUSH: Duration = Duration::from_secs(3);
 /// The caller has just written to its session, so that is one of the project's newest.
 const NEWEST_SESSIONS: usize = 4;
 /// The call is at the end of its session, but for the calls made beside it and their results.
@@ -57,17 +53,17 @@ fn session_of_call(draft: &str) -> Result<(Loaded, usize)> {
         let text = letters(&turn.text);
         turn.role == Role::Call && lines.iter().all(|line| text.contains(line))
     };
-    let (cwd, deadline) = (std::env::current_dir().cannot("find", ".")?, Instant::now() + FLUSH);
-    while Instant::now() < deadline {
-        for session in client::sessions(&cwd)?.iter().take(NEWEST_SESSIONS) {
-            let Ok(loaded) = store::load(Input::Path(&session.path), None) else { continue };
-            let turns = loaded.turns();
-            if let Some(back) = turns.iter().rev().take(LAST_TURNS).position(is_this_call) {
-                let call = turns.len() - back - 1;
-                return Ok((loaded, call));
-            }
-        }
-        std::thread::sleep(FLUSH / 30);
+    let cwd = std::env::current_dir().cannot("find", ".")?;
+    let holder = |session: &client::Found| {
+        let loaded = store::load(Input::Path(&session.path), None).ok()?;
+        let back = loaded.turns().iter().rev().take(LAST_TURNS).position(is_this_call)?;
+        let call = loaded.turns().len() - back - 1;
+        Some((loaded, call))
+    };
+    let look =
+        || client::sessions(&cwd).map(|all| all.iter().take(NEWEST_SESSIONS).find_map(holder));
+    if let Some(found) = client::once_written(|| look().transpose()) {
+        return found;
     }
     Err(Error::Client(format!(
         "The draft was not checked: no saved session of {} holds this call. If this session is \

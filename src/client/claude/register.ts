@@ -39,12 +39,14 @@ let background: string[] = [];
 let rescued: string | undefined;
 
 async function hook<T>($: EngineInterface, event: string, extra: object = {}): Promise<T> {
+  const { window, tokens } = (await $.session.usage()).context;
   const session = {
     client: "claude",
     id: await $.session.id(),
     transcript: (await $.session.info()).transcriptPath,
     cwd: await $.session.root(),
-    window: (await $.session.usage()).context.window,
+    window,
+    tokens: tokens ?? 0,
     background,
   };
   const stdin = JSON.stringify({ ...session, ...extra });
@@ -93,10 +95,9 @@ async function switchSession($: EngineInterface, focus: string, lastReply: strin
   if (warning) $.ui.log(warning);
 }
 
-async function watchThreshold($: EngineInterface): Promise<void> {
-  const { tokens } = (await $.session.usage()).context;
-  if (!tokens || (await $.session.surface()) !== "terminal") return;
-  const due = await hook<Occasion | null>($, "threshold", { tokens });
+async function watchThreshold($: EngineInterface, lastReply: string): Promise<void> {
+  if (!(await $.session.usage()).context.tokens || (await $.session.surface()) !== "terminal") return;
+  const due = await hook<Occasion | null>($, "threshold", { lastReply });
   if (due?.mustWait) {
     $.ui.log(`${due.reason} But ${BUSY}, so the switch waits for it.`);
   } else if (due?.automatic) {
@@ -141,7 +142,7 @@ export const register: Register = (on) => {
     const asked = pending;
     pending = undefined;
     if (event.reason === "answer") {
-      afterHook($, () => (asked ? switchSession($, asked.focus, event.answer) : watchThreshold($)));
+      afterHook($, () => (asked ? switchSession($, asked.focus, event.answer) : watchThreshold($, event.answer)));
     } else if (asked) {
       $.ui.log("nothing was changed: the turn did not finish. Use /snap again, or `snap resume` in a shell");
     }

@@ -73,6 +73,26 @@ fn a_last_reply_that_never_reaches_the_file_is_still_carried() {
 }
 
 #[test]
+fn a_hook_waits_for_a_file_that_the_client_has_yet_to_write() {
+    let only_notes = r#"{"type":"permission-mode","permissionMode":"default","sessionId":"a"}"#;
+    for early in [None, Some(""), Some(only_notes)] {
+        for (event, expected) in [("threshold", "reason"), ("begin", "prompt"), ("switch", "id")] {
+            let sandbox = Sandbox::new();
+            early.inspect(|text| _ = sandbox.write("a.jsonl", text));
+            sandbox.write("late.jsonl", debugging("a").jsonl());
+            let (late, file) = (sandbox.path("late.jsonl"), sandbox.path("a.jsonl"));
+            let client = std::thread::spawn(move || {
+                std::thread::sleep(std::time::Duration::from_millis(200));
+                std::fs::rename(late, file).unwrap();
+            });
+            let request = json!({"tokens": 300_000, "window": 1_000_000});
+            assert!(from_claude(&sandbox, event, request)[expected].is_string(), "{early:?}");
+            client.join().unwrap();
+        }
+    }
+}
+
+#[test]
 fn the_eye_test_is_offered_once_for_each_model_on_large_type() {
     let sandbox = with_session();
     let offered = |(model, attended)| {
