@@ -1,6 +1,6 @@
 //! Small files that a person may also edit: read as an editor saves them, replaced in one step.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -44,22 +44,33 @@ pub(crate) fn replace_json(path: &Path, value: &impl Serialize) -> Result<()> {
 
 /// Writes text with [`replace`], in a folder that is made if it is missing.
 pub(crate) fn put(path: &Path, text: &str) -> Result<()> {
+    put_unsynced(path, |file| file.write_all(text.as_bytes()).and_then(|()| file.sync_all()))
+}
+
+/// The same without the wait for the disk, for a file that can be made again after a power cut.
+pub(crate) fn put_unsynced(
+    path: &Path,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder).cannot("create", folder)?;
-    replace(path, text.as_bytes())
+    replace_with(path, fill)
 }
 
 /// Leaves the old content or the new, whenever the process dies. A link stays a link and a file
 /// keeps its permissions; a new file is its owner's alone.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace_with(path, |file| file.write_all(bytes).and_then(|()| file.sync_all()))
+}
+
+fn replace_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let write = || {
         let mut file = tempfile::NamedTempFile::new_in(path.with_file_name("."))?;
-        file.write_all(bytes)?;
         if let Ok(old) = fs::metadata(&path) {
             file.as_file().set_permissions(old.permissions())?;
         }
-        file.as_file().sync_all()?;
+        fill(file.as_file_mut())?;
         put_in_place(file.into_temp_path(), &path)
     };
     write().cannot("write", &path)

@@ -52,6 +52,7 @@ mod api;
 mod bundle;
 mod clean;
 mod conversation;
+mod encoded;
 mod error;
 mod fold;
 mod formats;

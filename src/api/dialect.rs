@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use crate::transcript::json::{Json, Object};
@@ -165,14 +164,4 @@ pub(super) fn with(mut object: Value, key: &str, value: impl Into<Value>) -> Val
 pub(super) fn spliced(json: &str, old: Json, new: &str) -> String {
     let (before, rest) = json.split_at(old.offset_in(json));
     [before, new, &rest[old.raw().len()..]].concat()
-}
-
-pub(super) fn base64(png: &[u8]) -> String {
-    BASE64_STANDARD.encode(png)
-}
-
-pub(super) fn data_url(png: &[u8]) -> String {
-    let mut url = "data:image/png;base64,".to_owned();
-    BASE64_STANDARD.encode_string(png, &mut url);
-    url
 }

@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::headless::{Dialogue, Stage};
@@ -190,15 +189,15 @@ pub struct Occasion {
     pub must_wait: bool,
 }
 
-/// A message as a client's content blocks. `image` is given a frame in base64.
+/// A message as a client's content blocks.
 pub fn content_blocks(
     message: &Message,
     text: impl Fn(&str) -> Value,
-    image: impl Fn(String) -> Value,
+    image: impl Fn(&[u8]) -> Value,
 ) -> Value {
     let block = |part: &Part| match part {
         Part::Text(words) => text(words),
-        Part::Frame(png) => image(BASE64_STANDARD.encode(png)),
+        Part::Frame(png) => image(png),
     };
     message.parts.iter().map(block).collect()
 }

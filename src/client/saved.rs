@@ -1,9 +1,8 @@
 //! A session as its client saved it, for what is no part of the conversation: how it was run.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -11,8 +10,10 @@ use memchr::memmem::Finder;
 use ruzstd::decoding::StreamingDecoder;
 use serde_json::Value;
 
+use crate::encoded::base64;
 use crate::error::{IoContext, Result};
 use crate::files;
+use crate::message::Message;
 use crate::transcript::{Format, MAX_BYTES};
 
 /// How long a client gets to write to its session's file, which it does on a timer.
@@ -59,14 +60,19 @@ pub fn once_written<T>(mut look: impl FnMut() -> Option<T>) -> Option<T> {
     }
 }
 
-/// Writes a session file, which a running client then sees whole or not at all.
-pub fn write_records(path: &Path, records: &[Value]) -> Result<()> {
-    // Frames make it long, and a text that grew would be copied.
-    let mut text = String::with_capacity(16 << 20);
-    for record in records {
-        let _ = writeln!(text, "{record}");
-    }
-    files::put(path, &text)
+/// Writes a session file, which a running client then sees whole or not at all. Each `"data": null`
+/// gets the next frame of `message` as it is written, so that those megabytes are not held or
+/// searched for what to escape. No string can pass for such a field, since its quotes are escaped.
+pub fn write_records(path: &Path, records: &[Value], message: &Message) -> Result<()> {
+    let text: String = records.iter().map(|record| format!("{record}\n")).collect();
+    let mut pieces = text.split(r#""data":null"#);
+    files::put_unsynced(path, |file| {
+        file.write_all(pieces.next().unwrap_or_default().as_bytes())?;
+        pieces.zip(message.frames()).try_for_each(|(after, png)| {
+            let parts = [r#""data":""#, &base64(png), "\"", after];
+            parts.iter().try_for_each(|part| file.write_all(part.as_bytes()))
+        })
+    })
 }
 
 /// The first record of a session's file.

@@ -2,6 +2,7 @@
 //! but the settings.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::places::data_folder;
@@ -58,7 +59,8 @@ impl Fill {
         if is_recent && is_busy {
             return Ok(None);
         }
-        files::put(&marker, &format!("{}{}", self.tokens, if is_busy { BUSY } else { "" }))?;
+        let busy = if is_busy { BUSY } else { "" };
+        files::put_unsynced(&marker, |file| write!(file, "{}{busy}", self.tokens))?;
         Ok(Some(is_busy))
     }
 

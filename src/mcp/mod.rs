@@ -11,7 +11,6 @@ mod record;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{CallToolResult, ContentBlock, Implementation, ServerCapabilities, ServerConfig};
@@ -22,6 +21,7 @@ use serde_json::Value;
 
 use crate::client::launch;
 use crate::client::places::own_path;
+use crate::encoded::base64;
 use crate::error::{Error, IoContext, Result};
 use crate::eval::Answers;
 use crate::lookup::Search;
@@ -226,7 +226,7 @@ impl Server {
 fn blocks(parts: Vec<Part>, page: Option<usize>) -> Result<Vec<ContentBlock>> {
     let block = |part| match part {
         Part::Text(text) => ContentBlock::text(text),
-        Part::Frame(png) => ContentBlock::image(BASE64_STANDARD.encode(png), "image/png"),
+        Part::Frame(png) => ContentBlock::image(base64(png), "image/png"),
     };
     Ok(pages::page(parts, page.unwrap_or(1))?.into_iter().map(block).collect())
 }

@@ -94,6 +94,14 @@ impl Message<'_> {
         )
     }
 
+    /// The PNGs, in order.
+    pub(crate) fn frames(&self) -> impl Iterator<Item = &[u8]> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Text(_) => None,
+            Part::Frame(png) => Some(*png),
+        })
+    }
+
     /// The text parts, in order.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.parts.iter().filter_map(|part| match part {

@@ -3,8 +3,6 @@
 use std::io::Cursor;
 
 use askama::filters::Safe;
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use image::buffer::ConvertBuffer;
 use image::{GrayImage, ImageFormat, ImageResult, Rgb, RgbImage, imageops};
 use imageproc::drawing::draw_filled_rect_mut;
@@ -14,6 +12,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::bundle::{Bundle, Frame};
+use crate::encoded::base64;
 use crate::error::{Error, Result};
 use crate::fold;
 use crate::frame::{self, Page, Rect};
@@ -108,7 +107,7 @@ pub fn pictures(
         let preview = preview(&thumbnails[index], marks).map_err(|cause| {
             Error::Bundle(format!("{} is damaged: {cause}", bundle.manifest.frames[index].file))
         })?;
-        Ok(Picture { png: Safe(STANDARD.encode(png)), preview: Safe(STANDARD.encode(preview)) })
+        Ok(Picture { png: Safe(base64(png)), preview: Safe(base64(&preview)) })
     };
     bundle.frames.par_iter().enumerate().map(picture).collect()
 }

@@ -4,7 +4,7 @@
 mod options;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard, Once};
 
 use serde::Serialize;
 use serde_json::json;
@@ -16,6 +16,11 @@ use snapctx::{Folder, Handoff, Input, Lookup};
 
 /// A render has about this many frames to share out; more threads would only take time to start.
 const MAX_THREADS: usize = 8;
+
+/// glibc keeps up to twice the largest block that was freed, and hands back the rest. Without one
+/// this large, every call would fault its memory in again, which is a fifth of a render's time.
+const HEAP_BYTES: usize = 16 << 20;
+static KEEP_HEAP: Once = Once::new();
 
 /// A transcript: its path, or its content.
 pub enum Source<B> {
@@ -183,6 +188,7 @@ fn to_json(value: &impl Serialize) -> String {
 /// Runs `work` on threads that end with it. rayon's global pool would outlive the call, and after
 /// a fork the child would wait for ever on threads that it does not have.
 fn with_threads<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    KEEP_HEAP.call_once(|| drop(std::hint::black_box(Vec::<u8>::with_capacity(HEAP_BYTES))));
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
     pool.build_scoped(|thread| thread.run(), |pool| pool.install(work))

@@ -11,7 +11,8 @@ use std::borrow::Cow;
 
 use serde_json::{Value, json};
 
-use super::dialect::{Dialect, EntryKind, EntryRules, MARK_KEYS, Stretch, base64, with};
+use super::dialect::{Dialect, EntryKind, EntryRules, MARK_KEYS, Stretch, with};
+use crate::encoded::base64;
 use crate::transcript::json::{Json, Object};
 
 pub(super) struct Anthropic;

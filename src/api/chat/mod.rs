@@ -11,7 +11,8 @@ use std::borrow::Cow;
 
 use serde_json::{Value, json};
 
-use super::dialect::{Dialect, EntryRules, Stretch, data_url, with};
+use super::dialect::{Dialect, EntryRules, Stretch, with};
+use crate::encoded::data_url;
 use crate::transcript::json::Object;
 
 pub(super) struct Chat;

@@ -7,7 +7,8 @@ pub(super) mod reply;
 
 use serde_json::{Value, json};
 
-use super::dialect::{Dialect, EntryRules, base64, with};
+use super::dialect::{Dialect, EntryRules, with};
+use crate::encoded::base64;
 use crate::transcript::json::{Json, Object};
 
 pub(super) struct Gemini;

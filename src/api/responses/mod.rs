@@ -9,7 +9,8 @@ use std::borrow::Cow;
 
 use serde_json::{Value, json};
 
-use super::dialect::{Dialect, EntryKind, EntryRules, data_url, with};
+use super::dialect::{Dialect, EntryKind, EntryRules, with};
+use crate::encoded::data_url;
 use crate::transcript::json::{Json, Object};
 
 pub(super) struct Responses;

@@ -12,6 +12,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
+    super::join_the_pool()?;
     out.value(&hook::answer(&args.event, &std::io::read_to_string(std::io::stdin())?)?)?;
     Ok(ExitCode::SUCCESS)
 }

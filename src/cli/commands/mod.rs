@@ -87,3 +87,9 @@ impl Command {
         }
     }
 }
+
+/// Makes this thread work too, instead of waking the pool for each stage and sleeping meanwhile.
+/// On one core it is then the whole pool, so the command must give work to it from no other thread.
+fn join_the_pool() -> anyhow::Result<()> {
+    Ok(rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?)
+}

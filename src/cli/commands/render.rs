@@ -32,8 +32,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
         let parent = args.output.unwrap_or_default();
         return batch::run(&args.files, &parent, &options, &args.writer, out);
     }
-    // This thread works too, instead of waking the pool for each stage and sleeping meanwhile.
-    rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?;
+    super::join_the_pool()?;
     let given = GivenInput::new(args.files.first().map(PathBuf::as_path))?;
     let bundle = args.output.unwrap_or_else(|| match &given {
         GivenInput::Path(bundle) if store::is_bundle(bundle) => bundle.clone(),

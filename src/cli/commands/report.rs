@@ -1,3 +1,4 @@
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -49,7 +50,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     let (input, options) = (Input::Path(&path), RenderOptions::default());
     let (_, costs) = super::cost::compare(input, options, args.assumptions, Counting::Estimated)?;
     let html = report::html(&bundle, saved?.try_into()?, &costs)?;
-    files::put(&page, &html)?;
+    files::put_unsynced(&page, |file| file.write_all(html.as_bytes()))?;
     let written = serde_json::json!({"report": page.to_string_lossy(), "bytes": html.len()});
     out.result(&written, || page.display().to_string())?;
     Ok(ExitCode::SUCCESS)

@@ -51,6 +51,7 @@ pub struct Args {
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     let (mut options, mut writer) = (args.options.resolve()?, args.writer);
+    super::join_the_pool()?;
     let given = GivenInput::new(args.file.as_deref())?;
     let loaded = store::load(given.input(), options.format)?;
     let packer = Packer::new(given, &loaded, args.to, !args.drop_restrictions)?;

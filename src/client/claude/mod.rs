@@ -8,7 +8,7 @@ mod writer;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use unicode_normalization::UnicodeNormalization;
 use uuid::Uuid;
 
@@ -99,23 +99,17 @@ impl CodingClient for ClaudeCode {
     fn create_session(&self, opening: &Opening) -> Result<Created> {
         let [id, request, reply] = [(); 3].map(|()| Uuid::new_v4().to_string());
         let time = format!("{:.3}", jiff::Timestamp::now());
-        let record = |role: &str, uuid: &str, parent: Option<&str>, content| {
-            let mut record = json!({
+        let record = |role: &str, uuid: &str, parent: Option<&str>, content: Value| {
+            json!({
                 "parentUuid": parent, "isSidechain": false, "type": role, "uuid": uuid, "sessionId": id,
-                "timestamp": time, "cwd": opening.cwd.to_string_lossy(), "message": {"role": role},
-            });
-            // The macro would copy the frames.
-            record["message"]["content"] = content;
-            record
+                "timestamp": time, "cwd": opening.cwd.to_string_lossy(),
+                "message": {"role": role, "content": content},
+            })
         };
         let content = content_blocks(
             &opening.message,
             |text| json!({"type": "text", "text": text}),
-            |data| {
-                let mut image = json!({"type": "image", "source": {"type": "base64", "media_type": "image/png"}});
-                image["source"]["data"] = data.into();
-                image
-            },
+            |_| json!({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": null}}),
         );
         let mut records = vec![
             record("user", &request, None, content),
@@ -136,7 +130,7 @@ impl CodingClient for ClaudeCode {
         }
         let folder = named_folder().unwrap_or_else(|| folder_name(opening.cwd));
         let path = projects()?.join(folder).join(format!("{id}.jsonl"));
-        write_records(&path, &records)?;
+        write_records(&path, &records, &opening.message)?;
         let options =
             [("--resume", Some(&*id)), ("--model", opening.model), ("--permission-mode", mode)];
         let arguments = options.map(|(name, value)| option_words(name, value)).concat();

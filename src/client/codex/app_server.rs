@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::client::interface::content_blocks;
 use crate::client::process::{Process, failure};
+use crate::encoded::data_url;
 use crate::error::Result;
 use crate::message::Message;
 
@@ -46,7 +47,7 @@ impl AppServer {
             message,
             |text| json!({"type": "input_text", "text": text}),
             // At any other detail the client resamples a frame that is over 1568 px.
-            |data| json!({"type": "input_image", "image_url": format!("data:image/png;base64,{data}"), "detail": "original"}),
+            |png| json!({"type": "input_image", "image_url": data_url(png), "detail": "original"}),
         );
         let message = json!({"type": "message", "role": "user", "content": content});
         self.call("thread/inject_items", json!({"threadId": thread, "items": [message]})).map(drop)

@@ -6,6 +6,7 @@
 mod need;
 mod share;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -45,7 +46,10 @@ impl Record {
 
     /// Records a new bundle, and wins back the room that it and the others can spare.
     pub fn save(&self, bundle: &Path) -> Result<()> {
-        files::replace_json(&bundle.with_extension("json"), self)?;
+        // One that a power cut has emptied keeps its bundle from being pruned.
+        files::put_unsynced(&bundle.with_extension("json"), |file| {
+            file.write_all((serde_json::to_string_pretty(self)? + "\n").as_bytes())
+        })?;
         let mut earlier = bundles()?;
         // A fresh session has another file, but takes the title along.
         let is_related = |other: Self| other.session == self.session || other.title == self.title;

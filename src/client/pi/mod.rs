@@ -104,7 +104,7 @@ impl CodingClient for PiAgent {
         }
         let folder = chosen_folder(cwd).map_or_else(|| project_folder(cwd), Ok)?;
         let path = folder.join(format!("{}_{id}.jsonl", time.replace([':', '.'], "-")));
-        write_records(&path, &records)?;
+        write_records(&path, &records, &opening.message)?;
         let tools = opening.restrictions().map(EnabledTools::arguments);
         let options =
             [("--session", Some(&*id)), ("--model", model), ("--provider", provider.as_deref())];
@@ -124,7 +124,7 @@ impl CodingClient for PiAgent {
 
     fn start_writer(&self, stage: &Stage) -> Result<Box<dyn Dialogue>> {
         let session = stage.folder.join("session.jsonl");
-        write_records(&session, &first_records(&stage.message, stage.folder).2)?;
+        write_records(&session, &first_records(&stage.message, stage.folder).2, &stage.message)?;
         let mut command = self.command();
         command.args(option_words("--model", stage.model));
         command.args(option_words("--provider", stage.model.and_then(provider_of).as_deref()));
@@ -140,7 +140,7 @@ fn first_records(message: &Message, cwd: &Path) -> (String, String, Vec<Value>) 
     let content = content_blocks(
         message,
         |text| json!({"type": "text", "text": text}),
-        |data| json!({"type": "image", "mimeType": "image/png", "data": data}),
+        |_| json!({"type": "image", "mimeType": "image/png", "data": null}),
     );
     let message = json!({"role": "user", "content": content, "timestamp": now.as_millisecond()});
     let records = vec![
