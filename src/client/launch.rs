@@ -148,7 +148,9 @@ pub fn joined(name: &str, path: &Path) -> OsString {
 pub fn command_for(program: &OsStr) -> Command {
     let path = env::var_os("PATH").unwrap_or_default();
     let found = cfg!(windows).then(|| windows_program(program.as_ref(), &path)).flatten();
-    Command::new(found.as_deref().map_or(program, Path::as_os_str))
+    let mut command = Command::new(found.as_deref().map_or(program, Path::as_os_str));
+    super::inherited::leave_out(&mut command);
+    command
 }
 
 /// The file that a shell would start, though never one from the current folder by a bare name.

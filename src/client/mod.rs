@@ -9,6 +9,7 @@ mod codex;
 mod destination;
 pub(crate) mod headless;
 pub(crate) mod hook;
+mod inherited;
 pub(crate) mod install;
 mod interface;
 pub(crate) mod kept;

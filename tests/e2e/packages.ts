@@ -31,7 +31,8 @@ const pip = async (world: World): Promise<Command> => {
   return [join(environment, "bin/snapctx")];
 };
 
-const uvx = async (): Promise<Command> => [join(TOOLS, "uvx"), "--offline", "--from", WHEEL, "snapctx"];
+const uvxOf = (name: string): Command => [join(TOOLS, "uvx"), "--offline", "--from", WHEEL, name];
+const uvx = async (): Promise<Command> => uvxOf("snapctx");
 
 const npx = async (): Promise<Command> => ["npx", "--offline", "--yes", "-p", MAIN, "-p", NATIVE, "snapctx"];
 
@@ -85,6 +86,7 @@ test("an agent inherits neither the Python of uvx nor the options of npx", async
   world.env.PATH += `:${TOOLS}`;
   const path = async (snap: Command) => (await world.run(...snap, "run", "--", "printenv", "PATH")).trim();
   assert.equal(await path(await uvx()), world.env.PATH);
+  assert.equal(await path(uvxOf("snap")), world.env.PATH);
   const variables = await world.run(...(await npx()), "run", "--", "env");
   assert.match(variables, /^npm_command=exec$/m);
   assert.doesNotMatch(variables, /^npm_config_(package|offline|yes)=/m);

@@ -90,6 +90,18 @@ fn the_streams_and_the_status_are_the_childs() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_child_may_use_huge_pages_though_snap_does_not() {
+    let setting = |status: &str| status.lines().find(|it| it.starts_with("THP_")).map(String::from);
+    let run = Sandbox::new().snap(&["run", "--", "cat", "/proc/self/status"]).output().unwrap();
+    let ours = std::fs::read_to_string("/proc/self/status").unwrap();
+    let theirs = String::from_utf8(run.stdout).unwrap();
+    assert!(theirs.starts_with("Name:\tcat"), "{theirs}");
+    // Where the tests themselves run without them, it cannot be told who turned them off.
+    assert!(setting(&theirs) >= setting(&ours), "{theirs}");
+}
+
+#[test]
 fn a_missing_command_is_named() {
     let sandbox = Sandbox::new();
     let run = sandbox.snap(&["run", "--", "no-such-client"]).assert().code(127).stdout("");

@@ -3,8 +3,6 @@
 //! A wheel cannot hold a link. A copy would double its size, and a Python script would take longer
 //! to start than a render takes.
 
-use std::ffi::OsString;
-use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::{env, io};
 
@@ -17,27 +15,12 @@ fn main() -> ExitCode {
             let program = own.with_file_name(format!("snap{}", env::consts::EXE_SUFFIX));
             let mut command = Command::new(&program);
             command.args(env::args_os().skip(1));
-            command.envs(path_before_uvx(&own).map(|path| ("PATH", path)));
             format!("cannot run {}: {}", program.display(), hand_over(&mut command))
         }
         Err(error) => format!("cannot find the snapctx executable: {error}"),
     };
     eprintln!("error: {error}\nInstall the snapctx package again.");
     ExitCode::from(127)
-}
-
-/// `uvx` puts an environment of its own first on PATH, where an agent that `snap` starts would find
-/// a `python` without the project's packages. `uv run` does so on purpose, and sets `VIRTUAL_ENV`.
-fn path_before_uvx(own: &Path) -> Option<OsString> {
-    env::var_os("UV")?;
-    let path = env::var_os("PATH")?;
-    let mut folders = env::split_paths(&path);
-    let first = folders.next()?.canonicalize().ok()?;
-    let active = env::var_os("VIRTUAL_ENV").and_then(|it| Path::new(&it).canonicalize().ok());
-    let is_uvx = first == own.parent()?.canonicalize().ok()?
-        && first.with_file_name("pyvenv.cfg").exists()
-        && first.parent() != active.as_deref();
-    env::join_paths(folders).ok().filter(|_| is_uvx)
 }
 
 /// Returns only if the command could not be started.
