@@ -78,3 +78,14 @@ fn version_1_settings_apply() {
     let manifest = sandbox.json(&["render", "bundle", "--model", "claude-opus-5-6"]);
     assert_eq!(manifest["profile"], "balanced");
 }
+
+#[test]
+fn what_the_eye_test_saved_in_version_1_settings_applies() {
+    let sandbox = copy_of("readings-1");
+    sandbox.write(".config/snapctx/settings.toml", sandbox.read("settings.toml"));
+    let sample = fixture("sample.jsonl");
+    let render = |model| sandbox.json(&["render", &sample, "-o", model, "--model", model]);
+    let (passed, failed) = (render("claude-opus-5-6"), render("claude-fable-5-2"));
+    assert_eq!(passed["profile"], "medium");
+    assert_eq!([passed, failed].map(|it| it["frames"][0].is_object()), [true, false]);
+}
