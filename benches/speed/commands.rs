@@ -18,7 +18,7 @@ pub fn time(home: &Home) -> anyhow::Result<Timings> {
     let fresh = || home.remove("b");
     // The copy of the command stays, as it does for a user.
     let forget = || {
-        [".local/share/snapctx/bundles", ".cache"]
+        [".local/share/snapctx/bundles", ".local/share/snapctx/weighed", ".cache"]
             .into_iter()
             .try_for_each(|kept| home.remove(kept))
     };
@@ -47,9 +47,14 @@ pub fn time(home: &Home) -> anyhow::Result<Timings> {
         time("`snap compact`", &format!("compact < {REQUEST}"), &nothing)?;
     }
 
-    for (name, event, tokens) in
-        [("The hook after each turn", "threshold", 1_000), ("The hook that switches", "switch", 0)]
-    {
+    for (name, event, tokens) in [
+        ("The hook after each turn", "threshold", 1_000),
+        ("The same, when it weighs a switch", "threshold", 900_000),
+        ("The hook that starts `/snap`", "begin", 0),
+        ("The hook that switches", "switch", 0),
+        ("The hook before a client's compaction", "rescue", 0),
+        ("The hook in place of pi's compaction", "replace", 0),
+    ] {
         let request = json!({"client": "claude", "id": SESSION, "transcript": home.path(FILE), "cwd": home.path(""),
             "model": MODEL, "window": 1_000_000, "tokens": tokens});
         fs::write(home.path("hook.json"), request.to_string())?;
