@@ -15,6 +15,9 @@ use crate::transcript::json::Json;
 /// The largest request that is compacted.
 pub const MAX_REQUEST_BYTES: usize = 256 << 20;
 
+/// The fields in which Google's subscription route, and its count of tokens, hold a whole request.
+pub(super) const WRAPPERS: [&str; 2] = ["request", "generateContentRequest"];
+
 /// Refuses a body that is larger.
 pub(crate) fn check_size(body: &[u8]) -> Result<()> {
     let limit = MAX_REQUEST_BYTES >> 20;
@@ -54,12 +57,17 @@ impl List {
         Json::checked(self.raw(index))
     }
 
+    /// For how long a history is spelled as this one.
+    pub fn shared_bytes(&self, history: &str) -> usize {
+        shared_len(self.text.as_bytes(), history.as_bytes())
+    }
+
     /// Becomes the list of `body`, and says how many entries stayed the same to the byte. It is
     /// `None` if the body has no list of entries. After an error the list is as it was.
     pub fn read<'a>(&mut self, body: &'a str) -> Result<Option<(Envelope<'a>, usize)>> {
         let Some(start) = list_start(body)? else { return Ok(None) };
         let inside = &body[start..];
-        let shared = shared_len(self.text.as_bytes(), inside.as_bytes());
+        let shared = self.shared_bytes(inside);
         let same = self.places.partition_point(|place| place.end <= shared);
         let known = same.checked_sub(1).map_or(0, |last| self.places[last].end);
         let (mut scanner, mut places) = (ListScanner { text: inside, at: known }, Vec::new());
@@ -132,7 +140,7 @@ fn list_start(body: &str) -> Result<Option<usize>> {
                 true => Ok(Some(scanner.at)),
             };
         }
-        if !(key == "request" && scanner.skips('{')) {
+        if !(WRAPPERS.contains(&key) && scanner.skips('{')) {
             scanner.value().filter(|_| scanner.skips(',')).ok_or_else(|| not_json(body))?;
         }
     }

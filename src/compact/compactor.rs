@@ -87,6 +87,11 @@ impl Compactor {
         self.list.start_of(self.cutter.current.as_ref()?.at)
     }
 
+    /// Whether most of a request's history is that of the latest one.
+    pub(super) fn has_seen_most_of(&self, body: &str) -> bool {
+        body::history_onwards(body).is_some_and(|all| 2 * self.list.shared_bytes(all) >= all.len())
+    }
+
     /// Goes on with that cut, for as long as the history opens with what it stands for.
     pub fn restore(&mut self, saved: Saved) {
         if !saved.draws {
@@ -138,8 +143,9 @@ impl Compactor {
         let read = self.list.read(body)?;
         let has_history = read.is_some();
         let (envelope, same) = read.unwrap_or((Envelope { head: body, tail: "" }, 0));
-        let same =
-            self.set_up(body, &envelope, same).inspect_err(|_| self.list = List::default())?;
+        let same = self
+            .set_up(body, &envelope, same, may_cut)
+            .inspect_err(|_| self.list = List::default())?;
         let Self { options, list, setup: Some(setup), entries, schedule, cutter, .. } = self else {
             unreachable!("it was just set up")
         };
@@ -178,7 +184,7 @@ impl Compactor {
             Some(Ok(known)) => known,
         };
         let is_held = setup.is_partial || entries.all.iter().any(|entry| entry.rules.is_reference);
-        if is_held || !reader.may_draw() && reader.images != Images::Never {
+        if is_held || !setup.takes_records {
             *schedule = Schedule::default();
             return as_it_came(
                 if is_held { Unchanged::HeldByProvider } else { Unchanged::NoVision },
@@ -188,11 +194,11 @@ impl Compactor {
 
         let fields = setup.fields();
         let target = CutTarget { api, reader, fields: &fields, list, entries };
-        let fixed_tokens = setup.fixed_tokens + self.surplus_tokens;
         let terms = Terms {
             api,
             reader,
-            fixed_tokens,
+            fixed_tokens: setup.fixed_tokens,
+            surplus_tokens: self.surplus_tokens,
             step_tokens: options.step_tokens,
             keeps_thinking: !setup.binds_thinking,
             is_lean,
@@ -214,17 +220,23 @@ impl Compactor {
         let mut tail: Vec<Cow<str>> = (from..len).map(|at| list.raw(at).into()).collect();
         self.lean
             .retain(|(digest, _), _| entries.all[from..].iter().any(|it| it.digest == *digest));
-        for (entry, at) in tail.iter_mut().zip(from..) {
-            figures.frames += assemble::draw_outputs(entry, at, target, &mut self.lean);
-        }
         let made_at = saved.map_or(0, |it| it.made_at).min(len);
         let trusted = if options.keep_thinking { made_at } else { self.seen_from.unwrap_or(len) };
+        // Whether the requests before our first may have gone with another history than this one's.
+        let mut is_changed = saved.is_some();
+        for (entry, at) in tail.iter_mut().zip(from..) {
+            let frames = assemble::draw_outputs(entry, at, target, &mut self.lean);
+            figures.frames += frames;
+            is_changed |= frames > 0 && at < trusted;
+        }
         let opening = (0..len).take_while(|&at| entries.before(at + 1).requests == 0);
         let mut asked = schedule.asked_after(made_at);
-        asked.retain(|&end| {
-            end >= trusted && setup.offers_record(opening.clone().map(|at| list.raw(at)))
-        });
-        if saved.is_none() && figures.frames == 0 && asked.is_empty() {
+        asked.retain(|_| setup.offers_record(opening.clone().map(|at| list.raw(at))));
+        // Those requests may have had a note, or may have gone straight to the provider.
+        let thinks = || entries.all.iter().take(trusted).any(|entry| entry.rules.thinks);
+        is_changed |= setup.binds_thinking && asked.iter().any(|&end| end < trusted) && thinks();
+        asked.retain(|&end| end >= trusted);
+        if !is_changed && figures.frames == 0 && asked.is_empty() {
             return as_it_came(outcome.err().unwrap_or(Unchanged::TooEarly), figures);
         }
         for at in
@@ -233,8 +245,6 @@ impl Compactor {
             let noted = api.dialect().noted(std::mem::take(&mut tail[at - from]), ASK);
             tail[at - from] = noted.join(",").into();
         }
-        // What is older than our first request like this one was written for another history.
-        let is_changed = saved.is_some() || figures.frames > 0;
         let is_unbound = setup.binds_thinking && is_changed;
         let mut newer =
             tail.split_off(if is_changed { trusted } else { from }.clamp(from, len) - from);
@@ -259,33 +269,51 @@ impl Compactor {
     }
 
     /// Reads the fields around the history if they have changed, and says how many entries are still known.
-    fn set_up(&mut self, body: &str, envelope: &Envelope, same: usize) -> Result<usize> {
-        if self.setup.as_ref().is_some_and(|setup| setup.is_of(envelope)) {
+    fn set_up(
+        &mut self,
+        body: &str,
+        envelope: &Envelope,
+        same: usize,
+        may_cut: bool,
+    ) -> Result<usize> {
+        if self.setup.as_ref().is_some_and(|it| it.is_of(envelope) && !(may_cut && it.is_lent)) {
             return Ok(same);
         }
         let api = self.setup.as_ref().filter(|_| same > 1).map(|setup| setup.api);
-        let setup = Setup::new(body, envelope, api, &self.options)?;
-        let old = self.setup.replace(setup);
-        let differs = |new: &Setup| {
-            old.as_ref().is_some_and(|old| (old.api, &old.reader) != (new.api, &new.reader))
-        };
-        if self.setup.as_ref().is_some_and(differs) {
+        let mut setup = Setup::new(body, envelope, api, &self.options)?;
+        match self.setup.take() {
+            Some(old) if (old.api, &old.reader) == (setup.api, &setup.reader) => {}
+            // A count or a title is often asked of another model, and must leave the session as it is.
+            Some(old) if old.api == setup.api && !may_cut => setup.borrow_reader(old),
             // Frames are drawn for one reader.
-            (self.entries, self.schedule, self.cutter, self.lean, self.seen_from) =
-                Default::default();
+            Some(_) => {
+                (self.entries, self.schedule, self.cutter, self.lean, self.seen_from) =
+                    Default::default();
+            }
+            None => {}
         }
+        self.setup = Some(setup);
         Ok(same)
     }
 }
 
-/// The digests of the inputs before the first reply.
+/// The digests of the inputs before the first reply. Where a greeting or a system message opens
+/// the conversation, there are none, and the replies up to the first input stand in with that input.
 fn opening(body: &str, api: Api) -> Vec<[u8; 16]> {
-    let entries = body::first_entries(body).map(|it| (api.dialect().rules(&it.object()).kind, it));
-    let opening = entries.take_while(|(kind, _)| *kind != EntryKind::Reply);
-    opening
-        .filter(|(kind, _)| *kind == EntryKind::Input)
-        .map(|(_, it)| entries::digest(it))
-        .collect()
+    let (mut digests, mut has_reply, mut has_input) = (Vec::new(), false, false);
+    for entry in body::first_entries(body) {
+        match api.dialect().rules(&entry.object()).kind {
+            EntryKind::Reply if has_input => break,
+            EntryKind::Reply => has_reply = true,
+            EntryKind::Input => has_input = true,
+            EntryKind::Instruction | EntryKind::Sealed => continue,
+        }
+        digests.push(entries::digest(entry));
+        if has_reply && has_input {
+            break;
+        }
+    }
+    if has_input { digests } else { Vec::new() }
 }
 
 impl fmt::Debug for Compactor {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::entries::chained;
 use super::figures::Unchanged;
 use super::record::{CutRecord, CutTarget, Scribe};
 use super::schedule::{CutPoint, Terms};
@@ -11,11 +12,11 @@ use crate::bundle::{Bundle, History};
 use crate::conversation::Conversation;
 use crate::error::Result;
 use crate::message::Lookup;
-use crate::model::Images;
+use crate::model::{Images, plain_name};
 
 /// How many cuts are tried, from the last back, before the history goes as it came.
 const TRIES: usize = 8;
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// Builds of one version can differ in their type, and then draw the same output differently.
 pub(super) const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), " ", env!("SNAP_GLYPHS"));
 
@@ -26,8 +27,10 @@ pub struct Saved {
     version: u32,
     pub(super) at: usize,
     pub(super) made_at: usize,
-    /// The digest of the entries before the cut.
+    /// The digest of the entries that the record stands for; in version 1, of all before the cut.
     digest: [u8; 16],
+    /// The model that it was drawn for, which version 1 does not say.
+    model: Option<String>,
     /// The length of the history when this record was first sent. Earlier thinking is not bound to it.
     pub(super) sent_at: usize,
     pub(super) draws: bool,
@@ -41,15 +44,20 @@ impl Saved {
         CutPoint { at: self.at, made_at: self.made_at }
     }
 
-    /// Whether the history still opens with what this stands for, and names none of it.
-    pub(super) fn holds(&self, CutTarget { entries, .. }: CutTarget) -> bool {
+    /// Whether the history still opens with what this stands for, names none of it, and has its reader.
+    pub(super) fn holds(&self, CutTarget { entries, reader, .. }: CutTarget) -> bool {
         let CutRecord { parts, settled, .. } = &self.record;
-        let is_sound = self.version == VERSION
+        let is_sound = (1..=VERSION).contains(&self.version)
             && *settled < parts.len()
             && parts.iter().all(|it| it.ends_with('}'));
+        let digest = || match self.version {
+            1 => entries.all[..self.at].iter().fold([0; 16], chained),
+            _ => entries.before(self.at).digest,
+        };
         is_sound
+            && self.model.as_ref().is_none_or(|model| *model == plain_name(&reader.model.id))
             && (entries.start + 1..entries.all.len()).contains(&self.at)
-            && entries.before(self.at).digest == self.digest
+            && digest() == self.digest
             && entries.may_cut_since(self.at, self.at, entries.all.len())
     }
 }
@@ -100,6 +108,7 @@ impl Cutter {
                         at,
                         made_at,
                         digest,
+                        model: Some(plain_name(&target.reader.model.id)),
                         sent_at,
                         draws,
                         release,

@@ -248,8 +248,10 @@ impl Entries {
                         (totals.images + frames, totals.image_bytes + bytes);
                 }
             }
-            totals.digest =
-                short(blake3::Hasher::new().update(&totals.digest).update(&self.all[at].digest));
+            // A system message may tell the time, and no record stands for it.
+            if at >= self.start {
+                totals.digest = chained(totals.digest, &self.all[at]);
+            }
             let goes_on =
                 kind != EntryKind::Input || own.iter().all(|turn| turn.role == Role::Result);
             let loop_thinks = thinks || goes_on && at > 0 && self.all[at - 1].loop_thinks;
@@ -264,6 +266,11 @@ pub(super) fn digest(entry: Json) -> [u8; 16] {
     let mut hasher = blake3::Hasher::new();
     walk(entry, "", 0, &mut hasher, &mut |_, _| ());
     short(&hasher)
+}
+
+/// The digest of some entries and the one after them.
+pub(super) fn chained(before: [u8; 16], entry: &HistoryEntry) -> [u8; 16] {
+    short(blake3::Hasher::new().update(&before).update(&entry.digest))
 }
 
 fn short(hasher: &blake3::Hasher) -> [u8; 16] {

@@ -160,6 +160,11 @@ impl<K: CutKeeper> LiveSession<K> {
         fits
     }
 
+    /// Whether most of this history is that of its last request.
+    pub(super) fn has_seen_most_of(&self, body: &str) -> bool {
+        lock(&self.state).compactor.has_seen_most_of(body)
+    }
+
     /// The request to send, and why compacting failed. Then it is the last good cut and what
     /// followed: the original may no longer fit, and would lose the cache even if it did.
     pub(super) fn compact(

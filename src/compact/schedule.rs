@@ -56,8 +56,11 @@ pub(super) struct CutPoint {
 pub(super) struct Terms<'a> {
     pub api: Api,
     pub reader: &'a Reader,
-    /// The system prompt and the tools, and whatever the provider has billed beyond our estimate.
+    /// The system prompt and the tools.
     pub fixed_tokens: u64,
+    /// What the provider has billed beyond our estimate. A restart forgets it, so it may bring a cut,
+    /// which is stored, but has no say in a note, which has to be worked out again.
+    pub surplus_tokens: u64,
     pub step_tokens: Option<u64>,
     /// Whether thinking outlasts a cut.
     pub keeps_thinking: bool,
@@ -172,17 +175,20 @@ fn decide(before: AfterRequest, end: usize, entries: &Entries, terms: &Terms) ->
     let (freed, window) = (whole.saturating_sub(less) as f64, reader.model.window as f64);
     let waste = before.waste + gain.max(0.0);
     let is_ripe = |share: f64| freed >= LEAST_GAIN_TOKENS as f64 * share && waste >= price * share;
-    let is_full = |share: f64| {
-        whole as f64 > terms.full_tokens() * share && freed > window * LEAST_GAIN_WHEN_FULL * share
+    let is_full = |tokens: u64, share: f64| {
+        tokens as f64 > terms.full_tokens() * share && freed > window * LEAST_GAIN_WHEN_FULL * share
     };
     let pays_soon = price <= gain * (PAYBACK.0 + PAYBACK.1 * now.requests as f64);
     let has_too_many_images = entries.before(at).images > from.images
         && (now.images - from.images > LOOSE_IMAGES
             || now.image_bytes - from.image_bytes > LOOSE_IMAGE_BYTES);
-    if is_ripe(1.0) && pays_soon || is_full(1.0) || has_too_many_images {
+    if is_ripe(1.0) && pays_soon
+        || is_full(whole + terms.surplus_tokens, 1.0)
+        || has_too_many_images
+    {
         return cut;
     }
-    let may_ask = (is_ripe(NEAR) || is_full(NEAR))
+    let may_ask = (is_ripe(NEAR) || is_full(whole, NEAR))
         && drawn >= LEAST_ASKED_TOKENS.min(reader.model.window / WORKING_SHARE)
         && entries.may_be_noted(at, end);
     AfterRequest { waste, asked_at: before.asked_at.or(may_ask.then_some(end)), ..stays }

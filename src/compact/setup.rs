@@ -1,6 +1,6 @@
 //! A request's other fields in; its API, its reader and what it offers the model out.
 
-use super::body::{Envelope, not_json};
+use super::body::{Envelope, WRAPPERS, not_json};
 use super::schedule::LOOSE_IMAGE_BYTES;
 use super::tool::LOOKUP_TOOL;
 use crate::api::Api;
@@ -58,6 +58,10 @@ pub(super) struct Setup {
     /// The options of a record's render, and their reader, whose tail is that of a cut.
     pub render: Options,
     pub reader: Reader,
+    /// Whether those are the conversation's, and not for the model that this request names.
+    pub is_lent: bool,
+    /// Whether the model that it names gets frames, or the handoff alone was asked for.
+    pub takes_records: bool,
     pub fixed_tokens: u64,
     pub is_partial: bool,
     /// Whether thinking is refused once its history has changed.
@@ -100,12 +104,18 @@ impl Setup {
             fixed_tokens: model.estimate_tokens(&skeleton),
             is_partial: dialect.is_partial(&fields),
             binds_thinking: model.binds_thinking && dialect.checks_thinking(&fields),
+            is_lent: false,
+            takes_records: reader.may_draw() || reader.images == Images::Never,
             head_bytes: envelope.head.len(),
             skeleton,
             api,
             render,
             reader,
         })
+    }
+
+    pub fn borrow_reader(&mut self, from: Self) {
+        (self.render, self.reader, self.is_lent) = (from.render, from.reader, true);
     }
 
     pub fn fields(&self) -> Object<'_> {
@@ -126,8 +136,8 @@ impl Setup {
     }
 }
 
-/// A request's fields. Google's subscription route wraps the request in another object.
+/// A request's fields, also if it is wrapped in another object.
 fn fields_of(body: &str) -> Object<'_> {
     let outer = Json::checked(body.trim_ascii()).object();
-    Some(outer.get("request")).filter(|inner| inner.is_object()).map_or(outer, Json::object)
+    Some(outer.any_of(&WRAPPERS)).filter(|inner| inner.is_object()).map_or(outer, Json::object)
 }

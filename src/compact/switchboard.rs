@@ -63,7 +63,10 @@ impl<K: CutKeeper> Switchboard<K> {
         let (body, model) = match endpoint.wrapper {
             Some(field) => {
                 let fields = Json::parse(whole).ok()?.object();
-                (fields.get(field).raw(), Some(fields.word("model")))
+                // A count names its model only inside.
+                let inner = || fields.get(field).get("model").word().trim_start_matches("models/");
+                let model = Some(fields.word("model")).filter(|it| !it.is_empty());
+                (fields.get(field).raw(), Some(model.unwrap_or_else(inner)))
             }
             None => (whole, endpoint.model.as_deref()),
         };
@@ -122,9 +125,10 @@ impl<K: CutKeeper> Switchboard<K> {
         let stored = || self.keeper.unclaimed(id).map(open).inspect(|it| it.load()).find(fits);
         let is_uncut = |it: &&Arc<LiveSession<K>>| it.replaced() == 0 && it.agent == agent;
         let new = || (endpoint.purpose == Purpose::Turn).then(|| open(self.keeper.new_shelf(id)));
-        let cut = alike.iter().find(|it| fits(it));
-        let live = cut.or_else(|| alike.iter().find(is_uncut)).cloned();
-        let found = live.or_else(stored).or_else(new)?;
+        let (cut, uncut) = (alike.iter().find(|it| fits(it)), alike.iter().find(is_uncut));
+        // A new session with the same first words must not hide the stored cut of a resumed one.
+        let live = cut.or_else(|| uncut.filter(|it| it.has_seen_most_of(body))).cloned();
+        let found = live.or_else(stored).or(uncut.cloned()).or_else(new)?;
         self.keep(&found);
         Some(found)
     }

@@ -14,5 +14,6 @@ pub(super) struct Sums {
     pub requests: u64,
     pub images: u64,
     pub image_bytes: u64,
+    /// Of those that a record may stand for.
     pub digest: [u8; 16],
 }

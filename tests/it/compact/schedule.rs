@@ -152,7 +152,11 @@ fn only_a_window_that_is_nearly_full_is_cut_at_every_large_step() {
 
 #[test]
 fn a_stored_cut_is_sent_again_for_its_own_history_alone() {
-    let stored = include_str!("../../../fixtures/stored/cut-1/saved.json");
+    is_sent_again(include_str!("../../../fixtures/stored/cut-1/saved.json"));
+    is_sent_again(include_str!("../../../fixtures/stored/cut-2/saved.json"));
+}
+
+fn is_sent_again(stored: &str) {
     let restored = |request: &Value| {
         let mut compactor = Compactor::default();
         compactor.restore(serde_json::from_str::<Saved>(stored).unwrap());
@@ -190,4 +194,16 @@ fn a_compactor_that_stops_drawing_still_cuts() {
     let compacted = sent(&mut compactor, &request);
     assert!(compacted.figures.replaced_messages > 0 && !compacted.request.contains("image/png"));
     assert!(compacted.request.contains("Never drop a table."));
+}
+
+#[test]
+fn a_saved_cut_is_not_sent_to_another_model() {
+    let (mut compactor, mut request) = (Compactor::new(options()), request(Api::Anthropic, LONG));
+    sent(&mut compactor, &request);
+    for (model, is_new) in [("anthropic/claude-fable-5.2", false), ("claude-opus-5-6", true)] {
+        let mut restored = Compactor::new(options());
+        restored.restore(compactor.saved().unwrap());
+        request["model"] = json!(model);
+        assert_eq!(sent(&mut restored, &request).figures.is_new_cut, is_new, "{model}");
+    }
 }

@@ -1,5 +1,7 @@
 //! Claude's rules on thinking, read as strictly as they can be.
 
+use snapctx::compact::Figures;
+
 use super::conversation::STEPS_PER_PROMPT;
 use super::*;
 
@@ -144,4 +146,54 @@ fn a_short_tool_loop_keeps_the_thinking_that_opened_it() {
         assert!(sent.contains(&opening) && !sent.contains("[snap: go on]"));
     }
     assert!(compactor.bundle().is_some());
+}
+
+/// Adds a step whose thinking is signed with the history that was `sent`, after checking the earlier ones.
+fn think(request: &mut Value, sent: &[Value], step: usize, is_large: bool) {
+    let signature = |history: &[Value]| blake3::hash(json!(history).to_string().as_bytes());
+    for (place, message) in sent.iter().enumerate() {
+        let signed = &message["content"][0]["signature"];
+        let is_bound = signed.is_null() || *signed == signature(&sent[..place]).to_string();
+        assert!(is_bound, "message {place} at step {step}");
+    }
+    let mut exchange = conversation::exchange(Api::Anthropic, step * STEPS_PER_PROMPT);
+    let signed = signature(sent).to_string();
+    let thinking = json!({"type": "thinking", "thinking": "Hm.", "signature": signed});
+    exchange[0]["content"].as_array_mut().unwrap().insert(0, thinking);
+    for result in exchange[1]["content"].as_array_mut().unwrap().iter_mut().filter(|_| !is_large) {
+        result["content"] = json!("None.");
+    }
+    request["messages"].as_array_mut().unwrap().extend(exchange);
+}
+
+#[test]
+fn no_restart_or_rewind_leaves_thinking_behind_another_history() {
+    const STEPS: usize = 18;
+    for (lean, rewinds) in [(false, false), (false, true), (true, false)] {
+        let render = Options { window: Some(80_000), ..CompactOptions::default().render };
+        let options = CompactOptions { lean, render, unmarked: true, ..Default::default() };
+        let mut notes = 0;
+        for upset in 1..STEPS {
+            let mut compactor = Compactor::new(options.clone());
+            let mut request = request(Api::Anthropic, 0);
+            request["tools"] = json!([{"name": "mcp__snap__record", "input_schema": {}}]);
+            for step in 0..STEPS {
+                if step == upset && rewinds {
+                    let kept = 1 + 2 * step.saturating_sub(2);
+                    request["messages"].as_array_mut().unwrap().truncate(kept);
+                } else if step == upset {
+                    let fresh = Compactor::new(options.clone());
+                    let saved = std::mem::replace(&mut compactor, fresh).saved();
+                    saved.into_iter().for_each(|saved| compactor.restore(saved));
+                }
+                let compacted = compactor.compact(&request.to_string()).unwrap();
+                let Figures { fixed_tokens, tokens_after, .. } = compacted.figures;
+                compactor.billed(fixed_tokens + tokens_after + 4_000);
+                notes += usize::from(compacted.request.contains("will soon be drawn"));
+                think(&mut request, &history(&compacted), step, !lean || step > 4);
+            }
+            assert!(lean || rewinds || compactor.saved().is_some());
+        }
+        assert!(lean || notes > 0);
+    }
 }

@@ -172,3 +172,77 @@ fn frames_for_responses_lite_name_no_detail() {
         assert_eq!(seen.json().to_string().contains("\"detail\""), !is_lite);
     }
 }
+
+#[test]
+fn requests_for_another_model_leave_a_cut_as_it_is() {
+    let (sandbox, mock) = (Sandbox::new(), Mock::silent());
+    let proxy = Proxy::start(&sandbox, &mock, &[]);
+    let sent = |path, headers, steps, model| {
+        let mut body = claude(steps);
+        body["model"] = json!(model);
+        proxy.post(path, headers, body);
+        mock.next().json()["messages"].take()
+    };
+    let (own, other) = ("claude-fable-5-2", "claude-opus-5-6");
+    sent(MESSAGES, "", LONG, own);
+    let before = sent(MESSAGES, "", LONG + 1, own);
+    assert!(before.to_string().contains("private thought"));
+    let summary = "x-claude-code-request-class: compaction\r\n";
+    for (path, headers, steps) in [
+        ("/v1/messages/count_tokens", "", LONG + 1),
+        (MESSAGES, summary, LONG + 1),
+        (MESSAGES, "x-claude-code-session-id: another\r\n", 0),
+    ] {
+        assert_eq!(sent(path, headers, steps, other)[0] == before[0], steps > 0, "{headers}");
+        assert!(sent(MESSAGES, "", LONG + 1, own) == before, "{headers}");
+    }
+    assert!(sent(MESSAGES, summary, LONG + 1, other)[0] == before[0]);
+    assert!(sent(MESSAGES, "", LONG + 1, other)[0] != before[0], "a turn is drawn for its model");
+}
+
+#[test]
+fn a_new_session_with_the_same_first_words_does_not_hide_a_stored_cut() {
+    let (sandbox, mock) = (Sandbox::new(), Mock::silent());
+    let sent = |steps: &[usize]| {
+        let proxy = Proxy::start(&sandbox, &mock, &[]);
+        let post = |&steps: &usize| (proxy.post(MESSAGES, "", claude(steps)), mock.next().body).1;
+        steps.iter().map(post).collect::<Vec<_>>().pop()
+    };
+    assert!(sent(&[LONG, LONG + 1]) == sent(&[0, 1, LONG + 1]));
+}
+
+#[test]
+fn a_conversation_is_one_whatever_opens_it_and_however_its_system_message_changes() {
+    let greeting = json!({"role": "assistant", "content": "How can I help?"});
+    let task = json!({"role": "developer", "content": "Find the slow query."});
+    for (opening, replaced) in [(None, 0), (Some(greeting), 0), (Some(task), 1)] {
+        let (sandbox, mock) = (Sandbox::new(), Mock::silent());
+        let proxy = Proxy::start(&sandbox, &mock, &["--budget", "30000"]);
+        for minute in 0..3 {
+            let mut body = request(Api::Chat, 2 * LONG + minute);
+            body["messages"][0]["content"] = json!(format!("It is 9:0{minute}."));
+            body["messages"].as_array_mut().unwrap().splice(1..1 + replaced, opening.clone());
+            proxy.post("/v1/chat/completions", "", &body);
+            let seen = mock.next();
+            assert!(seen.has_frames() && seen.json()["messages"][0] == body["messages"][0]);
+        }
+        assert!(proxy.stop().contains("3 requests, 1 cut"), "{opening:?}");
+    }
+}
+
+#[test]
+fn geminis_counts_get_the_cut_in_each_of_their_forms() {
+    let (sandbox, mock) = (Sandbox::new(), Mock::silent());
+    let proxy = Proxy::start(&sandbox, &mock, &["--budget", "30000"]);
+    let plain = request(Api::Gemini, 2 * LONG);
+    let named = json!({"model": "models/gemini-3-pro", "contents": plain["contents"]});
+    for (path, body) in [
+        ("/v1beta/models/gemini-3-pro:generateContent", plain.clone()),
+        ("/v1beta/models/gemini-3-pro:countTokens", json!({"generateContentRequest": named})),
+        ("/v1internal:generateContent", json!({"model": "gemini-3-pro", "request": plain})),
+        ("/v1internal:countTokens", json!({"request": named})),
+    ] {
+        proxy.post(path, "", &body);
+        assert!(mock.next().has_frames(), "{path}");
+    }
+}
