@@ -31,7 +31,10 @@ impl BilledUsage {
     /// From either of OpenAI's APIs, which give the same details of a prompt.
     pub(super) fn of_openai(prompt: u64, details: &Value, output: &Value) -> Self {
         let usage = Self::within(prompt, &details["cached_tokens"], count(output));
-        let written = count(&details["cache_write_tokens"]).min(usage.input);
+        // The second name is LiteLLM's.
+        let written =
+            ["cache_write_tokens", "cache_creation_tokens"].map(|key| count(&details[key]));
+        let written = written[0].max(written[1]).min(usage.input);
         let long = count(&details["cache_write_tokens_details"]["ttl_12h_tokens"]).min(written);
         Self { input: usage.input - written, write: written - long, write_long: long, ..usage }
     }

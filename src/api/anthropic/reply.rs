@@ -36,16 +36,17 @@ fn end(reply: &mut Reply, stop: &Value, message: &Value) {
     usage(reply, &message["usage"]);
 }
 
-/// A later event's counts are totals, and it may leave out those that stand.
+/// A later event's counts are totals. It may leave out those that stand, and a gateway may give 0 for them.
 fn usage(reply: &mut Reply, given: &Value) {
     if !given.is_object() {
         return;
     }
     let usage = reply.usage.get_or_insert_default();
-    usage.input = given["input_tokens"].as_u64().unwrap_or(usage.input);
-    usage.read = given["cache_read_input_tokens"].as_u64().unwrap_or(usage.read);
-    usage.output = given["output_tokens"].as_u64().unwrap_or(usage.output);
-    if let Some(written) = given["cache_creation_input_tokens"].as_u64() {
+    let later = |key: &str| given[key].as_u64().filter(|&tokens| tokens > 0);
+    usage.input = later("input_tokens").unwrap_or(usage.input);
+    usage.read = later("cache_read_input_tokens").unwrap_or(usage.read);
+    usage.output = later("output_tokens").unwrap_or(usage.output);
+    if let Some(written) = later("cache_creation_input_tokens") {
         let long = count(&given["cache_creation"]["ephemeral_1h_input_tokens"]);
         usage.write_long = usage.write_long.max(long).min(written);
         usage.write = written - usage.write_long;

@@ -45,6 +45,15 @@ pub(crate) fn result<'a>(part: &Object<'a>) -> Option<(&'a str, Json<'a>, Option
     Some((id(&function), content, failed.then_some(true)))
 }
 
+pub(crate) fn is_result(part: &Object) -> bool {
+    part.any_of(RESPONSE).is_some()
+}
+
+/// The files in a function's response.
+pub(crate) fn files<'a>(part: &Object<'a>) -> Vec<Object<'a>> {
+    part.any_of(RESPONSE).get("parts").objects().unwrap_or_default()
+}
+
 fn id<'a>(function: &Object<'a>) -> &'a str {
     function.any_of(&["id", "name"]).word()
 }

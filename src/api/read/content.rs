@@ -49,7 +49,9 @@ impl<'a> Events<'a> {
         if let Some(blocks) = content.objects()
             && blocks.iter().all(is_block)
         {
-            return blocks.iter().filter_map(|block| self.block(block, 0)).collect();
+            let parts = blocks.iter().filter_map(|block| self.block(block, 0)).collect();
+            let has_results = blocks.iter().any(gemini::read::is_result);
+            return if has_results { self.with_files_in_results(parts) } else { parts };
         }
         let items = if content.is_list() { content.items() } else { vec![content] };
         let part = |item: Json<'a>| match item.object() {
@@ -57,6 +59,20 @@ impl<'a> Events<'a> {
             _ => item.is_some().then(|| ContentPart::Text(self.text(item))),
         };
         items.into_iter().filter_map(part).collect()
+    }
+
+    /// Gemini's older models take no file in a function's response, so clients put it right after.
+    fn with_files_in_results(&mut self, parts: Vec<ContentPart<'a>>) -> Vec<ContentPart<'a>> {
+        let mut joined = Vec::new();
+        for part in parts {
+            match (joined.last_mut(), part) {
+                (Some(ContentPart::Result { text, .. }), ContentPart::Media(file)) => {
+                    append(text, self.placeholder(file))
+                }
+                (_, part) => joined.push(part),
+            }
+        }
+        joined
     }
 
     fn block(&mut self, block: &Object<'a>, depth: usize) -> Option<ContentPart<'a>> {
@@ -67,11 +83,11 @@ impl<'a> Events<'a> {
             anthropic::read::result(block)
         };
         if let Some((id, content, failed)) = result {
-            return Some(ContentPart::Result {
-                id,
-                text: self.nested_output(content, depth),
-                failed,
-            });
+            let mut text = self.nested_output(content, depth);
+            for file in gemini::read::files(block) {
+                append(&mut text, self.placeholder(media(&file)));
+            }
+            return Some(ContentPart::Result { id, text, failed });
         }
         let known = match kind {
             "" if gemini::read::is_only_signature(block) => return None,

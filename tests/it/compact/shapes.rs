@@ -172,3 +172,22 @@ fn a_cut_is_taken_back_when_a_later_entry_names_one_in_it() {
     request["input"].as_array_mut().unwrap().push(late);
     assert_eq!(count(&request), 2);
 }
+
+#[test]
+fn a_file_in_or_beside_a_functions_response_is_its_output() {
+    let image = json!({"inlineData": {"mimeType": "image/png", "data": "iVBORw0KGgoAAAAA"}});
+    for is_inside in [true, false] {
+        let mut request = request(Api::Gemini, LONG);
+        let parts = &mut request["contents"][2]["parts"];
+        match is_inside {
+            true => parts[1]["functionResponse"]["parts"] = json!([image]),
+            false => parts.as_array_mut().unwrap().push(image.clone()),
+        }
+        let mut compactor = Compactor::new(options());
+        let compacted = compactor.compact(&request.to_string()).unwrap();
+        assert_eq!(compacted.figures.losses.count(LossKind::Attachment), 1);
+        assert!(!compacted.request.contains("attached by the user"));
+        let found = compactor.lookup(r#"{"pattern": "image/png"}"#).unwrap();
+        assert!(found.starts_with("5:result:[image"), "{found}");
+    }
+}

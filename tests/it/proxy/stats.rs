@@ -27,7 +27,8 @@ fn usage_refusals_and_lookups_are_read_from_each_api() {
         json!({"type": "content_block_start", "content_block": {"name": "Bash", "input": {}}}),
         json!({"type": "content_block_delta", "delta": {"partial_json": "{\"command\": \"snap gr"}}),
         json!({"type": "content_block_delta", "delta": {"partial_json": "ep x b\"}"}}),
-        json!({"type": "message_delta", "delta": {"stop_reason": "refusal"}, "usage": {"output_tokens": 50}}),
+        json!({"type": "message_delta", "delta": {"stop_reason": "refusal"}, 
+            "usage": {"input_tokens": 0, "cache_creation_input_tokens": 0, "output_tokens": 50}}),
     ]);
     let chat = events(&[
         json!({"choices": [{"delta": {"tool_calls": [{"function": {"name": "snap_show"}}]},
