@@ -135,7 +135,8 @@ impl Changes {
         if let Some((file, tables)) = &kit.config {
             let appended = earlier.as_ref().and_then(|earlier| earlier.appended.as_deref());
             changes.edit(home.join(file), |text| {
-                let (text, block) = toml_block::put(text, appended, tables)?;
+                let found = unrecorded(text, tables);
+                let (text, block) = toml_block::put(text, appended.or(found.as_deref()), tables)?;
                 receipt.appended = Some(block);
                 Ok(Some(text))
             })?;
@@ -155,22 +156,27 @@ impl Changes {
 
     /// What undoes [`Changes::install`].
     pub fn uninstall(client: Client) -> Result<Self> {
-        let (home, kit) = (client.home()?, client.kit("snap"));
+        let copy = copy::path()?;
+        let (home, kit) = (client.home()?, client.kit(&copy.to_string_lossy()));
         let folder = home.join(kit.folder);
-        let mut changes = Self::default();
-        let (entry, copy) = (entry_for(&folder)?, copy::path()?);
+        let (mut changes, entry) = (Self::default(), entry_for(&folder)?);
         if copy.exists() && !is_needed_beyond(&entry)? {
             changes.program = Some((FileAction::Remove, copy));
         }
         if entry.exists() {
             changes.set(entry, None)?;
         }
-        let Some(receipt) = Receipt::read(&folder)? else { return Ok(changes) };
-        if let (Some((file, _)), Some(appended)) = (kit.config, &receipt.appended) {
+        let receipt = Receipt::read(&folder)?;
+        if let Some((file, tables)) = kit.config {
+            let appended = receipt.as_ref().and_then(|receipt| receipt.appended.clone());
             changes.edit(home.join(file), |text| {
-                text.map_or(Ok(None), |text| toml_block::take(text, appended))
+                match text.zip(appended.or_else(|| unrecorded(text, &tables))) {
+                    Some((text, block)) => toml_block::take(text, &block),
+                    None => Ok(text.map(str::to_owned)),
+                }
             })?;
         }
+        let Some(receipt) = receipt else { return Ok(changes) };
         for name in receipt.files.iter().map(String::as_str).chain([RECEIPT]) {
             changes.set(folder.join(name), None)?;
         }
@@ -235,6 +241,11 @@ impl Change {
             _ => FileAction::Change,
         }
     }
+}
+
+/// Our block in a file, where the receipt for it has been deleted.
+fn unrecorded(file: Option<&str>, tables: &str) -> Option<String> {
+    toml_block::holds(file?, tables).then(|| format!("\n{tables}"))
 }
 
 fn entry_for(folder: &Path) -> Result<PathBuf> {

@@ -12,16 +12,37 @@ pub fn put(
     earlier: Option<&str>,
     tables: &str,
 ) -> Result<(String, String), String> {
-    let rest = match (file, earlier) {
-        (Some(file), Some(earlier)) => {
-            parse(file)?;
-            if file.contains(earlier) && earlier.trim_start().lines().eq(tables.lines()) {
-                return Ok((file.to_owned(), earlier.to_owned()));
-            }
-            take(file, earlier)?
-        }
-        _ => file.map(str::to_owned),
+    let (Some(file), Some(earlier)) = (file, earlier) else {
+        return append(file.map(str::to_owned), tables);
     };
+    let old = parse(file)?;
+    if earlier.trim_start().lines().eq(tables.lines()) && holds(file, tables) {
+        return Ok((file.to_owned(), earlier.to_owned()));
+    }
+    let (text, block) = append(take(file, earlier)?, tables)?;
+    let mut new = parse(&text)?;
+    let has_theirs = carry_over(&old, parse(earlier)?.as_table(), &mut new);
+    Ok((if has_theirs { written(&new, file) } else { text }, block))
+}
+
+/// Copies the keys that the user added to an `[a.b]` of `ours`, and says whether there were any.
+fn carry_over(old: &DocumentMut, ours: &Table, new: &mut DocumentMut) -> bool {
+    let mut has_any = false;
+    for (outer, tables) in ours.iter().filter_map(|(key, item)| Some((key, item.as_table()?))) {
+        for (name, ours) in tables.iter().filter_map(|(key, item)| Some((key, item.as_table()?))) {
+            let old = old.get(outer).and_then(|it| it.get(name)?.as_table_like());
+            let new = new.get_mut(outer).and_then(|it| it.get_mut(name)?.as_table_mut());
+            let Some((old, new)) = old.zip(new) else { continue };
+            for (key, value) in old.iter().filter(|(key, _)| !ours.contains_key(key)) {
+                new.entry(key).or_insert(value.clone());
+                has_any = true;
+            }
+        }
+    }
+    has_any
+}
+
+fn append(rest: Option<String>, tables: &str) -> Result<(String, String), String> {
     // A block that does not open with a line break is thus one for which the file was made.
     let Some(rest) = rest else { return Ok((tables.to_owned(), tables.to_owned())) };
     parse(&rest)?;
@@ -40,13 +61,10 @@ pub fn put(
 pub fn take(file: &str, block: &str) -> Result<Option<String>, String> {
     let mut document = parse(file)?;
     subtract(&mut document, parse(block)?.as_table(), 0);
-    let (by_text, by_parser) = (file.replacen(block, "", 1), document.to_string());
+    let by_text = file.replacen(block, "", 1);
     let meaning = |text: &str| text.parse::<toml::Table>().ok();
-    let rest = match meaning(&by_text) == meaning(&by_parser) {
-        true => by_text,
-        // The parser writes every line break as a line feed.
-        false => by_parser.replace("\r\n", "\n").replace('\n', newline(file)),
-    };
+    let is_exact = meaning(&by_text) == meaning(&document.to_string());
+    let rest = if is_exact { by_text } else { written(&document, file) };
     let made_for_block = !block.starts_with(['\r', '\n']);
     Ok(Some(rest).filter(|rest| !(made_for_block && rest.is_empty())))
 }
@@ -68,6 +86,11 @@ pub fn holds(file: &str, tables: &str) -> bool {
     file.zip(tables).is_some_and(|(file, tables)| covers(&file, &tables))
 }
 
+/// With the line breaks of `file`. The parser writes each as a line feed.
+fn written(document: &DocumentMut, file: &str) -> String {
+    document.to_string().replace("\r\n", "\n").replace('\n', newline(file))
+}
+
 fn newline(file: &str) -> &'static str {
     if file.contains("\r\n") { "\r\n" } else { "\n" }
 }
@@ -81,8 +104,8 @@ fn parse(text: &str) -> Result<DocumentMut, String> {
     })
 }
 
-/// Removes what `ours` defines two levels down: a whole `[a.b]`, or the entries of an `[[a.b]]`
-/// that run one of our commands.
+/// Removes what `ours` defines two levels down: a whole `[a.b]`, or the hooks of an `[[a.b]]`
+/// that run one of our commands, with each entry that has no other.
 fn subtract(table: &mut Table, ours: &Table, depth: usize) {
     for (key, our_item) in ours {
         let is_gone = match (table.get_mut(key), our_item) {
@@ -91,7 +114,12 @@ fn subtract(table: &mut Table, ours: &Table, depth: usize) {
                 inner.is_empty() && inner.is_implicit()
             }
             (Some(Item::ArrayOfTables(entries)), Item::ArrayOfTables(ours)) => {
-                entries.retain(|entry| !ours.iter().any(|our| commands(our) == commands(entry)));
+                let ours: Vec<_> = ours.iter().flat_map(hooks).filter_map(command).collect();
+                let is_ours = |hook: &Table| command(hook).is_some_and(|it| ours.contains(&it));
+                entries.retain(|entry| hooks(entry).count() == 0 || !hooks(entry).all(is_ours));
+                let lists = entries.iter_mut().filter_map(|entry| entry.get_mut("hooks"));
+                (lists.filter_map(Item::as_array_of_tables_mut))
+                    .for_each(|hooks| hooks.retain(|hook| !is_ours(hook)));
                 entries.is_empty()
             }
             (item, _) => depth > 0 && item.is_some_and(|item| item.is_table_like()),
@@ -102,9 +130,12 @@ fn subtract(table: &mut Table, ours: &Table, depth: usize) {
     }
 }
 
-fn commands(entry: &Table) -> Vec<&str> {
-    let hooks = entry.get("hooks").and_then(Item::as_array_of_tables);
-    hooks.into_iter().flatten().filter_map(|hook| hook.get("command")?.as_str()).collect()
+fn hooks(entry: &Table) -> impl Iterator<Item = &Table> {
+    entry.get("hooks").and_then(Item::as_array_of_tables).into_iter().flatten()
+}
+
+fn command(hook: &Table) -> Option<&str> {
+    hook.get("command")?.as_str()
 }
 
 #[cfg(test)]
@@ -156,6 +187,28 @@ mod tests {
                 assert_eq!(take(&edited, &block).unwrap().unwrap(), file);
             }
         }
+    }
+
+    #[test]
+    fn installing_again_keeps_what_the_user_added_to_our_tables() {
+        let (with, block) = put(Some("[t]\na = 1\n"), None, TABLES).unwrap();
+        let their_hook = "[[hooks.Stop.hooks]]\ncommand = 'mine'\n";
+        let edited = with.replace("'a'", "'a'\nenabled = false\n[servers.snap.env]\nA = 'b'");
+        let edited = edited + their_hook;
+        assert_eq!(put(Some(&edited), Some(&block), TABLES).unwrap().0, edited);
+
+        let later = TABLES.replace("'a", "'z");
+        let (moved, block) = put(Some(&edited), Some(&block), &later).unwrap();
+        let theirs = format!("{THEIR_HOOK}[servers.snap]\nenabled = false\nenv.A = 'b'");
+        assert!(
+            holds(&moved, &later) && holds(&moved, &theirs) && !moved.contains("'a"),
+            "{moved}"
+        );
+        let rest = take(&moved, &block).unwrap().unwrap();
+        assert!(
+            holds(&rest, THEIR_HOOK) && !rest.contains("'z") && !rest.contains("snap"),
+            "{rest}"
+        );
     }
 
     #[test]

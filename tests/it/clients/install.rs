@@ -79,6 +79,19 @@ fn uninstall_keeps_what_the_user_added_since() {
     assert_eq!(sandbox.read(".codex/skills/snap/notes.md"), "Mine.");
 }
 
+#[test]
+fn our_tables_are_known_when_the_folder_with_their_receipt_is_gone() {
+    let sandbox = Sandbox::new();
+    sandbox.write(CONFIG, "model = 'o3'\n");
+    sandbox.stdout(&["install", "codex"]);
+    let installed = sandbox.read(CONFIG);
+    for (command, expected) in [("install", &*installed), ("uninstall", "model = 'o3'\n")] {
+        std::fs::remove_dir_all(sandbox.path(".codex/skills")).unwrap();
+        sandbox.stdout(&[command, "codex"]);
+        assert_eq!(sandbox.read(CONFIG), expected);
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn a_linked_settings_file_stays_a_link() {
