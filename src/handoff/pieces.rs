@@ -62,9 +62,13 @@ fn opening(text: &str, turns: usize, is_verdict: bool) -> Option<(Piece, &str)> 
     if let Some(rest) = rest.strip_prefix(']') {
         return Some((Piece::Link(turn), rest));
     }
-    let rest = rest.strip_prefix(": \"")?;
-    let closed = rest.find("\"]")?;
+    // Editors and phones curl the quotes that a person types.
+    const CLOSINGS: [&str; 2] = ["\"]", "”]"];
+    let rest = rest.strip_prefix(": ")?.strip_prefix(['"', '“'])?;
+    let closed = CLOSINGS.iter().filter_map(|closing| rest.find(closing)).min()?;
     let next = if is_verdict { None } else { rest[closed..].find("[turn ") };
-    let end = rest[..next.map_or(rest.len(), |at| closed + at)].rfind("\"]")?;
-    Some((Piece::Quote(turn, rest[..end].into()), &rest[end + 2..]))
+    let within = &rest[..next.map_or(rest.len(), |at| closed + at)];
+    let (end, close) =
+        CLOSINGS.iter().filter_map(|it| Some((within.rfind(it)?, it.len()))).max()?;
+    Some((Piece::Quote(turn, rest[..end].into()), &rest[end + close..]))
 }

@@ -26,7 +26,7 @@ pub fn grade(
         let is_edit =
             section.is_some_and(Section::quotes_the_user) && !generated.contains(&*entry.text);
         let content = Some(entry.content())
-            .filter(|it| is_edit && it.starts_with('"') && !it.contains(" … "));
+            .filter(|it| is_edit && it.starts_with(['"', '“']) && !it.contains(" … "));
         let words = content.map(|it| Words::parse(&it)).filter(|it| it.turn.is_some());
         let line = entry.verdict().map(SheetLine::Verdict).or(words.map(SheetLine::Words))?;
         Some((entry.number, line))
@@ -70,8 +70,12 @@ fn misquotes<'a>(entries: impl Iterator<Item = &'a Entry>, turns: &[Turn]) -> Ve
     }
     mark_misquotes(cited.iter_mut().map(|it| &mut it.1), turns);
     let finding = |(line, piece): (usize, Piece)| {
-        let Piece::Misquote(turn, _) = piece else { return None };
-        Some(Problem::WrongTurn.at(line, format!("turn {turn} does not bear out the quote")))
+        let message = match piece {
+            Piece::Misquote(turn, _) => format!("turn {turn} does not bear out the quote"),
+            Piece::Link(turn) if turn as usize > turns.len() => format!("there is no turn {turn}"),
+            _ => return None,
+        };
+        Some(Problem::WrongTurn.at(line, message))
     };
     cited.into_iter().filter_map(finding).collect()
 }

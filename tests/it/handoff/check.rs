@@ -38,7 +38,7 @@ fn check(sandbox: &Sandbox, args: &[&str], code: i32) -> (Vec<String>, Value) {
 fn a_fresh_handoff_is_clean() {
     let printed = rendered(&[]).stdout(&["check", HANDOFF]);
     assert_eq!(
-        printed,
+        printed.replace('\\', "/"),
         "b.snap/HANDOFF.md:15: evidenced: RULED OUT: the pool.\n1 evidenced, 0 faults\n"
     );
 }
@@ -52,6 +52,12 @@ fn each_fault_fails_the_check_and_names_its_line() {
         ("turn 3:", "turn 5:", "wrong_turn"),
         ("turn 3:", "turn 99999999999:", "wrong_turn"),
         ("- \"Never push to main.", "- \"Always push to main.", "wrong_turn"),
+        ("- \"Never push to main.\"", "- “Always push to main.”", "wrong_turn"),
+        (
+            "Never push to main.\" [turn 1]",
+            "Never push to main.\" [turn 1] See [turn 900].",
+            "wrong_turn",
+        ),
         ("the pool.", &format!("the pool of {secret}."), "secret"),
     ] {
         let sandbox = rendered(&[]);
@@ -72,6 +78,7 @@ fn a_citation_on_any_line_is_graded_as_the_report_grades_it() {
         (format!("Looked {pool}, and again {}.", dns.replace('5', "3")), 1),
         ("Looked. [turn 3: \"pool 0/50\n  in use\"]".into(), 1),
         (pool.replace("turn 3", "turn 900"), 1),
+        ("Looked [turn 3: “pool 3/50 in use”], and again [turn 3: “all is well”].".into(), 1),
     ] {
         let sandbox = rendered(&[]);
         edit(&sandbox, "## Verdicts", &format!("## Done\n- {line}\n\n## Verdicts"));
