@@ -41,7 +41,8 @@ const MAX_KNOWN: usize = 4096;
 /// A value, and what its marker calls it.
 type Secret = (String, &'static str);
 
-/// Cleans the turns and every other text that came from the file. A second call changes nothing.
+/// Cleans the turns and every other text that came from the file. A second call changes nothing, unless
+/// a secret ran on into other text: what is left of that may then be a cue, or a secret by itself.
 pub fn transcript(transcript: &mut Transcript) {
     Cleaner::default().transcript(transcript);
 }

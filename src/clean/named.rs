@@ -86,6 +86,8 @@ pub fn find(text: &str, cue: Range<usize>, sense: Senses, found: &mut Sightings)
 
 /// The value of a tool's argument, if its name says that it is secret.
 pub fn of_argument(name: &str, value: &str) -> Option<Sighting> {
+    // Our own marker is no cue, or a second pass would find more than the first.
+    (!name.contains("[redacted: ")).then_some(())?;
     let cue = words(name).filter(|word| senses(word) & CUE != 0).last()?;
     let (front, back) = name.split_at(offset_in(name, cue));
     let class = classify("", front, senses(cue), &back[cue.len()..])?;
