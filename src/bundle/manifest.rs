@@ -147,6 +147,9 @@ impl Source {
 pub struct Context {
     /// How many turns the client has compacted away.
     pub compacted_turns: usize,
+    /// The tokens of the bundle's message that stands for those turns, if the session opened with one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opening_tokens: Option<u64>,
     /// The provider's counts for the first and the last request, where the transcript has them.
     pub usage: Vec<Usage>,
 }
@@ -157,7 +160,8 @@ impl Context {
             [first, .., last] => vec![first, last],
             _ => transcript.usage.clone(),
         };
-        Self { compacted_turns: transcript.context_start, usage }
+        let opening_tokens = transcript.opening_tokens;
+        Self { compacted_turns: transcript.context_start, opening_tokens, usage }
     }
 }
 

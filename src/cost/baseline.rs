@@ -33,6 +33,9 @@ pub struct Baseline {
     pub compacted_turns: usize,
     /// What eliding old tool output would remove.
     pub elidable: u64,
+    /// How many of the compacted turns are gone from the context, and not there as a bundle's message.
+    #[serde(skip)]
+    pub(crate) forgotten_turns: usize,
 }
 
 impl Baseline {
@@ -57,7 +60,9 @@ impl Baseline {
         let fixed = usage.first().map_or(0, |first| fixed(turns, first, model));
         let last = usage.last().filter(|last| last.turns_before >= start);
         let billed = last.map(|last| last.prompt_tokens.saturating_add(from(last.turns_before)));
-        let tokens = billed.unwrap_or_else(|| fixed.saturating_add(from(start)));
+        let opening = transcript.opening_tokens.unwrap_or(0);
+        let tokens =
+            billed.unwrap_or_else(|| fixed.saturating_add(opening).saturating_add(from(start)));
         Self {
             tokens,
             billed: billed.is_some(),
@@ -66,6 +71,7 @@ impl Baseline {
             exact: false,
             compacted_turns: start,
             elidable: 0,
+            forgotten_turns: if transcript.opening_tokens.is_some() { 0 } else { start },
         }
     }
 

@@ -71,7 +71,7 @@ impl Case<'_> {
             hindrance: self.hindrance(own),
             handoff_tokens,
             related: focus.map(|it| handoff::shared_with_history(&it, self.conversation.turns())),
-            compacted_turns: context.compacted_turns,
+            compacted_turns: context.forgotten_turns,
         };
         advice::recommend(candidates, self.assumptions)
     }

@@ -110,7 +110,7 @@ fn text(context: &Baseline) -> Way {
     Way {
         name: "text",
         label: "keep the text".into(),
-        loses: match context.compacted_turns {
+        loses: match context.forgotten_turns {
             0 => "nothing".into(),
             turns => format!("{turns} turns, already compacted"),
         },

@@ -19,6 +19,8 @@ use crate::turn::{BUNDLE_OPENING, LossKind, Losses, Role, Turn, TurnNo, TurnRang
 struct EarlierBundle {
     transcript: Transcript,
     handoff: Option<Handoff>,
+    /// What its message takes.
+    tokens: Option<u64>,
 }
 
 /// A turn that is a bundle's message.
@@ -67,6 +69,7 @@ pub(super) fn bundles(
         match old {
             Some(old) if opens => {
                 earlier = old.handoff;
+                transcript.opening_tokens = old.tokens.filter(|_| transcript.context_start <= at);
                 open_with(old.transcript, transcript, at);
             }
             Some(old) => add_other(old.transcript, transcript, at),
@@ -89,7 +92,8 @@ fn old_history(place: &Path, origin: &Origin, new: &Transcript) -> Option<Earlie
             && all().iter().skip(origin.turns).any(is_note)
     };
     (origin.cut_back(&mut transcript.turns) || was_joined()).then_some(())?;
-    Some(EarlierBundle { transcript, handoff: bundle.handoff().ok()? })
+    let tokens = bundle.manifest.as_ref().map(|manifest| manifest.tokens.message());
+    Some(EarlierBundle { transcript, handoff: bundle.handoff().ok()?, tokens })
 }
 
 /// An older history and its handoff, without the secrets that `cleaner` knows.

@@ -55,6 +55,7 @@ impl Remains {
             format: manifest.source.format,
             session: manifest.session.clone(),
             context_start: manifest.context.compacted_turns.min(transcript.turns.len()),
+            opening_tokens: manifest.context.opening_tokens,
             usage: manifest.context.usage.clone(),
             losses,
             ..transcript

@@ -217,7 +217,8 @@ impl<'a> TurnLog<'a> {
         self.attachments.retain(|image| files.insert(image.file.clone()));
         let Self { turns, context_start, usage, attachments, losses, facts, .. } = self;
         let session = session(&facts);
-        Ok(Transcript { format, session, turns, context_start, usage, attachments, losses })
+        let plain = Transcript::new(format, turns);
+        Ok(Transcript { session, context_start, usage, attachments, losses, ..plain })
     }
 }
 

@@ -116,6 +116,8 @@ pub struct Transcript {
     pub turns: Vec<Turn>,
     /// The index of the first turn that the client would still send: 0 unless it has compacted.
     pub context_start: usize,
+    /// The tokens of the bundle's message that it sends in place of the turns before that one, if it does.
+    pub opening_tokens: Option<u64>,
     /// The provider's own token counts, one for each request that has them.
     pub usage: Vec<Usage>,
     /// Images that the user attached.
@@ -128,7 +130,16 @@ impl Transcript {
     /// A transcript that has nothing but these turns.
     pub fn new(format: Format, turns: Vec<Turn>) -> Self {
         let (session, usage, attachments, losses) = Default::default();
-        Self { format, session, turns, context_start: 0, usage, attachments, losses }
+        Self {
+            format,
+            session,
+            turns,
+            context_start: 0,
+            opening_tokens: None,
+            usage,
+            attachments,
+            losses,
+        }
     }
 
     /// A path relative to the session's folder, if it lies there.
