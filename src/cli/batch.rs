@@ -10,6 +10,7 @@ use indicatif::ProgressBar;
 use serde::Serialize;
 
 use super::failure::with_flags;
+use super::options::file_or_session;
 use super::output::{Output, note, table};
 use crate::bundle::Manifest;
 use crate::clean;
@@ -52,7 +53,7 @@ pub fn run(
 ) -> anyhow::Result<ExitCode> {
     let mut files = BTreeSet::new();
     for path in paths {
-        collect(path, &mut files)?;
+        collect(&file_or_session(path)?, &mut files)?;
     }
     ensure!(!files.is_empty(), "there is no file to render in {}", paths[0].display());
     let jobs: Vec<_> = files
@@ -78,12 +79,13 @@ pub fn run(
 
 /// Adds a file, or the files below a folder, leaving out hidden ones, bundles and linked folders.
 fn collect(path: &Path, files: &mut BTreeSet<PathBuf>) -> anyhow::Result<()> {
-    if !is_collection(path) {
+    // A folder that cannot be listed fails as a file does, in its own row.
+    let Some(entries) = is_collection(path).then(|| path.read_dir().ok()).flatten() else {
         files.insert(path.to_owned());
         return Ok(());
-    }
-    for entry in path.read_dir().with_context(|| format!("cannot list {}", path.display()))? {
-        let entry = entry?;
+    };
+    for entry in entries {
+        let entry = entry.with_context(|| format!("cannot list {}", path.display()))?;
         let (path, name) = (entry.path(), entry.file_name());
         let hidden = name.as_encoded_bytes().starts_with(b".") && name != ".aider.chat.history.md";
         if !hidden && (path.is_file() || (entry.file_type()?.is_dir() && is_collection(&path))) {

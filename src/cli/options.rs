@@ -97,6 +97,13 @@ pub fn output_path() -> impl TypedValueParser<Value = PathBuf> {
     })
 }
 
+/// A word that names no file may be a session's id.
+pub fn file_or_session(path: &Path) -> anyhow::Result<PathBuf> {
+    let Some(id) = path.to_str().filter(|_| !path.exists()) else { return Ok(path.into()) };
+    let session = crate::client::session_by_id(id, &std::env::current_dir()?)?;
+    Ok(session.map_or(path.into(), |found| found.path))
+}
+
 /// What a FILE argument stands for.
 pub enum GivenInput {
     Path(PathBuf),
@@ -104,8 +111,7 @@ pub enum GivenInput {
 }
 
 impl GivenInput {
-    /// `-` is standard input, a word that names no file may be a session's id, and no argument is
-    /// the current session, whose title is printed.
+    /// `-` is standard input, and no argument is the current session, whose title is printed.
     pub fn new(file: Option<&Path>) -> anyhow::Result<Self> {
         match file {
             Some(dash) if dash == Path::new("-") => {
@@ -114,14 +120,7 @@ impl GivenInput {
                 stdin.read_to_end(&mut bytes).context("cannot read standard input")?;
                 Ok(Self::StandardInput(bytes))
             }
-            Some(path) => {
-                let id = path.to_str().filter(|_| !path.exists());
-                let session = match id {
-                    Some(id) => crate::client::session_by_id(id, &std::env::current_dir()?)?,
-                    None => None,
-                };
-                Ok(Self::Path(session.map_or(path.into(), |found| found.path)))
-            }
+            Some(path) => file_or_session(path).map(Self::Path),
             None => {
                 let found = crate::client::current_session(&std::env::current_dir()?)?;
                 note(&format!("session: {}", found.title));

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::env;
 use std::fs;
+use std::io::ErrorKind::PermissionDenied;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -55,10 +56,15 @@ pub struct Found {
 type Candidate = (&'static str, PathBuf);
 
 impl Found {
-    /// `None` for a file that is unreadable, or in which nothing has been said yet.
+    /// `None` for a file that is no session, or in which nothing has been said yet. One that may not
+    /// be read counts, or an older session would be taken in its place.
     fn read((client, path): Candidate) -> Option<Self> {
-        let Session { id, title, model, .. } = formats::peek(&path).ok()?;
-        if model.is_none() && !has_conversation(&path) {
+        let refusal = fs::File::open(&path).err().filter(|it| it.kind() == PermissionDenied);
+        let Session { id, title, model, .. } = match &refusal {
+            Some(cause) => Session { title: Some(format!("({cause})")), ..Session::default() },
+            None => formats::peek(&path).ok()?,
+        };
+        if refusal.is_none() && model.is_none() && !has_conversation(&path) {
             return None;
         }
         let id = id.or_else(|| Some(path.file_stem()?.to_str()?.to_owned()))?;

@@ -45,19 +45,22 @@ impl Options {
     /// The options that give this bundle again from its own history. For another `model`, only
     /// those that were asked for still apply.
     pub fn of(manifest: &Manifest, model: Option<&str>) -> Self {
-        let mut options = Self { model: model.map(str::to_owned), ..Self::default() };
-        if let Some(given) = manifest.options.clone() {
-            let GivenOptions { profile, frame, images, tail_tokens, budget_tokens, focus } = given;
-            let wishes = Wishes { focus, ..Wishes::default() };
-            options =
-                Self { profile, frame, images, tail_tokens, budget_tokens, wishes, ..options };
-        }
+        let options = Self { model: model.map(str::to_owned), ..Self::asked_of(manifest) };
         if model.is_some_and(|id| Some(id) != manifest.model.as_deref()) {
             return options;
         }
         let (window, route) = manifest.reader.clone().map(|it| (it.window, it.route)).unzip();
         let (profile, frame) = (Some(manifest.profile), Some(manifest.frame_size));
         Self { model: manifest.model.clone(), window, route, profile, frame, ..options }
+    }
+
+    /// The model of a bundle and the options that were asked for, with today's defaults for the rest.
+    pub(crate) fn asked_of(manifest: &Manifest) -> Self {
+        let options = Self { model: manifest.model.clone(), ..Self::default() };
+        let Some(given) = manifest.options.clone() else { return options };
+        let GivenOptions { profile, frame, images, tail_tokens, budget_tokens, focus } = given;
+        let wishes = Wishes { focus, ..Wishes::default() };
+        Self { profile, frame, images, tail_tokens, budget_tokens, wishes, ..options }
     }
 
     /// What a manifest keeps of these options.

@@ -50,6 +50,21 @@ impl DerefMut for Loaded {
     }
 }
 
+impl Loaded {
+    /// Goes on from the handoff in `bundle`, with its pins and a person's edits, if that is this
+    /// session's own bundle. It says whether it is.
+    #[cfg(feature = "cli")]
+    pub(crate) fn take_handoff_of(&mut self, bundle: &Path) -> Result<bool> {
+        let old = parts::is_bundle(bundle).then(|| Remains::open(bundle)).transpose()?;
+        let own = old.filter(|old| super::owner::ensure_own(old, self).is_ok());
+        let Some(handoff) = own.map(|old| old.handoff()).transpose()?.flatten() else {
+            return Ok(false);
+        };
+        self.earlier = Some(handoff);
+        Ok(true)
+    }
+}
+
 /// Reads and cleans a history.
 pub fn load(input: Input, format: Option<Format>) -> Result<Loaded> {
     load_beside(input, format, None)

@@ -4,7 +4,9 @@ use std::process::ExitCode;
 use crate::cli::options::{GivenInput, RenderOptions, output_path};
 use crate::cli::writer;
 use crate::cli::{Output, batch, summary};
-use crate::{cost, store};
+use crate::conversation::Options;
+use crate::cost;
+use crate::store::{self, Folder};
 
 /// Turn a transcript into a bundle: frames, a handoff and the exact source
 #[derive(clap::Args)]
@@ -27,7 +29,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
-    let options = args.options.resolve()?;
+    let stored = match &args.files[..] {
+        // A damaged one is mended with the defaults.
+        [bundle] => Folder::open(bundle).ok().map(|it| Options::asked_of(&it.manifest)),
+        _ => None,
+    };
+    let options = args.options.over(stored.unwrap_or_default())?;
     if args.files.len() > 1 || args.files.iter().any(|path| batch::is_collection(path)) {
         let parent = args.output.unwrap_or_default();
         return batch::run(&args.files, &parent, &options, &args.writer, out);

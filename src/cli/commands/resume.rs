@@ -7,14 +7,14 @@ use anyhow::{Context, anyhow, ensure};
 use crate::cli::options::{GivenInput, RenderOptions};
 use crate::cli::output::note;
 use crate::cli::writer;
-use crate::cli::{Output, summary};
-use crate::client::Client;
+use crate::cli::{Output, batch, summary};
 use crate::client::resume::{Fresh, Packed};
+use crate::client::{Client, session_by_id};
 use crate::conversation::Options;
 use crate::error::{Error, IoContext};
 use crate::message::shell_word;
 use crate::model::Images;
-use crate::store::{self, Loaded, names};
+use crate::store::{self, Input, Loaded, names};
 use crate::{cost, eval};
 
 /// Carry a session on in a fresh one that opens with its bundle
@@ -53,7 +53,7 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
     let (mut options, mut writer) = (args.options.resolve()?, args.writer);
     super::join_the_pool()?;
     let given = GivenInput::new(args.file.as_deref())?;
-    let loaded = store::load(given.input(), options.format)?;
+    let loaded = load(&given, &options)?;
     let packer = Packer::new(given, &loaded, args.to, !args.drop_restrictions)?;
     let mut packed = packer.pack(&loaded, &options)?;
     let is_offering = !args.no_review && !args.no_launch;
@@ -106,6 +106,33 @@ pub fn run(args: Args, out: Output) -> anyhow::Result<ExitCode> {
             fresh.client.name()
         )
     })
+}
+
+/// A session with the handoff that `snap render` left for it here, or a bundle as it is.
+fn load(given: &GivenInput, options: &Options) -> anyhow::Result<Loaded> {
+    let mut loaded = store::load(given.input(), options.format)?;
+    let GivenInput::Path(path) = given else { return Ok(loaded) };
+    let own = batch::bundle_name(path);
+    if !path.is_dir() && loaded.take_handoff_of(&own)? {
+        note(&format!("with the handoff in {}", own.display()));
+    }
+    if let Some((id, more)) = path.is_dir().then(|| turns_since(&loaded)).flatten() {
+        note(&format!(
+            "warning: the session has {more} later turns, which this bundle lacks; \
+             `snap render {id} -o {}` adds them",
+            shell_word(path)
+        ));
+    }
+    Ok(loaded)
+}
+
+/// The id of a bundle's session, if that is saved and has gone on, and by how many turns.
+fn turns_since(bundle: &Loaded) -> Option<(String, usize)> {
+    let id = bundle.transcript().session.id.as_deref()?;
+    let found = session_by_id(id, &std::env::current_dir().ok()?).ok()??;
+    let now = store::load(Input::Path(&found.path), None).ok()?.turns().len();
+    let more = now.checked_sub(bundle.turns().len()).filter(|&more| more > 0)?;
+    Some((shell_word(found.id.as_ref()), more))
 }
 
 /// Makes the kept bundle, and makes it again if a writer or the eye test changes it.

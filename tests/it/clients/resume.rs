@@ -167,3 +167,67 @@ fn claude_code_gives_opus_4_6_the_long_window_only_when_asked() {
         assert_eq!((text(&fresh["model"]), taken > 50_000), (model, model.ends_with("[1m]")));
     }
 }
+
+#[test]
+fn a_session_that_went_on_after_a_render_keeps_its_edits_and_its_bundle_says_what_it_lacks() {
+    let sandbox = Sandbox::new();
+    save_in_claude(&sandbox, "a", &debugging("a"));
+    sandbox.stdout(&["render", "a", "--pin", "Spare the queue."]);
+    let edited = sandbox.read("a.snap/HANDOFF.md").replace("## Goal\n", "## Goal\n- By Friday.\n");
+    sandbox.write("a.snap/HANDOFF.md", edited);
+    let said = || {
+        let run = sandbox.snap(&["resume", "a.snap", "--no-launch"]).assert().success();
+        String::from_utf8_lossy(&run.get_output().stderr).into_owned()
+    };
+    assert!(!said().contains("later turns"));
+
+    save_in_claude(&sandbox, "a", &debugging("a").user("And the cache?").reply("It is cold."));
+    assert!(said().contains("has 2 later turns"));
+    let message = json!(opening(&sandbox.json(&["resume", "a", "--no-launch"]))).to_string();
+    for kept in ["Spare the queue.", "By Friday.", "And the cache?"] {
+        assert!(message.contains(kept), "{kept}");
+    }
+
+    // Another session's bundle may have the same name.
+    sandbox.write("other/a.jsonl", debugging("b").jsonl());
+    let other = opening(&sandbox.json(&["resume", "other/a.jsonl", "--no-launch"]));
+    assert!(!json!(other).to_string().contains("By Friday."));
+}
+
+#[test]
+fn a_fresh_session_costs_what_its_opening_message_does() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.jsonl", debugging("a").jsonl());
+    let fresh = sandbox.json(&["resume", "a.jsonl", "--no-launch"]);
+    let frames = manifest(&fresh)["tokens"]["frames"].as_u64().unwrap();
+    sandbox.stdout(&["render", text(&fresh["id"]), "-o", "b.snap"]);
+    for input in [text(&fresh["id"]), "b.snap"] {
+        let kept = &sandbox.json(&["cost", input])["strategies"][0];
+        assert!(frames > 0 && kept["tokens"].as_u64() > Some(frames), "{kept}");
+        assert_eq!(kept["loses"], "nothing");
+    }
+}
+
+#[test]
+fn a_bundle_that_is_rendered_again_keeps_its_model_and_what_was_asked_of_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.jsonl", debugging("a").jsonl());
+    let asked =
+        ["--model", "gpt-5.5", "--profile", "dense", "--budget", "30000", "--focus", "pool"];
+    let before = sandbox.json(&[&["render", "a.jsonl"], &asked[..]].concat());
+    let after = sandbox.json(&["render", "a.snap", "--pin", "Spare the queue."]);
+    for key in ["model", "profile", "options"] {
+        assert_eq!(after[key], before[key]);
+    }
+}
+
+#[test]
+fn several_sessions_are_rendered_by_their_ids() {
+    let sandbox = Sandbox::new();
+    for id in ["first", "second"] {
+        save_in_claude(&sandbox, id, &debugging(id));
+    }
+    sandbox.stdout(&["render", "firs", "second", "-o", "all"]);
+    assert!(sandbox.read("all/first.snap/HANDOFF.md").contains("stall in first"));
+    assert!(sandbox.read("all/second.snap/HANDOFF.md").contains("stall in second"));
+}
