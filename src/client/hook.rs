@@ -102,7 +102,8 @@ impl Hook {
 
     /// The prompt that `/snap` starts with, unless the turn would be spent in vain.
     fn begin(&self) -> Result<Value> {
-        if self.is_busy()? {
+        // The record of a task that the user has just stopped may be yet to come.
+        if self.is_busy()? && self.await_file(|| self.is_busy().ok().filter(|&it| !it)).is_none() {
             return Ok(json!({"mustWait": true}));
         }
         let model = self.destination(&self.load()?)?.model;
