@@ -4,6 +4,8 @@
 # One build serves the tests, the command and both packages. It is optimised lightly, which costs
 # minutes less than the tests take without, and keeps debug assertions and overflow checks.
 export CARGO_PROFILE_TEST_OPT_LEVEL=1 CARGO_INCREMENTAL=0 PYO3_BUILD_EXTENSION_MODULE=1
+# A run judges the change, not its luck. A plain `cargo test` tries new cases each time.
+export PROPTEST_RNG_SEED=1
 # Left to search PATH, PyO3 is compiled again whenever PATH changes.
 PYO3_PYTHON=$(command -v python3)
 export PYO3_PYTHON

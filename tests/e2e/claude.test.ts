@@ -124,8 +124,8 @@ test("/snap works as soon as the user has stopped a background shell", async (co
   await terminal.shows("1 shell still running");
   await terminal.send("/tasks");
   await terminal.shows("x to stop");
-  await terminal.press("x");
-  await terminal.until("the shell to stop", async () => !/x to stop|still running/.test(await terminal.screen()));
+  await terminal.repeat("the shell to be stopped", (screen) => !screen.includes("x to stop"), "x");
+  await terminal.until("the shell to stop", async () => !(await terminal.screen()).includes("still running"));
   await terminal.send("/snap");
   await afterSwitch(world, terminal, currentSession(world), "Carry on.");
 });

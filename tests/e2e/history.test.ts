@@ -28,21 +28,26 @@ async function steps(world: World, id: string | undefined): Promise<string[]> {
   return [...found.matchAll(/:user:.*Do step (\w+)/g)].map((match) => String(match[1]));
 }
 
+/** The newest session, once the client has written it. */
+function saved(world: World, terminal: Terminal): Promise<Fresh> {
+  return terminal.until("a saved session", async () => (await world.snap<Fresh[]>("sessions"))[0]);
+}
+
 test("a Codex fork has its parent's turns up to the fork", async (context) => {
   const world = await World.create(context);
   const { terminal, say } = await start(world, "codex");
   await say("one");
-  const [parent] = await world.snap<Fresh[]>("sessions");
+  const parent = await saved(world, terminal);
   await terminal.send("/fork");
   await terminal.shows("Fork created");
   await say("two");
   await terminal.close();
-  await prompt(world, "codex", "Do step three", parent?.id);
+  await prompt(world, "codex", "Do step three", parent.id);
 
   const listed = await world.snap<Fresh[]>("sessions");
   assert.equal(listed.length, 2);
-  assert.deepEqual(await steps(world, parent?.id), ["one", "three"]);
-  assert.deepEqual(await steps(world, listed.find(({ id }) => id !== parent?.id)?.id), ["one", "two"]);
+  assert.deepEqual(await steps(world, parent.id), ["one", "three"]);
+  assert.deepEqual(await steps(world, listed.find(({ id }) => id !== parent.id)?.id), ["one", "two"]);
 });
 
 test("after two rewinds Codex's session is listed once, without what was taken back", async (context) => {
@@ -61,7 +66,7 @@ test("after two rewinds Codex's session is listed once, without what was taken b
       "the rewind",
       (screen) => !screen.includes(`Done with step ${wrong}.`) && screen.includes("reverted"),
     );
-    await terminal.press("C-u");
+    await terminal.discard(`Do step ${wrong}`);
     await say(right);
   }
   const files = readdirSync(join(world.home, ".codex/sessions"), { recursive: true, encoding: "utf8" });
@@ -83,11 +88,9 @@ test("after two rewinds Claude Code's session is without what was taken back", a
     await terminal.send("/rewind");
     await terminal.shows("(current)");
     await terminal.press("Up");
-    await terminal.confirm(
-      "the rewind",
-      (screen) => !screen.includes(`Done with step ${wrong}.`) && !screen.includes("Rewind"),
-    );
-    await terminal.press("C-u");
+    await terminal.confirm("the choices", (screen) => screen.includes("Restore conversation"));
+    await terminal.accept("Restore conversation");
+    await terminal.discard(`Do step ${wrong}`);
     await say(right);
   }
   await terminal.until("the last reply to be saved", async () =>
@@ -118,9 +121,9 @@ for (const client of ["claude", "codex", "pi"] as const) {
     await terminal.send("Do step two");
     isTyped = true;
     await terminal.shows("Done with step two.");
-    const [session] = await world.snap<Fresh[]>("sessions");
-    await terminal.until("the message to be saved", async () => (await steps(world, session?.id)).length > 1);
-    assert.deepEqual(await steps(world, session?.id), ["one", "two"]);
+    const session = await saved(world, terminal);
+    await terminal.until("the message to be saved", async () => (await steps(world, session.id)).length > 1);
+    assert.deepEqual(await steps(world, session.id), ["one", "two"]);
   });
 }
 

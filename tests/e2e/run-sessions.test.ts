@@ -81,7 +81,7 @@ for (const { name, driver, resume, delegate, rewind } of CLIENTS) {
     await turn("Study the billing logs.", "Billing is read.");
     await turn("Now the others.", "Search is read.");
     await rewind(terminal);
-    await terminal.press("C-e", "C-u");
+    await terminal.discard("Now the others.");
     await turn("What now?", "The lease is found.");
     proxied.assertSmooth();
 

@@ -145,7 +145,8 @@ fn a_closed_pipe_ends_quietly() {
 #[test]
 fn no_text_can_drive_the_terminal() {
     let sandbox = Sandbox::new();
-    let name = "a\u{1b}]0;owned\u{7}.jsonl";
+    // Windows allows no such name.
+    let name = if cfg!(windows) { "a.jsonl" } else { "a\u{1b}]0;owned\u{7}.jsonl" };
     sandbox.write(name, Chat::new("a").user("hello \u{1b}[2J\u{9b}31m").jsonl());
     let mut printed = sandbox.stdout(&["render", name, "--model", "m\u{1b}[2J"]);
     sandbox.stdout(&["render", name, "-o", "b"]);

@@ -3,7 +3,6 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 
@@ -53,8 +52,7 @@ done
 echo END; env
 "#;
     for name in ["claude", "codex", "gemini", "opencode", "tool"] {
-        let path = sandbox.write(&format!("bin/{name}"), script);
-        std::fs::set_permissions(path, PermissionsExt::from_mode(0o755)).unwrap();
+        sandbox.program(&format!("bin/{name}"), script);
     }
     sandbox.write("project/.git/HEAD", "");
     let mut command = sandbox.snap(&[&["run"], words].concat());

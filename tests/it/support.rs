@@ -26,13 +26,24 @@ impl Sandbox {
         path
     }
 
+    /// Another process writes it. One of ours could pass the open file to a child, which keeps it busy.
+    #[cfg(unix)]
+    pub fn program(&self, name: &str, script: &str) {
+        let (text, path) = (self.write("program.txt", script), self.write(name, ""));
+        std::fs::remove_file(&path).unwrap();
+        let mut shell = process::Command::new("sh");
+        shell.args(["-c", r#"cp "$0" "$1" && chmod 755 "$1" && rm "$0""#]).args([text, path]);
+        assert!(shell.status().unwrap().success());
+    }
+
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
     /// Every file below a folder, by its path from there.
     pub fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
-        let root = self.path(folder);
+        // A fixture's path is taken as it is: with backslashes, Wine would look on another drive.
+        let root = if folder.starts_with('/') { folder.into() } else { self.path(folder) };
         let (mut files, mut pending) = (BTreeMap::new(), vec![root.clone()]);
         while let Some(path) = pending.pop() {
             if path.is_dir() {

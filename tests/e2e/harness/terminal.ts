@@ -6,6 +6,7 @@ import type { Client } from "./clients.ts";
 import { PATIENCE_MS, type World } from "./world.ts";
 
 const POLL_MS = 100;
+const REPEAT_MS = 4_000;
 let opened = 0;
 
 export class Terminal {
@@ -70,12 +71,32 @@ export class Terminal {
     isDone: (screen: string) => boolean | Promise<boolean>,
     ...choice: string[]
   ): Promise<void> {
-    let polls = 0;
+    await this.repeat(what, isDone, ...choice, "Enter");
+  }
+
+  /** Presses `keys` until `isDone`, and leaves a busy client time to act on each press. */
+  async repeat(what: string, isDone: (screen: string) => boolean | Promise<boolean>, ...keys: string[]): Promise<void> {
+    await sleep(2 * POLL_MS);
+    let pressedAt = 0;
     await this.until(what, async () => {
-      if (await isDone(await this.screen())) return true;
-      if (polls++ % 15 === 2) await this.press(...choice, "Enter");
+      if (pressedAt > 0 && (await isDone(await this.screen()))) return true;
+      if (Date.now() - pressedAt < REPEAT_MS) return false;
+      await this.press(...keys);
+      pressedAt = Date.now();
       return false;
     });
+  }
+
+  /** Whether the cursor's row holds `text`. */
+  async isTyped(text: string): Promise<boolean> {
+    const row = Number(await this.tmux("display-message", "-p", "#{cursor_y}"));
+    return (await this.tmux("capture-pane", "-p")).split("\n")[row]?.includes(text) ?? false;
+  }
+
+  /** Waits for the prompt that a rewind gives back, and clears it. */
+  async discard(prompt: string): Promise<void> {
+    await this.until(`"${prompt}" back at the prompt`, () => this.isTyped(prompt));
+    await this.press("C-e", "C-u");
   }
 
   /** Takes the first choice of the dialog that shows `question`. */
@@ -86,10 +107,7 @@ export class Terminal {
 
   /** Types a line at the prompt and sends it. */
   async send(line: string): Promise<void> {
-    const isTyped = async () => {
-      const row = Number(await this.tmux("display-message", "-p", "#{cursor_y}"));
-      return (await this.tmux("capture-pane", "-p")).split("\n")[row]?.includes(line);
-    };
+    const isTyped = () => this.isTyped(line);
     await this.tmux("send-keys", "-l", line);
     await this.until(`"${line}" at the prompt`, isTyped);
     // While a client redraws, its cursor leaves the line for a moment.

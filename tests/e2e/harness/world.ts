@@ -3,7 +3,8 @@
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { networkInterfaces, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { TestContext } from "node:test";
@@ -108,6 +109,7 @@ trust_level = "trusted"
   private async end(): Promise<void> {
     for (const cleanup of this.cleanups) await cleanup();
     this.provider.stop();
-    rmSync(this.root, { recursive: true, force: true, maxRetries: 20 });
+    // A client that is just ending may write once more, which is no fault of the test.
+    await rm(this.root, { recursive: true, force: true, maxRetries: 5 }).catch(() => {});
   }
 }

@@ -28,9 +28,7 @@ const COPY: &str = ".local/share/snapctx/bin/snap";
 /// Puts a shell script in place of a program.
 #[cfg(unix)]
 fn put_program(sandbox: &Sandbox, name: &str, script: &str) {
-    use std::os::unix::fs::PermissionsExt;
-    let path = sandbox.write(name, format!("#!/bin/sh\n{script}\n"));
-    std::fs::set_permissions(path, PermissionsExt::from_mode(0o755)).unwrap();
+    sandbox.program(name, &format!("#!/bin/sh\n{script}\n"));
 }
 
 /// A session of several frames, with one verdict.

@@ -104,7 +104,7 @@ fn agreed(sandbox: &Sandbox, file: &str, options: &[&str]) -> Value {
             continue;
         }
         assert_eq!(summarised(&told), advice, "{case}: resume {input:?}");
-        let kept = manifest(found(r"(?m)^(/.*?): [\d,]+ turns? of", &told)[0].as_ref());
+        let kept = manifest(found(r"(?m)^(.*?\.snap): [\d,]+ turns? of", &told)[0].as_ref());
         assert_eq!(outline(&kept), outline(&rendered), "{case}: resume {input:?}");
     }
     rendered

@@ -212,8 +212,6 @@ fn sessions_are_pooled_in_pairs_and_only_one_whole_answer_passes() {
 #[cfg(unix)]
 #[test]
 fn a_client_answers_unaided_then_with_lookups_and_a_failed_arm_is_retried() {
-    use std::os::unix::fs::PermissionsExt;
-
     let sandbox = Sandbox::new();
     make(&sandbox, "t", &sample_items());
     let reply = |answers: &Value| json!({"type": "result", "result": answers.to_string()});
@@ -226,8 +224,7 @@ fn a_client_answers_unaided_then_with_lookups_and_a_failed_arm_is_retried() {
         sandbox.write("lines", lines.iter().map(|line| format!("{line}\n")).collect::<String>());
         let script = "#!/bin/sh\n/bin/cp session.jsonl ~\nwhile read -r say <&3 && read -r heard; \
             do printf '%s\\n' \"$heard\" >>~/heard; printf '%s\\n' \"$say\"; done 3<~/lines\n";
-        let client = sandbox.write("bin/claude", script);
-        std::fs::set_permissions(client, PermissionsExt::from_mode(0o755)).unwrap();
+        sandbox.program("bin/claude", script);
         let args = ["eval", "carry", "run", "t", "--with", "claude", "--arms", "snap"];
         sandbox.snap(&args).env("PATH", sandbox.path("bin")).assert()
     };
