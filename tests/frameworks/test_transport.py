@@ -84,6 +84,22 @@ def test_a_history_is_compacted_and_its_reply_streams(library: ModuleType, serve
     assert COMPACTED.figures["frames"] > 0
 
 
+def test_an_unknown_model_and_a_faulty_callback_are_logged_and_stop_nothing(
+    server: Server, caplog: pytest.LogCaptureFixture
+) -> None:
+    body = BODY.replace(b"claude-fable-5-2", b"my-deployment", 1)
+    with snapctx.http_client(on_request=lambda _: 1 / 0) as client:
+        for _ in range(2):
+            assert client.post(f"{server.url}/v1/messages", content=body).status_code == 429
+    told = [record.getMessage() for record in caplog.records if record.name == "snapctx"]
+    assert ["my-deployment" in it for it in told] == [True, False, False]
+
+    async def not_awaited(_: Figures) -> None: ...
+
+    with pytest.raises(snapctx.SnapError, match="plain function"):
+        snapctx.async_http_client(on_request=not_awaited)
+
+
 @both_libraries
 def test_the_same_without_blocking_and_after_a_redirect(
     library: ModuleType, server: Server

@@ -9,6 +9,10 @@ export function compactingFetch(options: FetchOptions = {}): typeof fetch {
   const compacting = JSON.stringify({ step, keep_thinking, lean });
   const interceptor = new native.Interceptor(compacting, JSON.stringify(rest), conversations);
   const warned = new Set<string>();
+  const warnOnce = (warning: string) => {
+    if (!warned.has(warning)) process.emitWarning(warning);
+    warned.add(warning);
+  };
   // Taken now, so that the result may itself become the global one.
   const send = inner ?? globalThis.fetch;
 
@@ -31,11 +35,14 @@ export function compactingFetch(options: FetchOptions = {}): typeof fetch {
       : Buffer.from(await new Response(given).arrayBuffer());
     const rewritten = await interceptor.rewrite(path, original);
     const { figures, warning } = JSON.parse(rewritten.rest);
-    if (warning && !warned.has(warning)) {
-      warned.add(warning);
-      process.emitWarning(`snapctx cannot compact a request: ${warning}`);
+    if (warning) warnOnce(`snapctx cannot compact a request: ${warning}`);
+    if (figures?.warning) warnOnce(`snapctx: ${figures.warning}`);
+    try {
+      if (figures) on_request?.(figures);
+    } catch (error) {
+      // An SDK would report it as a failed connection, and send nothing.
+      warnOnce(`snapctx: on_request failed: ${error}`);
     }
-    if (figures) on_request?.(figures);
     if (isText && !rewritten.body) return send(input, init);
     // `fetch` works the length out anew.
     headers.delete("content-length");

@@ -29,6 +29,15 @@ await once(server.listen(0, "127.0.0.1"), "listening");
 const base = `http://127.0.0.1:${server.address().port}`;
 after(() => server.close().closeAllConnections());
 
+test("an unknown model and a faulty callback are told once, and stop nothing", async (context) => {
+  const warn = context.mock.method(process, "emitWarning", () => {});
+  const fetch = compactingFetch({ on_request: () => assert.fail("faulty") });
+  const init = { method: "POST", body: JSON.stringify({ ...request, model: "my-deployment" }) };
+  for (const _ of [1, 2]) assert.equal((await fetch(`${base}/v1/messages`, init)).status, 429);
+  const told = warn.mock.calls.map((call) => call.arguments[0].match(/my-deployment|faulty/)?.[0]);
+  assert.deepEqual(told, ["my-deployment", "faulty"]);
+});
+
 test("a history is compacted however it is given, and its length is put right", async () => {
   const expected = await compact(request);
   const told = [];

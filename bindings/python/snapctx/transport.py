@@ -4,6 +4,7 @@ The providers' SDKs use `httpx2`, and LiteLLM uses `httpx`. The two have the sam
 no class, so each request is answered with the classes of the library that made it.
 """
 
+import inspect
 import json
 import logging
 import sys
@@ -39,6 +40,8 @@ class _Rewriter:
     def __init__(self, options: TransportOptions) -> None:
         given = cast(dict[str, Any], options)
         self._on_request, most = given.pop("on_request", None), given.pop("conversations", None)
+        if inspect.iscoroutinefunction(self._on_request):
+            raise _native.SnapError("on_request is not awaited, so it must be a plain function")
         compacting = {name: given.pop(name, None) for name in ("step", "keep_thinking", "lean")}
         self._native = _native.Interceptor(json.dumps(compacting), json.dumps(given), most)
         self._warned: set[str] = set()
@@ -50,14 +53,25 @@ class _Rewriter:
     def rewrite(self, request: httpx2.Request) -> tuple[bytes | None, str]:
         return self._native.rewrite(request.url.path, request.content)
 
+    def _warn_once(self, warning: str) -> None:
+        if warning not in self._warned:
+            self._warned.add(warning)
+            _log.warning("%s", warning)
+
     def finish(self, request: httpx2.Request, body: bytes | None, rest: str) -> httpx2.Request:
         """The request to send. The caller's own stays whole, for a retry or a redirect."""
         told = json.loads(rest)
-        if told["warning"] and told["warning"] not in self._warned:
-            self._warned.add(told["warning"])
-            _log.warning("snapctx cannot compact a request: %s", told["warning"])
-        if told["figures"] and self._on_request:
-            self._on_request(told["figures"])
+        figures = told["figures"]
+        if told["warning"]:
+            self._warn_once(f"snapctx cannot compact a request: {told['warning']}")
+        if figures and figures.get("warning"):
+            self._warn_once(f"snapctx: {figures['warning']}")
+        if figures and self._on_request:
+            try:
+                self._on_request(figures)
+            except Exception:
+                # An SDK would report it as a failed connection, and send nothing.
+                _log.exception("snapctx: on_request failed")
         if body is None:
             return request
         headers = request.headers.copy()
