@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::api::Api;
-use crate::error::{Error, Result};
+use crate::error::{Error, Obstacle, Remedy, Result};
 use crate::lookup::Search;
 use crate::lookup::query::{Haystack, Query, as_text};
 use crate::turn::Turn;
@@ -48,5 +48,11 @@ pub(super) fn answer(arguments: &str, turns: &[Turn]) -> Result<String> {
         }
         _ => return Err(Error::Input(format!("{LOOKUP_TOOL} takes either `turns` or `pattern`"))),
     };
-    query.page(Haystack::Memory(turns), offset.unwrap_or(0))
+    query.page(Haystack::Memory(turns), offset.unwrap_or(0)).map_err(|error| match error {
+        // This tool has no `fixed`.
+        Error::Avoidable(Obstacle { cause, remedy: Remedy::FixedPattern }) => {
+            Error::Input(format!("{cause}; to search for such a sign, put a backslash before it"))
+        }
+        other => other,
+    })
 }
