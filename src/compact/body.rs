@@ -57,9 +57,18 @@ impl List {
         Json::checked(self.raw(index))
     }
 
-    /// For how long a history is spelled as this one.
-    pub fn shared_bytes(&self, history: &str) -> usize {
-        shared_len(self.text.as_bytes(), history.as_bytes())
+    /// How many entries a history opens with that are these to the byte, and where they end.
+    fn shared(&self, history: &str) -> (usize, usize) {
+        let bytes = shared_len(self.text.as_bytes(), history.as_bytes());
+        let same = self.places.partition_point(|place| place.end <= bytes);
+        (same, same.checked_sub(1).map_or(0, |last| self.places[last].end))
+    }
+
+    /// How many of a body's entries are these to the byte, and the ones that follow.
+    pub fn beyond<'a>(&self, body: &'a str) -> (usize, impl Iterator<Item = Json<'a>> + use<'a>) {
+        let history = history_onwards(body).unwrap_or_default();
+        let (same, end) = self.shared(history);
+        (same, entries_of(&history[end..]))
     }
 
     /// Becomes the list of `body`, and says how many entries stayed the same to the byte. It is
@@ -67,9 +76,7 @@ impl List {
     pub fn read<'a>(&mut self, body: &'a str) -> Result<Option<(Envelope<'a>, usize)>> {
         let Some(start) = list_start(body)? else { return Ok(None) };
         let inside = &body[start..];
-        let shared = self.shared_bytes(inside);
-        let same = self.places.partition_point(|place| place.end <= shared);
-        let known = same.checked_sub(1).map_or(0, |last| self.places[last].end);
+        let (same, known) = self.shared(inside);
         let (mut scanner, mut places) = (ListScanner { text: inside, at: known }, Vec::new());
         while !scanner.skips(']') {
             (same + places.len() == 0 || scanner.skips(','))
@@ -101,9 +108,12 @@ pub(super) fn history_onwards(body: &str) -> Option<&str> {
 
 /// The entries that a body's history opens with. The rest of it is not read.
 pub(super) fn first_entries(body: &str) -> impl Iterator<Item = Json<'_>> {
-    let mut scanner = list_start(body).ok().flatten().map(|at| ListScanner { text: body, at });
+    entries_of(history_onwards(body).unwrap_or_default())
+}
+
+fn entries_of(text: &str) -> impl Iterator<Item = Json<'_>> {
+    let mut scanner = ListScanner { text, at: 0 };
     std::iter::from_fn(move || {
-        let scanner = scanner.as_mut()?;
         scanner.skips(',');
         scanner.value().map(Json::checked)
     })

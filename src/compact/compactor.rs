@@ -17,7 +17,7 @@ use crate::api::{Api, EntryKind, Stretch};
 use crate::bundle::Bundle;
 use crate::conversation::Conversation;
 use crate::error::{Error, Result};
-use crate::model::Images;
+use crate::model::{Images, plain_name};
 use crate::turn::{LossKind, Losses};
 
 const ASK: &str = "[snap: the older turns of this conversation will soon be drawn as small type, to save \
@@ -48,6 +48,8 @@ pub struct Compactor {
     lean: assemble::Drawn,
     /// The length of the history from which this compactor has sent each request, with no record or with this one.
     seen_from: Option<usize>,
+    /// Whether the requests before those had a record for another reader.
+    had_record: bool,
     /// Our estimate of the last request, and what the provider billed beyond that.
     last_tokens: u64,
     surplus_tokens: u64,
@@ -87,9 +89,26 @@ impl Compactor {
         self.list.start_of(self.cutter.current.as_ref()?.at)
     }
 
-    /// Whether most of a request's history is that of the latest one.
-    pub(super) fn has_seen_most_of(&self, body: &str) -> bool {
-        body::history_onwards(body).is_some_and(|all| 2 * self.list.shared_bytes(all) >= all.len())
+    /// The length of the latest history, if `body` repeats it or is the request after it. What
+    /// follows its last reply may differ, since some clients write there for one request only.
+    pub(super) fn length_continued_by(&self, body: &str) -> Option<usize> {
+        let (dialect, known) = (self.setup.as_ref()?.api.dialect(), &self.entries.all);
+        let (same, mut others) = self.list.beyond(body);
+        let last_reply = known.iter().rposition(|it| it.rules.kind == EntryKind::Reply);
+        let settled = last_reply.map_or(0, |at| at + 1).max(same).min(known.len());
+        for (at, ours) in known[..settled].iter().enumerate().skip(same) {
+            let entry = others.next()?;
+            (at < self.entries.start || entries::digest(entry) == ours.digest).then_some(())?;
+        }
+        let kinds = others.map(|entry| dialect.rules(&entry.object()).kind);
+        let mut later = (kinds.skip_while(|&kind| kind != EntryKind::Reply))
+            .skip_while(|&kind| kind != EntryKind::Input);
+        later.all(|kind| kind != EntryKind::Reply).then_some(known.len())
+    }
+
+    /// The length of the history from which that cut has been sent.
+    pub(super) fn sent_at(&self) -> Option<usize> {
+        Some(self.cutter.current.as_ref()?.sent_at)
     }
 
     /// Goes on with that cut, for as long as the history opens with what it stands for.
@@ -213,6 +232,7 @@ impl Compactor {
             let is_fresh =
                 outcome == Ok(true) || outcome.is_err() && cutter.current.take().is_some();
             self.seen_from = Some(self.seen_from.filter(|_| !is_fresh).unwrap_or(len).min(len));
+            cutter.current.iter_mut().for_each(|cut| cut.sent_at = cut.sent_at.min(len));
         }
         let saved = cutter.current.as_ref().filter(|_| outcome.is_ok());
         let from = saved.map_or(entries.start, |it| it.at);
@@ -232,9 +252,10 @@ impl Compactor {
         let opening = (0..len).take_while(|&at| entries.before(at + 1).requests == 0);
         let mut asked = schedule.asked_after(made_at);
         asked.retain(|_| setup.offers_record(opening.clone().map(|at| list.raw(at))));
-        // Those requests may have had a note, or may have gone straight to the provider.
+        // Those requests may have had a note or a record, or may have gone straight to the provider.
         let thinks = || entries.all.iter().take(trusted).any(|entry| entry.rules.thinks);
-        is_changed |= setup.binds_thinking && asked.iter().any(|&end| end < trusted) && thinks();
+        let is_unsure = self.had_record || asked.iter().any(|&end| end < trusted);
+        is_changed |= is_unsure && setup.binds_thinking && thinks();
         asked.retain(|&end| end >= trusted);
         if !is_changed && figures.frames == 0 && asked.is_empty() {
             return as_it_came(outcome.err().unwrap_or(Unchanged::TooEarly), figures);
@@ -281,12 +302,21 @@ impl Compactor {
         }
         let api = self.setup.as_ref().filter(|_| same > 1).map(|setup| setup.api);
         let mut setup = Setup::new(body, envelope, api, &self.options)?;
+        // A restored cut tells which model the conversation had.
+        let drawn_for = self.cutter.current.as_ref().and_then(|cut| cut.model.clone());
+        let is_other = |id: &String| plain_name(id) != plain_name(&setup.reader.model.id);
+        if let Some(model) = drawn_for.filter(is_other).filter(|_| self.setup.is_none()) {
+            let mut options = self.options.clone();
+            options.render.model = Some(model);
+            self.setup = Some(Setup::new(body, envelope, api, &options)?);
+        }
         match self.setup.take() {
             Some(old) if (old.api, &old.reader) == (setup.api, &setup.reader) => {}
             // A count or a title is often asked of another model, and must leave the session as it is.
             Some(old) if old.api == setup.api && !may_cut => setup.borrow_reader(old),
             // Frames are drawn for one reader.
             Some(_) => {
+                self.had_record |= self.cutter.current.is_some();
                 (self.entries, self.schedule, self.cutter, self.lean, self.seen_from) =
                     Default::default();
             }

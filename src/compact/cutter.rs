@@ -12,7 +12,7 @@ use crate::bundle::{Bundle, History};
 use crate::conversation::Conversation;
 use crate::error::Result;
 use crate::message::Lookup;
-use crate::model::{Images, plain_name};
+use crate::model::Images;
 
 /// How many cuts are tried, from the last back, before the history goes as it came.
 const TRIES: usize = 8;
@@ -30,7 +30,7 @@ pub struct Saved {
     /// The digest of the entries that the record stands for; in version 1, of all before the cut.
     digest: [u8; 16],
     /// The model that it was drawn for, which version 1 does not say.
-    model: Option<String>,
+    pub(super) model: Option<String>,
     /// The length of the history when this record was first sent. Earlier thinking is not bound to it.
     pub(super) sent_at: usize,
     pub(super) draws: bool,
@@ -44,8 +44,8 @@ impl Saved {
         CutPoint { at: self.at, made_at: self.made_at }
     }
 
-    /// Whether the history still opens with what this stands for, names none of it, and has its reader.
-    pub(super) fn holds(&self, CutTarget { entries, reader, .. }: CutTarget) -> bool {
+    /// Whether the history still opens with what this stands for, and names none of it.
+    pub(super) fn holds(&self, CutTarget { entries, .. }: CutTarget) -> bool {
         let CutRecord { parts, settled, .. } = &self.record;
         let is_sound = (1..=VERSION).contains(&self.version)
             && *settled < parts.len()
@@ -55,7 +55,6 @@ impl Saved {
             _ => entries.before(self.at).digest,
         };
         is_sound
-            && self.model.as_ref().is_none_or(|model| *model == plain_name(&reader.model.id))
             && (entries.start + 1..entries.all.len()).contains(&self.at)
             && digest() == self.digest
             && entries.may_cut_since(self.at, self.at, entries.all.len())
@@ -108,7 +107,7 @@ impl Cutter {
                         at,
                         made_at,
                         digest,
-                        model: Some(plain_name(&target.reader.model.id)),
+                        model: Some(target.reader.model.id.clone()),
                         sent_at,
                         draws,
                         release,

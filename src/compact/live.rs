@@ -1,7 +1,7 @@
 //! A conversation that is held in memory: its compactor, which any thread may use and no fault ends.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
@@ -63,6 +63,7 @@ pub(crate) struct LiveSession<K: CutKeeper> {
     options: CompactOptions,
     state: Mutex<SessionState>,
     replaced: AtomicUsize,
+    is_unsaved: AtomicBool,
     /// The provider's count of the last prompt, or 0. A reply never waits for the compactor.
     billed: AtomicU64,
     /// How many requests with frames were refused.
@@ -104,6 +105,7 @@ impl<K: CutKeeper> LiveSession<K> {
             state: Mutex::new(SessionState::new(&options)),
             options,
             replaced: AtomicUsize::new(0),
+            is_unsaved: AtomicBool::new(false),
             billed: AtomicU64::new(0),
             refusals: AtomicU32::new(0),
         }
@@ -112,6 +114,7 @@ impl<K: CutKeeper> LiveSession<K> {
     /// Stores the latest cut, and the bundle that its lookups read.
     pub fn save(&self) -> Result<()> {
         let SessionState { compactor, stopped_drawing, .. } = &*lock(&self.state);
+        self.is_unsaved.store(false, Relaxed);
         let (refusals, stopped_drawing) = (self.refusals.load(Relaxed), *stopped_drawing);
         let kept = compactor.saved().map(|cut| KeptCut { refusals, stopped_drawing, cut });
         kept.map_or(Ok(()), |kept| K::save(&self.shelf, kept, compactor))
@@ -160,9 +163,14 @@ impl<K: CutKeeper> LiveSession<K> {
         fits
     }
 
-    /// Whether most of this history is that of its last request.
-    pub(super) fn has_seen_most_of(&self, body: &str) -> bool {
-        lock(&self.state).compactor.has_seen_most_of(body)
+    /// The length of its last history, if this request repeats that or is the next.
+    pub(super) fn length_continued_by(&self, body: &str) -> Option<usize> {
+        lock(&self.state).compactor.length_continued_by(body)
+    }
+
+    /// Whether its cut has changed since it was stored.
+    pub fn is_unsaved(&self) -> bool {
+        self.is_unsaved.load(Relaxed)
     }
 
     /// The request to send, and why compacting failed. Then it is the last good cut and what
@@ -202,7 +210,11 @@ impl<K: CutKeeper> LiveSession<K> {
             0 => {}
             tokens => state.compactor.billed(tokens),
         }
+        let sent_at = state.compactor.sent_at();
         let compacted = state.compactor.compact(body)?;
+        // A rewind moves the place from which thinking is bound to the cut.
+        let is_moved = sent_at.zip(state.compactor.sent_at()).is_some_and(|(old, new)| new < old);
+        self.is_unsaved.fetch_or(compacted.figures.is_new_cut || is_moved, Relaxed);
         self.replaced.store(compacted.figures.replaced_messages, Relaxed);
         if compacted.figures.is_new_cut {
             state.note_opening(body, json);

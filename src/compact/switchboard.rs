@@ -123,13 +123,18 @@ impl<K: CutKeeper> Switchboard<K> {
         };
         let fits = |it: &Arc<LiveSession<K>>| it.replaced() > 0 && it.fits(body, json);
         let stored = || self.keeper.unclaimed(id).map(open).inspect(|it| it.load()).find(fits);
-        let is_uncut = |it: &&Arc<LiveSession<K>>| it.replaced() == 0 && it.agent == agent;
-        let new = || (endpoint.purpose == Purpose::Turn).then(|| open(self.keeper.new_shelf(id)));
-        let (cut, uncut) = (alike.iter().find(|it| fits(it)), alike.iter().find(is_uncut));
-        // A new session with the same first words must not hide the stored cut of a resumed one.
-        let live = cut.or_else(|| uncut.filter(|it| it.has_seen_most_of(body))).cloned();
-        let found = live.or_else(stored).or(uncut.cloned()).or_else(new)?;
-        self.keep(&found);
+        // Two may open alike, and what one of them was sent says nothing of the other.
+        let uncut = || {
+            let own = alike.iter().filter(|it| it.replaced() == 0 && it.agent == agent);
+            let continued = own.rev().filter_map(|it| Some((it.length_continued_by(body)?, it)));
+            continued.max_by_key(|(length, _)| *length).map(|(_, it)| it)
+        };
+        let known = alike.iter().find(|it| fits(it)).or_else(uncut).cloned().or_else(stored);
+        let is_kept = known.is_some() || endpoint.purpose == Purpose::Turn;
+        let found = known.unwrap_or_else(|| open(self.keeper.new_shelf(id)));
+        if is_kept {
+            self.keep(&found);
+        }
         Some(found)
     }
 

@@ -41,9 +41,10 @@ impl Meter {
         Self { proxy, open: Some((Answered { asked, json, prepared, exchange }, reader)) }
     }
 
-    /// The work of storing this request's cut, if it made one.
+    /// The work of storing this request's cut, if it made or changed one.
     pub fn saving(&self) -> Option<impl FnOnce() + use<>> {
-        let prepared = self.open.as_ref()?.0.prepared.as_ref().filter(|it| it.effect.is_cut)?;
+        let prepared =
+            self.open.as_ref()?.0.prepared.as_ref().filter(|it| it.conversation.is_unsaved())?;
         let (proxy, conversation) = (self.proxy.clone(), prepared.conversation.clone());
         Some(move || proxy.ledger.report(conversation.save()))
     }

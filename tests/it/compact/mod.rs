@@ -6,7 +6,7 @@ mod frameworks;
 mod interceptor;
 mod schedule;
 mod shapes;
-mod thinking;
+pub mod thinking;
 
 use serde_json::{Value, json};
 use snapctx::compact::{CompactOptions, Compacted, Compactor, LOOKUP_TOOL};
@@ -248,6 +248,8 @@ fn the_lookup_tool_gives_exact_redacted_text_in_pages() {
     let second = compactor.lookup(r#"{"turns": "1-999", "offset": 19990}"#).unwrap();
     assert_eq!(first[19_990..20_000], second[..10]);
     assert!(compactor.lookup("{}").unwrap_err().to_string().contains("either"));
+    let unclosed = compactor.lookup(r#"{"pattern": "f("}"#).unwrap_err().to_string();
+    assert!(unclosed.contains("backslash") && !unclosed.contains("fixed"), "{unclosed}");
 }
 
 #[test]

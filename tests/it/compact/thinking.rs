@@ -149,7 +149,7 @@ fn a_short_tool_loop_keeps_the_thinking_that_opened_it() {
 }
 
 /// Adds a step whose thinking is signed with the history that was `sent`, after checking the earlier ones.
-fn think(request: &mut Value, sent: &[Value], step: usize, is_large: bool) {
+pub fn think(request: &mut Value, sent: &[Value], step: usize, is_large: bool) {
     let signature = |history: &[Value]| blake3::hash(json!(history).to_string().as_bytes());
     for (place, message) in sent.iter().enumerate() {
         let signed = &message["content"][0]["signature"];

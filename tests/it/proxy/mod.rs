@@ -7,6 +7,7 @@ mod failures;
 mod limits;
 mod rig;
 mod stats;
+mod thinking;
 mod transport;
 
 use serde_json::{Value, json};
