@@ -48,8 +48,9 @@ pub struct Compactor {
     lean: assemble::Drawn,
     /// The length of the history from which this compactor has sent each request, with no record or with this one.
     seen_from: Option<usize>,
-    /// Whether the requests before those had a record for another reader.
-    had_record: bool,
+    /// Whether any of those was changed, and whether one before them was, for another reader.
+    has_changed: bool,
+    had_changed: bool,
     /// Our estimate of the last request, and what the provider billed beyond that.
     last_tokens: u64,
     surplus_tokens: u64,
@@ -254,7 +255,7 @@ impl Compactor {
         asked.retain(|_| setup.offers_record(opening.clone().map(|at| list.raw(at))));
         // Those requests may have had a note or a record, or may have gone straight to the provider.
         let thinks = || entries.all.iter().take(trusted).any(|entry| entry.rules.thinks);
-        let is_unsure = self.had_record || asked.iter().any(|&end| end < trusted);
+        let is_unsure = self.had_changed || asked.iter().any(|&end| end < trusted);
         is_changed |= is_unsure && setup.binds_thinking && thinks();
         asked.retain(|&end| end >= trusted);
         if !is_changed && figures.frames == 0 && asked.is_empty() {
@@ -285,6 +286,7 @@ impl Compactor {
         figures.losses.add(LossKind::Reasoning, removed);
         figures.warning = reader.model.warning();
         self.last_tokens = figures.fixed_tokens + figures.tokens_after;
+        self.has_changed |= may_cut;
         let request = assemble::body(&envelope, record, &tail, target, !options.unmarked);
         Ok(Compacted { request, handoff: record.map(|it| it.handoff.clone()), figures })
     }
@@ -316,7 +318,7 @@ impl Compactor {
             Some(old) if old.api == setup.api && !may_cut => setup.borrow_reader(old),
             // Frames are drawn for one reader.
             Some(_) => {
-                self.had_record |= self.cutter.current.is_some();
+                self.had_changed |= self.has_changed || self.cutter.current.is_some();
                 (self.entries, self.schedule, self.cutter, self.lean, self.seen_from) =
                     Default::default();
             }

@@ -87,11 +87,13 @@ fn steps_until(can_record: bool, text: &str) -> usize {
 }
 
 #[test]
-fn a_change_of_model_takes_out_what_was_thought_behind_the_record() {
+fn a_change_of_model_takes_out_what_was_thought_behind_a_record_or_a_note() {
     let cut = Steps(steps_until(false, "iVBOR") + 1);
     let last = play(&[], false, &[cut, Model(OPUS), Steps(2), Restart, Steps(2)]);
     assert!(last.contains("Hm."));
     play(&[], false, &[cut, Restart, Model(OPUS), Steps(2), Model(FABLE), Steps(2)]);
+    let noted = Steps(steps_until(true, "will soon be drawn") + 1);
+    play(&[], true, &[noted, Model(OPUS), Steps(2)]);
 }
 
 #[test]
