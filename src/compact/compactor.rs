@@ -5,15 +5,15 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::body::{self, Envelope, List};
+use super::body::{Envelope, List};
 use super::cutter::{Cutter, RELEASE, Saved};
-use super::entries::{self, Entries};
+use super::entries::Entries;
 use super::figures::{Compacted, Figures, Unchanged};
 use super::record::CutTarget;
 use super::schedule::{Schedule, Terms};
 use super::setup::{CompactOptions, Setup};
-use super::{assemble, tool};
-use crate::api::{Api, EntryKind, Stretch};
+use super::{assemble, identity, tool};
+use crate::api::{Api, Stretch};
 use crate::bundle::Bundle;
 use crate::conversation::Conversation;
 use crate::error::{Error, Result};
@@ -75,7 +75,7 @@ impl Compactor {
 
     /// A name for the conversation that a request is of, made from its first message.
     pub fn conversation_id(body: &str, api: Api) -> Option<String> {
-        let opening = opening(body, api);
+        let opening = identity::opening(body, api);
         (!opening.is_empty())
             .then(|| blake3::hash(opening.as_flattened()).to_hex()[..32].to_owned())
     }
@@ -90,21 +90,10 @@ impl Compactor {
         self.list.start_of(self.cutter.current.as_ref()?.at)
     }
 
-    /// The length of the latest history, if `body` repeats it or is the request after it. What
-    /// follows its last reply may differ, since some clients write there for one request only.
+    /// The length of the latest history, if `body` repeats it or is the request after it.
     pub(super) fn length_continued_by(&self, body: &str) -> Option<usize> {
-        let (dialect, known) = (self.setup.as_ref()?.api.dialect(), &self.entries.all);
-        let (same, mut others) = self.list.beyond(body);
-        let last_reply = known.iter().rposition(|it| it.rules.kind == EntryKind::Reply);
-        let settled = last_reply.map_or(0, |at| at + 1).max(same).min(known.len());
-        for (at, ours) in known[..settled].iter().enumerate().skip(same) {
-            let entry = others.next()?;
-            (at < self.entries.start || entries::digest(entry) == ours.digest).then_some(())?;
-        }
-        let kinds = others.map(|entry| dialect.rules(&entry.object()).kind);
-        let mut later = (kinds.skip_while(|&kind| kind != EntryKind::Reply))
-            .skip_while(|&kind| kind != EntryKind::Input);
-        later.all(|kind| kind != EntryKind::Reply).then_some(known.len())
+        let api = self.setup.as_ref()?.api;
+        identity::continues(body, api, &self.list, &self.entries).then_some(self.entries.all.len())
     }
 
     /// The length of the history from which that cut has been sent.
@@ -327,25 +316,6 @@ impl Compactor {
         self.setup = Some(setup);
         Ok(same)
     }
-}
-
-/// The digests of the inputs before the first reply. Where a greeting or a system message opens
-/// the conversation, there are none, and the replies up to the first input stand in with that input.
-fn opening(body: &str, api: Api) -> Vec<[u8; 16]> {
-    let (mut digests, mut has_reply, mut has_input) = (Vec::new(), false, false);
-    for entry in body::first_entries(body) {
-        match api.dialect().rules(&entry.object()).kind {
-            EntryKind::Reply if has_input => break,
-            EntryKind::Reply => has_reply = true,
-            EntryKind::Input => has_input = true,
-            EntryKind::Instruction | EntryKind::Sealed => continue,
-        }
-        digests.push(entries::digest(entry));
-        if has_reply && has_input {
-            break;
-        }
-    }
-    if has_input { digests } else { Vec::new() }
 }
 
 impl fmt::Debug for Compactor {

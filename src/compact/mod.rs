@@ -9,6 +9,7 @@ mod compactor;
 mod cutter;
 mod entries;
 mod figures;
+mod identity;
 mod interceptor;
 mod lean;
 pub(crate) mod live;
