@@ -30,7 +30,7 @@ else:
 
 __all__ = ["AsyncTransport", "Transport"]
 
-_log = logging.getLogger("snapctx")
+_logger = logging.getLogger("snapctx")
 # Those of the providers' SDKs. With the library's own five seconds, a model has no time to answer.
 _TIMEOUT = httpx2.Timeout(600, connect=5)
 _LIMITS = {"max_connections": 1000, "max_keepalive_connections": 100}
@@ -56,7 +56,7 @@ class _Rewriter:
     def _warn_once(self, warning: str) -> None:
         if warning not in self._warned:
             self._warned.add(warning)
-            _log.warning("%s", warning)
+            _logger.warning("%s", warning)
 
     def finish(self, request: httpx2.Request, body: bytes | None, rest: str) -> httpx2.Request:
         """The request to send. The caller's own stays whole, for a retry or a redirect."""
@@ -71,7 +71,7 @@ class _Rewriter:
                 self._on_request(figures)
             except Exception:
                 # An SDK would report it as a failed connection, and send nothing.
-                _log.exception("snapctx: on_request failed")
+                _logger.exception("snapctx: on_request failed")
         if body is None:
             return request
         headers = request.headers.copy()
