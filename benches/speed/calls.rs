@@ -63,11 +63,18 @@ pub fn time(home: &Home, packages: &Packages) -> anyhow::Result<Timings> {
     let file = home.path(FILE);
     let options = Options { model: Some(MODEL.into()), ..Options::default() };
     let render = || Ok(snapctx::render(Input::Path(&file), &options)?);
-    let mut timings = vec![("`render` in Rust".to_owned(), home.best_ms(|| Ok(()), render)?)];
-    for (language, interpreter, script) in &packages.timers {
-        let printed =
-            output(home.command(interpreter).arg(script).args([FILE, &home.runs.to_string()]))?;
-        timings.push((format!("`render` in {language}"), serde_json::from_slice(&printed)?));
+    let languages = ["Rust"].into_iter().chain(packages.timers.iter().map(|timer| timer.0));
+    let mut timings: Timings =
+        languages.map(|language| (format!("`render` in {language}"), f64::INFINITY)).collect();
+    // In turns, since the machine's speed drifts by more than the languages differ.
+    for _ in 0..home.runs {
+        let mut round = vec![home.best_ms(|| Ok(()), render)?];
+        for (_, interpreter, script) in &packages.timers {
+            let mut timer = home.command(interpreter);
+            let printed = output(timer.arg(script).args([FILE, &home.runs.to_string()]))?;
+            round.push(serde_json::from_slice(&printed)?);
+        }
+        timings.iter_mut().zip(round).for_each(|((_, best), ms)| *best = best.min(ms));
     }
     let turns = last_turns_ms(&fs::read_to_string(file)?, &options)?;
     timings.push(("One more turn in a `Conversation`, median".into(), turns[turns.len() / 2]));
