@@ -44,7 +44,7 @@ pub(crate) fn replace_json(path: &Path, value: &impl Serialize) -> Result<()> {
 
 /// Writes text with [`replace`], in a folder that is made if it is missing.
 pub(crate) fn put(path: &Path, text: &str) -> Result<()> {
-    put_unsynced(path, |file| file.write_all(text.as_bytes()).and_then(|()| file.sync_all()))
+    put_unsynced(path, |file| write_synced(file, text.as_bytes()))
 }
 
 /// The same without the wait for the disk, for a file that can be made again after a power cut.
@@ -60,7 +60,11 @@ pub(crate) fn put_unsynced(
 /// Leaves the old content or the new, whenever the process dies. A link stays a link and a file
 /// keeps its permissions; a new file is its owner's alone.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace_with(path, |file| file.write_all(bytes).and_then(|()| file.sync_all()))
+    replace_with(path, |file| write_synced(file, bytes))
+}
+
+fn write_synced(file: &mut File, bytes: &[u8]) -> io::Result<()> {
+    file.write_all(bytes).and_then(|()| file.sync_all())
 }
 
 fn replace_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {

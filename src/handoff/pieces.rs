@@ -1,6 +1,6 @@
 //! A line of a handoff in; its text, code and citations out, each quote held against its turn.
 
-use super::verdict::{Verdict, VerdictKind};
+use super::verdict::{CLOSINGS, Verdict, VerdictKind, last_closing};
 use super::verifier::Verifier;
 use crate::turn::{Turn, TurnNo};
 
@@ -62,13 +62,9 @@ fn opening(text: &str, turns: usize, is_verdict: bool) -> Option<(Piece, &str)> 
     if let Some(rest) = rest.strip_prefix(']') {
         return Some((Piece::Link(turn), rest));
     }
-    // Editors and phones curl the quotes that a person types.
-    const CLOSINGS: [&str; 2] = ["\"]", "”]"];
     let rest = rest.strip_prefix(": ")?.strip_prefix(['"', '“'])?;
     let closed = CLOSINGS.iter().filter_map(|closing| rest.find(closing)).min()?;
     let next = if is_verdict { None } else { rest[closed..].find("[turn ") };
-    let within = &rest[..next.map_or(rest.len(), |at| closed + at)];
-    let (end, close) =
-        CLOSINGS.iter().filter_map(|it| Some((within.rfind(it)?, it.len()))).max()?;
+    let (end, close) = last_closing(&rest[..next.map_or(rest.len(), |at| closed + at)])?;
     Some((Piece::Quote(turn, rest[..end].into()), &rest[end + close..]))
 }

@@ -115,10 +115,17 @@ pub struct Citation<'a> {
     pub after: &'a str,
 }
 
+/// How a citation ends. Editors and phones curl the quotes that a person types.
+pub(super) const CLOSINGS: [&str; 2] = ["\"]", "”]"];
+
+/// Where the last of those is in `text`, and its length.
+pub(super) fn last_closing(text: &str) -> Option<(usize, usize)> {
+    CLOSINGS.iter().filter_map(|closing| Some((text.rfind(closing)?, closing.len()))).max()
+}
+
 /// Finds a line's citation. Both claim and quote may hold brackets of their own.
 pub fn citation(text: &str) -> Option<Citation<'_>> {
-    let (end, close) =
-        ["\"]", "”]"].iter().filter_map(|c| Some((text.rfind(c)?, c.len()))).max()?;
+    let (end, close) = last_closing(text)?;
     let openings = text[..end].match_indices('[').filter_map(|(at, _)| {
         let (before, inside) = (&text[..at], &text[at + 1..end]);
         let numbered = inside.strip_prefix("turn ").or(inside.strip_prefix("Turn "));
